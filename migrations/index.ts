@@ -14,6 +14,9 @@ import { Overview1798200000012 } from './1798200000012-overview.js';
 import { Operator1798200000013 } from './1798200000013-operator.js';
 import { Monitoring1798200000014 } from './1798200000014-monitoring.js';
 import { Batches1798200000015 } from './1798200000015-batches.js';
+import { PinMeaning1798200000016 } from './1798200000016-pin-meaning.js';
+import { RateWindows1798200000017 } from './1798200000017-rate-windows.js';
+import { Clocks1798200000018 } from './1798200000018-clocks.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -33,4 +36,7 @@ export const migrations = [
   Operator1798200000013,
   Monitoring1798200000014,
   Batches1798200000015,
+  PinMeaning1798200000016,
+  RateWindows1798200000017,
+  Clocks1798200000018,
 ];
