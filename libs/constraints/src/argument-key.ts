@@ -25,14 +25,18 @@ export function checkAt(steps: string[], optional: boolean, check: ValueCheck): 
     const objection = check(value);
     return objection && `${place} ${objection}`;
   };
-  const visit = steps.reduceRight<Visit>(
-    (next, step, at) =>
-      step === EVERY_ELEMENT
-        ? everyElement(next)
-        : member(step, steps.slice(at).join('.').replaceAll('.[]', ''), optional, next),
-    atLeaf,
-  );
+  const visit = steps.reduceRight<Visit>((inner, step, at) => {
+    const next = optional ? unlessNull(inner) : inner;
+    return step === EVERY_ELEMENT
+      ? everyElement(next)
+      : member(step, steps.slice(at).join('.').replaceAll('.[]', ''), optional, next);
+  }, atLeaf);
   return (args) => visit(args, '');
+}
+
+/** Many clients send null for what they leave out. */
+function unlessNull(next: Visit): Visit {
+  return (value, place) => (value === null ? undefined : next(value, place));
 }
 
 function everyElement(next: Visit): Visit {

@@ -10,7 +10,6 @@ describe('finding arguments', () => {
     [{ x: a }, [], 'the arguments must be an object'],
     [{ toString: a }, {}, 'toString is missing'],
     [{ x: { ...a, optional: true } }, {}, undefined],
-    [{ x: { ...a, optional: true } }, { x: null }, 'x must be one of a'],
     [
       { x: { ...a, optional: true } },
       { X: 'b' },
