@@ -23,6 +23,8 @@ export type RefusalCode =
 
 export interface Refusal extends Omit<Denial, 'code'> {
   readonly code: RefusalCode;
+  /** Of the limit that `rule` names, such as `60/min`. */
+  readonly rate?: string;
   readonly retryAfterSeconds?: number;
   /** The page where a person can put it right. */
   readonly link?: string;
@@ -34,9 +36,9 @@ export function refusalText(
   refusal: Refusal,
   lead = 'Gatehouse refused this call',
 ): string {
-  const { code, reason, rule, retryAfterSeconds, link } = refusal;
+  const { code, reason, rule, rate, retryAfterSeconds, link } = refusal;
   const text = `${lead}: ${reason}.`;
-  const decision = { code, rule, callId, approvalId: approval?.id, retryAfterSeconds, link };
+  const decision = { code, rule, rate, callId, approvalId: approval?.id, retryAfterSeconds, link };
   if (code === 'invalid_continuation')
     return errorText(message.id, { code: RPC_ERROR.invalidParams, message: text, data: decision });
   if (message.method !== 'tools/call')
