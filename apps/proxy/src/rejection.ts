@@ -1,6 +1,7 @@
 import type { TokenFault, TokenRefused } from '#libs/identity';
 import type { Overloaded } from '#libs/inbound';
 import { errorText, RPC_ERROR } from '#libs/mcp';
+import type { Exceeded, Window } from '#libs/state';
 import type { Headers } from './http/reply.js';
 import { statusOf } from './eras.js';
 import type { Arrival, Negotiated } from './model.js';
@@ -49,6 +50,8 @@ const isListed = (code: RejectionCode): code is keyof typeof REJECTIONS => code 
 export class Rejection extends Stop {
   /** In place of the code's usual one. */
   protected status: number | undefined;
+  /** The setting that was met, for the record. */
+  protected limit: { readonly rule: string; readonly rate: string } | undefined;
 
   constructor(
     /** As much as is known of the request. */
@@ -89,11 +92,14 @@ export class Rejection extends Stop {
       actor: caller?.id ?? revoked?.callerId ?? null,
       code,
       address: exchange.address,
-      subject: this.request.refusal?.mismatch?.claim,
+      subject: this.limit
+        ? `${this.limit.rule} ${this.limit.rate}`
+        : this.request.refusal?.mismatch?.claim,
       detail: {
         app: 'proxy',
         status,
         reason,
+        ...this.limit,
         revokedKeyId: revoked?.keyId,
         ...this.request.refusal?.mismatch,
       },
@@ -105,6 +111,18 @@ export class Overload extends Rejection {
   constructor(request: Arrival, { message, status }: Overloaded) {
     super(request, 'overloaded', message, { 'retry-after': 1 });
     this.status = status;
+  }
+}
+
+export class RateLimited extends Rejection {
+  constructor(
+    request: Arrival,
+    { window, retryAfterMs }: Exceeded<Window & Readonly<Record<'rule' | 'whose', string>>>,
+  ) {
+    const limit = { rule: window.rule, rate: window.rate.text };
+    const reason = `it is over the limit of ${limit.rate} requests for ${window.whose}`;
+    super(request, 'rate_limited', reason, { 'retry-after': retryAfter(retryAfterMs) }, limit);
+    this.limit = limit;
   }
 }
 

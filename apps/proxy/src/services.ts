@@ -9,7 +9,7 @@ import { checkMasterKey, KeyUses } from '#libs/keys';
 import { createLogger, type Logger } from '#libs/log';
 import { AccessTokens } from '#libs/logins';
 import { Connector, StatusLog } from '#libs/servers';
-import { MemoryState, openState, type SharedState } from '#libs/state';
+import { MemoryState, openState, RateLimiter, type SharedState } from '#libs/state';
 import { Seats } from './load/seats.js';
 import { openTelemetry, type Telemetry } from './observation.js';
 import { Sessions } from './sessions/sessions.js';
@@ -22,6 +22,7 @@ export interface Services {
   readonly log: Logger;
   readonly database: Database;
   readonly state: SharedState;
+  readonly limiter: RateLimiter;
   /** Kept by each proxy for itself, so that strangers cause no work for Redis. */
   readonly failedLogins: SharedState;
   readonly keys: KeyResolver;
@@ -67,6 +68,7 @@ export async function openServices(config: Config, connections: Connections): Pr
     log,
     database,
     state,
+    limiter: new RateLimiter(state, database),
     failedLogins: new MemoryState(),
     keys,
     keyUses: new KeyUses(database, log),

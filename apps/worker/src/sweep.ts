@@ -10,6 +10,7 @@ import { JobQueue } from '#libs/queue';
 import { RETENTION } from '#libs/retention';
 import { addMissingKeys } from '#libs/rotation';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/siem';
+import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/state';
 import { pruneLogs } from '#libs/webhooks';
 import { Turns } from './turns.js';
 import { WorkerContext } from './worker-context.js';
@@ -33,6 +34,7 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onApplicationBootstrap(): void {
+    const windows = new WindowPruner(this.context.database);
     this.loops = [
       this.every(500, () => this.queueChains()),
       this.every(1000, () => this.queueCheckpoints(CHECKPOINT_EVERY_MS)),
@@ -52,6 +54,7 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
       this.every(60_000, () => addMissingKeys(this.context)),
       this.every(60_000, () => forgetExpired(this.context.database)),
       this.every(60_000, () => pruneLogs(this.context.database)),
+      this.every(PRUNE_WINDOWS_EVERY_MS, () => windows.prune()),
     ];
   }
 

@@ -19,6 +19,7 @@ import { FlowMark } from './entities/flows.js';
 import { ISSUER_ENTITIES } from './entities/issuers.js';
 import { LOGIN_ENTITIES } from './entities/logins.js';
 import { PolicyVersion } from './entities/policy.js';
+import { RateWindow } from './entities/rate-windows.js';
 import { Server, ServerLogLine, Tool, ToolChange } from './entities/servers.js';
 import { SIEM_ENTITIES } from './entities/siem.js';
 import { Installation, Tenant, TenantKey } from './entities/tenant.js';
@@ -32,7 +33,7 @@ const entities = [
   ...WEBHOOK_ENTITIES,
   ...SIEM_ENTITIES,
   ...[IntakeRow, AuditHead, AuditLogRow, AuditDetailRow, CheckpointRow, AuditCount, AuditAlert],
-  ...[Verification, Report, ErasureRequest],
+  ...[Verification, Report, ErasureRequest, RateWindow],
 ];
 
 class SnakeCaseColumns extends DefaultNamingStrategy {

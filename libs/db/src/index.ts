@@ -11,6 +11,7 @@ export * from './entities/flows.js';
 export * from './entities/issuers.js';
 export * from './entities/logins.js';
 export * from './entities/policy.js';
+export * from './entities/rate-windows.js';
 export * from './entities/servers.js';
 export * from './entities/siem.js';
 export * from './entities/tenant.js';

@@ -4,7 +4,9 @@ import type { SharedState } from './shared-state.js';
 
 export { MemoryState };
 export { isDemoted } from './failover.js';
+export { isLong } from './long-windows.js';
 export type { Peers } from './peers.js';
+export { RateLimiter } from './rate-limiter.js';
 export {
   StateUnavailable,
   type Exceeded,
@@ -12,6 +14,7 @@ export {
   type SharedState,
   type Window,
 } from './shared-state.js';
+export { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from './window-pruner.js';
 
 export async function openState(redisUrl: string | undefined, log: Logger): Promise<SharedState> {
   if (!redisUrl) return new MemoryState();

@@ -3,6 +3,7 @@ import {
   BUCKETS,
   type Exceeded,
   type Redemption,
+  type Reservation,
   type SharedState,
   type Ticket,
   type Window,
@@ -40,14 +41,33 @@ export class MemoryState implements SharedState {
   constructor(private readonly clock: () => number = () => performance.now()) {}
 
   spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
+    const counted = this.count(windows);
+    return Promise.resolve(Array.isArray(counted) ? undefined : counted);
+  }
+
+  reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation> {
+    const counted = this.count(windows);
+    if (!Array.isArray(counted)) return Promise.resolve(counted);
+    const giveBack = (): Promise<void> => {
+      for (const [uses, expiresAt] of counted) {
+        const bucket = uses.buckets.findLast((one) => one.expiresAt === expiresAt);
+        if (!bucket) continue;
+        bucket.count--;
+        uses.total--;
+      }
+      return Promise.resolve();
+    };
+    return Promise.resolve({ giveBack });
+  }
+
+  /** Returns the bucket of each window that took the use. */
+  private count<W extends Window>(windows: readonly W[]): Exceeded<W> | [Uses, number][] {
     const now = this.clock();
     const counted: [Uses, number][] = [];
     for (const window of windows) {
       const { limit, windowMs } = window.rate;
       const uses = this.liveUses(`${window.key}/${windowMs}`, now);
-      if (uses.total >= limit) {
-        return Promise.resolve({ window, retryAfterMs: (roomAt(uses, limit) ?? now) - now });
-      }
+      if (uses.total >= limit) return { window, retryAfterMs: (roomAt(uses, limit) ?? now) - now };
       const step = windowMs / BUCKETS;
       counted.push([uses, Math.ceil(now / step) * step + windowMs]);
     }
@@ -57,7 +77,7 @@ export class MemoryState implements SharedState {
       else uses.buckets.push({ expiresAt, count: 1 });
       uses.total++;
     }
-    return Promise.resolve(undefined);
+    return counted;
   }
 
   set(key: string, value: string, ttlMs: number): Promise<void> {

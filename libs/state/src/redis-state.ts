@@ -6,15 +6,25 @@ import { isDemoted } from './failover.js';
 import type { Peers } from './peers.js';
 import { RedisPeers } from './redis-peers.js';
 import { RECORD_KEY, TICKET_SCRIPTS } from './redis-tickets.js';
-import { spendAll, WINDOW_SCRIPTS, type Full } from './redis-windows.js';
+import { giveBack, spendAll, WINDOW_SCRIPTS, type Full } from './redis-windows.js';
 import {
   unavailable,
   type Exceeded,
   type Redemption,
+  type Reservation,
   type SharedState,
   type Ticket,
   type Window,
 } from './shared-state.js';
+
+interface Spending<W extends Window = Window> {
+  readonly windows: readonly W[];
+  full?: Full;
+  at: number;
+}
+
+const exceededBy = <W extends Window>({ windows, full }: Spending<W>): Exceeded<W> | undefined =>
+  full ? { window: windows[full[0]] as W, retryAfterMs: full[1] } : undefined;
 
 const MAX_SPENDINGS = 500;
 const CHECK_RECORD_EVERY_MS = 1000;
@@ -27,14 +37,14 @@ export class RedisState implements SharedState {
     this.redis.startRecord(RECORD_KEY).catch(() => undefined);
   }, CHECK_RECORD_EVERY_MS).unref();
 
-  private readonly spendings = new Batcher<{ windows: readonly Window[]; full?: Full }, void>(
-    async (batch) => {
-      const all = batch.map(({ windows }) => windows);
-      const outcomes = await spendAll(this.redis, all).catch(unavailable);
-      batch.forEach((spending, index) => (spending.full = outcomes[index]));
-    },
-    MAX_SPENDINGS,
-  );
+  private readonly spendings = new Batcher<Spending, void>(async (batch) => {
+    const all = batch.map(({ windows }) => windows);
+    const [outcomes, at] = await spendAll(this.redis, all).catch(unavailable);
+    batch.forEach((spending, index) => {
+      spending.full = outcomes[index];
+      spending.at = at;
+    });
+  }, MAX_SPENDINGS);
 
   private readonly peers: RedisPeers[] = [];
 
@@ -69,10 +79,19 @@ export class RedisState implements SharedState {
   }
 
   async spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
-    const spending: { windows: readonly W[]; full?: Full } = { windows };
+    const spending: Spending<W> = { windows, at: 0 };
     await this.spendings.add(spending);
-    const { full } = spending;
-    return full ? { window: windows[full[0]] as W, retryAfterMs: full[1] } : undefined;
+    return exceededBy(spending);
+  }
+
+  async reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation> {
+    const spending: Spending<W> = { windows, at: 0 };
+    await this.spendings.add(spending);
+    return (
+      exceededBy(spending) ?? {
+        giveBack: () => giveBack(this.redis, windows, spending.at).catch(() => undefined),
+      }
+    );
   }
 
   async set(key: string, value: string, ttlMs: number): Promise<void> {

@@ -64,23 +64,46 @@ for _, window in ipairs(windows) do
     redis.call('PEXPIREAT', window.key, string.format('%d', window.expiry))
   end
 end
-return outcomes`;
+return { outcomes, math.ceil(now) }`;
 
-export const WINDOW_SCRIPTS = { spend: { lua: SPEND } };
+/** ARGV has the expiry of a use in each window. The buckets after its own count from one less. */
+const GIVE_BACK = `
+local time = redis.call('TIME')
+for i, key in ipairs(KEYS) do
+  local own, later = tonumber(ARGV[i]), {}
+  while own > time[1] * 1000 + time[2] / 1000 do
+    local text = redis.call('LINDEX', key, -1 - #later)
+    local expiry, before, after = string.match(text or '0:0:0', '(%d+):(%d+):(%d+)')
+    if tonumber(expiry) < own then break end
+    later[#later + 1] = { expiry, tonumber(before), tonumber(after) }
+  end
+  if #later > 0 and later[#later][3] > later[#later][2] then
+    for n, bucket in ipairs(later) do
+      local before = n == #later and bucket[2] or bucket[2] - 1
+      redis.call('LSET', key, -n, string.format('%s:%d:%d', bucket[1], before, bucket[3] - 1))
+    end
+  end
+end`;
+
+export const WINDOW_SCRIPTS = { spend: { lua: SPEND }, giveBack: { lua: GIVE_BACK } };
+
+/** The outcome of each spending, and Redis's time. */
+type Spent = [outcomes: Full[], at: number];
 
 /** Which of a spending's windows is full, and for how long. */
 export type Full = readonly [window: number, retryAfterMs: number] | null;
 
 declare module 'ioredis' {
   interface RedisCommander<Context> {
-    spend(keyCount: number, ...values: string[]): Result<Full[], Context>;
+    spend(keyCount: number, ...values: string[]): Result<Spent, Context>;
+    giveBack(keyCount: number, ...values: (string | number)[]): Result<null, Context>;
   }
 }
 
 export async function spendAll(
   redis: Redis,
   spendings: readonly (readonly Window[])[],
-): Promise<Full[]> {
+): Promise<Spent> {
   const places = new Map<string, number>();
   const lengths: number[] = [];
   const uses = spendings.map((windows) =>
@@ -93,4 +116,17 @@ export async function spendAll(
     }),
   );
   return redis.spend(places.size, ...places.keys(), JSON.stringify(lengths), JSON.stringify(uses));
+}
+
+export async function giveBack(
+  redis: Redis,
+  windows: readonly Window[],
+  at: number,
+): Promise<void> {
+  const names = windows.map(({ key, rate }) => `${key}/${rate.windowMs}`);
+  const expiries = windows.map(({ rate: { windowMs } }) => {
+    const step = Math.ceil(windowMs / BUCKETS);
+    return Math.ceil(at / step) * step + windowMs;
+  });
+  await redis.giveBack(names.length, ...names, ...expiries);
 }

@@ -12,6 +12,11 @@ export interface Exceeded<W extends Window> {
   readonly retryAfterMs: number;
 }
 
+export interface Reservation {
+  /** Call it once at most. It never rejects: a use that cannot be given back stays counted. */
+  giveBack(): Promise<void>;
+}
+
 /**
  * A window remembers its uses in at most this many buckets. A use counts until the end of its
  * bucket, so it may be remembered a thousandth of the window too long, and never too briefly.
@@ -43,6 +48,8 @@ export function unavailable(cause: unknown): never {
 export interface SharedState {
   /** Counts one use in every window, or in none if one of them is full. The windows slide. */
   spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined>;
+  /** The same, for a use that may have to be given back. */
+  reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation>;
   /** The key begins with a kind and a tenant, as in `session/{tenant}/…`. */
   set(key: string, value: string, ttlMs: number): Promise<void>;
   /** Reads a value, and keeps it for another `ttlMs`. */

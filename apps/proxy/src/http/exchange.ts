@@ -3,7 +3,7 @@ import type { Approval } from '#libs/db';
 import type { Overloaded } from '#libs/inbound';
 import { Abort } from '#libs/lean';
 import type { Message } from '#libs/mcp';
-import type { Exceeded, SharedState, Window } from '#libs/state';
+import type { Exceeded, Window } from '#libs/state';
 import type { Seat } from '../load/seats.js';
 import type { Continuation } from '../model.js';
 import type { Observation } from '../observation.js';
@@ -30,7 +30,7 @@ export class Exchange {
   held: { readonly since: number; readonly approval: Approval } | undefined;
   /** Whether it has found its approval given, and so is about to run. */
   approved = false;
-  private readonly spent = new Set<string>();
+  private readonly spent: { readonly purpose: string; readonly window: Window }[] = [];
   private readonly cleanUps: (() => void)[] = [];
 
   constructor(
@@ -49,14 +49,24 @@ export class Exchange {
     return this.request.headers[name]?.toString();
   }
 
+  /** A newer snapshot may bring other windows, and the request counts in those too. */
   async spendOnce<W extends Window>(
     purpose: string,
-    state: SharedState,
     windows: readonly W[],
+    spend: (windows: readonly W[]) => Promise<Exceeded<W> | undefined>,
   ): Promise<Exceeded<W> | undefined> {
-    if (this.spent.has(purpose)) return undefined;
-    const exceeded = await state.spend(windows);
-    if (!exceeded) this.spent.add(purpose);
+    const unspent = windows.filter(
+      ({ key, rate }) =>
+        !this.spent.some(
+          (done) =>
+            done.purpose === purpose &&
+            done.window.key === key &&
+            done.window.rate.windowMs === rate.windowMs,
+        ),
+    );
+    if (unspent.length === 0) return undefined;
+    const exceeded = await spend(unspent);
+    if (!exceeded) for (const window of unspent) this.spent.push({ purpose, window });
     return exceeded;
   }
 

@@ -110,7 +110,8 @@ async function spend(
     key: `{${row.tenantId}}/tokens/${person}`,
     rate: { limit: TOKEN_LIMITS.usedTokensPerTenant / 10, windowMs, text: '' },
   };
-  if (await exchange.spendOnce('token', services.state, [share])) return 'full';
+  if (await exchange.spendOnce('token', [share], (some) => services.state.spend(some)))
+    return 'full';
 
   const name = JSON.stringify([row.issuer, claims.jti]);
   const use = await services.state.redeem({

@@ -1,4 +1,5 @@
 import { extend } from '#libs/lean';
+import { isLong } from '#libs/state';
 import type { Call } from '../model.js';
 import { retryAfter } from '../rejection.js';
 import { objecting, type Outcome } from '../step.js';
@@ -10,13 +11,23 @@ export async function toolLimit(call: Call): Promise<Outcome | undefined> {
   if (continuation || (await isRepeat(call))) return undefined;
   const key = `{${tenant.id}}/${subject.kind ?? 'tool'}/${caller.id}/${subject.server}/${subject.name}`;
   const windows = tenant.policy.limitsOf(subject).map((limit) => extend(limit, { key }));
-  const exceeded = await exchange.spendOnce('tool', services.state, windows);
+  // A use of a long window is not given back. On a stale snapshot, `record` has the call decided again.
+  if (windows.some(isLong) && (await isStale(call)))
+    return { decision: 'deny', code: 'rate_limited', reason: 'its limits have just changed' };
+
+  const exceeded = await exchange.spendOnce('tool', windows, (some) =>
+    services.limiter.spend(tenant.id, some),
+  );
   if (!exceeded) return undefined;
 
-  const { rule, rate } = exceeded.window;
+  const { rule } = exceeded.window;
+  const rate = exceeded.window.rate.text;
   const retryAfterSeconds = retryAfter(exceeded.retryAfterMs);
-  const reason = `it is over the limit of ${rate.text} calls of this ${subject.kind ?? 'tool'}; try again in ${retryAfterSeconds} s`;
-  return objecting([
-    { code: 'rate_limited', rule, reason, retryAfterSeconds, observed: tenant.policy.observes },
-  ]);
+  const reason = `it is over the limit of ${rate} calls of this ${subject.kind ?? 'tool'} (${rule}); try again in ${retryAfterSeconds} s`;
+  const observed = tenant.policy.observes;
+  return objecting([{ code: 'rate_limited', rule, rate, reason, retryAfterSeconds, observed }]);
+}
+
+async function isStale({ services, tenant, confirmed }: Call): Promise<boolean> {
+  return !confirmed && (await services.tenants.confirm(tenant.slug))?.version !== tenant.version;
 }
