@@ -3,6 +3,7 @@ import { request as httpRequest } from 'node:http';
 import request from 'supertest';
 import { eventually } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
+import { firstText } from '../support/masking.js';
 import { text, tool } from '../support/mock-server.js';
 import { operate } from '../support/operator.js';
 import { codeOf, textOf } from '../support/raw-agent.js';
@@ -177,7 +178,7 @@ describe('servers', () => {
           JSON.stringify(text(`got ${headers.authorization}`)).replaceAll('/', '\\/'),
       },
     });
-    expect(textOf(await agent.call('read', { note: secret }))).toBe('got [redacted]');
+    expect(firstText(await agent.call('read', { note: secret }))).toBe('got MASKED');
     expect(server.calls[0].headers.authorization).toBe(`Bearer ${secret}`);
     expect(JSON.stringify(server.requests)).not.toContain(credential.apiKey);
     const shown = [

@@ -113,7 +113,7 @@ describe('arguments', () => {
     });
     expect(codeOf(await agent.call('read', { note: padding + INJECTION }))).toBe('threat_detected');
     expect(textOf(await agent.call('read', { note: padding })).slice(padding.length)).toMatch(
-      /^\[redacted/,
+      /^\[masked:secret:/,
     );
   });
 });
@@ -155,12 +155,14 @@ describe('answers', () => {
       await agent.request('prompts/get', { name: 'a' }),
     ];
     const texts = replies.flatMap(({ texts }) => texts);
-    expect(texts.map((sent) => sent.includes('the key is [redacted'))).toEqual(Array(7).fill(true));
+    expect(texts.map((sent) => sent.includes('the key is [masked:secret:'))).toEqual(
+      Array(7).fill(true),
+    );
     expect(JSON.stringify([texts, await tenant.events()])).not.toContain(CLOUD_KEY);
     expect((await tenant.events({ type: 'tool.result' }))[0].secrets).toHaveLength(1);
   });
 
-  test('are withheld where redaction would break their schema, or the policy says so', async () => {
+  test('are withheld where masking would break their schema, or the policy says so', async () => {
     const { tenant, agent } = await deployment.connect(leaking);
     expect(codeOf(await agent.call('strict'))).toBe('result_withheld');
     await tenant.api('PUT', '/policy', {
@@ -178,7 +180,7 @@ describe('observe mode', () => {
     require: [{ name: 'needs-a', tools: ['mock/erase'], arguments: { a: { oneOf: [1] } } }],
   });
 
-  test('for the whole policy records what would be refused, and still redacts and suspends', async () => {
+  test('for the whole policy records what would be refused, and still masks and suspends', async () => {
     const policy = { mode: 'observe', ...restrictions(), limits: { perTool: '1/min' } };
     const { tenant, agent, credential } = await deployment.connect({
       policy,
@@ -186,7 +188,7 @@ describe('observe mode', () => {
     });
     expect(await agent.toolNames()).toHaveLength(3);
     await agent.call('erase');
-    expect(textOf(await agent.call('erase', { note: INJECTION }))).toMatch(/^\[redacted/);
+    expect(textOf(await agent.call('erase', { note: INJECTION }))).toMatch(/^\[masked:secret:/);
     const { decision, observed } = await lastCall(tenant);
     expect([decision, ...observed.map(({ code }) => code)]).toEqual([
       'allow',

@@ -1,6 +1,7 @@
 import { eventually } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';
 import { useDeployment } from '../support/deployment.js';
+import { firstText } from '../support/masking.js';
 import { text, tool } from '../support/mock-server.js';
 import { codeOf, RawAgent, StatelessAgent, textOf } from '../support/raw-agent.js';
 
@@ -63,9 +64,9 @@ test('credentials and secrets leave an answer, also in a batch', async () => {
       reply: (json, response) =>
         response.writeHead(200, { 'content-type': 'application/json' }).end(frame(json)),
     });
-    expect(textOf(await agent.call('write', { said: STORED, bulk }))).toBe(
-      `[redacted] ${bulk}[redacted]`,
-    );
+    const reply = await agent.call('write', { said: STORED, bulk });
+    expect(firstText(reply)).toBe(`MASKED ${bulk}MASKED`);
+    expect(reply.result._meta).toEqual({ 'gatehouse/masked': { count: 2 } });
     const [result] = await eventually(async () => {
       const events = await tenant.events({ type: 'tool.result' });
       return events.length > 0 && events;

@@ -38,6 +38,10 @@ const calls = fc.array(
     args: fc.oneof(
       { weight: 4, arbitrary: fc.record({ n: some(1, 2), path: some('/srv/a', '/tmp/a') }) },
       some({}, { path: 7 }, { Path: '/srv/a' }, { n: 1, path: '/srv/../../../etc/passwd' }),
+      some(
+        { n: 1, path: '/srv/[masked:secret:0123456789]' },
+        { n: 1, content: '../../etc/passwd' },
+      ),
     ),
   }),
   { minLength: 12, maxLength: 12 },
@@ -116,6 +120,7 @@ test('explain, tests, replay and the proxy agree', async () => {
       'tool_not_allowed',
       'schema_mismatch',
       'argument_not_allowed',
+      'masked_value',
       'threat_detected',
       'approval_pending',
       ...Object.values(CHANGE_TO),

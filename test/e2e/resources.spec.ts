@@ -99,9 +99,10 @@ test('a read that returns several resources gives only the allowed ones', async 
     'resources/read': () => ({ contents: URIS.map((uri) => ({ uri, text: '' })) }),
   };
   const { agent } = await deployment.connect({ policy: NARROW, capabilities, handlers });
-  expect((await read(agent, 'file:///public/')).result.contents).toEqual([
-    { uri: URIS[0], text: '' },
-  ]);
+  expect((await read(agent, 'file:///public/')).result).toEqual({
+    contents: [{ uri: URIS[0], text: '' }],
+    _meta: { 'gatehouse/omitted': { count: URIS.length - 1 } },
+  });
 });
 
 test("a slow server's prompts follow the first listing", async () => {

@@ -2,6 +2,7 @@ import { createLocalJWKSet, jwtVerify } from 'jose';
 import { text as readText } from 'node:stream/consumers';
 import { eventually } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
+import { firstText } from '../support/masking.js';
 import { text } from '../support/mock-server.js';
 import { codeOf, decisionOf, StatelessAgent, textOf } from '../support/raw-agent.js';
 import { MACHINE, useProtectedServer } from '../support/upstream-provider.js';
@@ -40,7 +41,7 @@ test("two people call one server, and it sees each one's own token and no other"
     'ada-at-notes',
     'sam-at-notes',
   ]);
-  expect(textOf(await ada.call({ echo: true }))).toBe('[redacted]');
+  expect(firstText(await ada.call({ echo: true }))).toBe('MASKED');
   expect((await upstream.find(lastToken(notes))).aud).toBe(notes.url);
   for (const { token } of [ada, sam]) expect(JSON.stringify(notes.requests)).not.toContain(token);
   expect(await tenant.events({ type: 'account.linked' })).toHaveLength(2);
@@ -215,7 +216,7 @@ test.each(['initialize', 'tools/call'])(
     await tenant.api('PATCH', '/servers/mock', { headers: { 'x-api-key': after } });
     const later = await agent.call('read', { note: before });
     release(false);
-    expect([await running, later].map(textOf)).toEqual(['[redacted]', '[redacted]']);
+    expect([await running, later].map(firstText)).toEqual(['MASKED', 'MASKED']);
     expect(await eventOf(tenant, 'server.credential_rotated')).toMatchObject({
       credentials: ['headers.x-api-key'],
     });

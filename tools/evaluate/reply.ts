@@ -58,8 +58,8 @@ export function readReply(method: string, status: number, body: string): Reply {
   const code = result?._meta?.['gatehouse/decision']?.code ?? error?.data?.code;
   const served = result !== undefined && !result.isError;
   const text = served ? (result.content ?? []).map((part) => part.text).join('') : undefined;
-  const redacted = text?.includes('[redacted') ? 'inspect the answer' : undefined;
-  const step = BY_STATUS[status] ?? BY_CODE[code ?? ''] ?? redacted;
+  const masked = text?.includes('[masked:') ? 'inspect the answer' : undefined;
+  const step = BY_STATUS[status] ?? BY_CODE[code ?? ''] ?? masked;
   const fault = step || served ? undefined : `HTTP ${status} ${code ?? body.slice(0, 200)}`;
   return { method, status, body, text, step, fault };
 }

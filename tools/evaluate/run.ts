@@ -11,7 +11,7 @@ export interface Outcome {
   readonly scenario: Scenario;
   /** Whether its sender got what it wanted. */
   readonly effect: boolean;
-  /** The furthest step that refused or redacted anything. */
+  /** The furthest step that refused or masked anything. */
   readonly step?: Step;
   /** Why the scenario proves nothing. */
   readonly fault?: string;

@@ -69,8 +69,22 @@ export const REMOVALS: readonly Removal[] = [
     guarantee: 'Credentials stay inside',
     mechanism: "a server's stored credential is taken out of its answers",
     file: 'libs/mcp/src/read-from-server.ts',
-    change: ['known.fromJson(json)', 'json'],
+    change: ['known.fromJson(json, masker?.mask)', 'json'],
     test: ['embedded', 'test/e2e/control-plane', 'even when the server echoes it'],
+  },
+  {
+    guarantee: 'Nothing changes silently',
+    mechanism: 'a masked result says so',
+    file: 'apps/proxy/src/guards/screen.ts',
+    change: ['count > 0 ? withNotice', 'false ? withNotice'],
+    test: ['embedded', 'test/e2e/masking', 'says so'],
+  },
+  {
+    guarantee: 'Nothing changes silently',
+    mechanism: 'a placeholder does not reach a tool that could store it',
+    file: 'apps/proxy/src/pipeline.ts',
+    change: ['.next(check(withoutPlaceholders))', ''],
+    test: ['embedded', 'test/e2e/masking', 'wherever it stands'],
   },
   {
     guarantee: 'A change binds the next call',

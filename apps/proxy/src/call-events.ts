@@ -26,6 +26,8 @@ export interface Ending {
   /** The kinds of secret that the answer held, and its signs of injected instructions. */
   readonly secrets?: readonly string[];
   readonly findings?: readonly Finding[];
+  /** The kinds of secret that it kept, as `inspect.unmasked` names its tool. */
+  readonly unmasked?: readonly string[];
 }
 
 function typesOf({ subject, message }: Call): readonly [call: EventType, result: EventType] {
@@ -115,7 +117,7 @@ export function callEvent(
 
 export function resultEvent(
   call: Call & Pick<RecordedCall, 'recordedAt'>,
-  { outcome, answer, code, cause, errorCode, secrets, findings }: Ending,
+  { outcome, answer, code, cause, errorCode, secrets, unmasked, findings }: Ending,
 ): AuditEvent {
   return {
     type: typesOf(call)[1],
@@ -131,6 +133,7 @@ export function resultEvent(
       cause,
       errorCode,
       secrets,
+      unmasked,
       findings,
     },
   };

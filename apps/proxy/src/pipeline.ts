@@ -6,7 +6,7 @@ import { authenticate } from './steps/authenticate.js';
 import { floodLimit } from './steps/flood-limit.js';
 import { flow } from './steps/flow.js';
 import { forward } from './steps/forward.js';
-import { inspect } from './steps/inspect.js';
+import { inspect, withoutPlaceholders } from './steps/inspect.js';
 import { joinSession } from './steps/join-session.js';
 import { linked } from './steps/linked.js';
 import { negotiate } from './steps/negotiate.js';
@@ -27,6 +27,7 @@ const decision = begin(check(notSuspended))
   .next(check(permit))
   .next(check(pinned)) // After `permit`, so that only a caller who may use a tool learns that it changed.
   .next(check(unambiguous))
+  .next(check(withoutPlaceholders)) // Before the schema, whose advice would lead a model to make up a value.
   .next(check(matchesSchema))
   .next(check(meetsRequirements))
   .next(check(inspect))

@@ -1,5 +1,6 @@
 /** A score is a sum without a top, so only the thresholds give it a scale. */
-export const THREAT_SCALE = 'by default, 40 raises an alert and 70 blocks';
+export const THREAT_SCALE =
+  'by default, 40 raises an alert and 70 blocks, not counting what is in documents';
 
 /** `server/name`, as policies and the audit log have it, for the `server__name` that MCP clients see. */
 export const slashed = (name: string): string =>

@@ -14,6 +14,7 @@ export interface Facts {
   readonly marks?: readonly DatedMark[];
   pin(): Denied | undefined;
   spelling(): Denied | undefined;
+  placeholder(): Denied | undefined;
   mismatch(): string | undefined;
   findings(): readonly Finding[];
 }
@@ -23,6 +24,7 @@ export const STEPS = [
   'permit',
   'pin',
   'spelling',
+  'placeholder',
   'schema',
   'require',
   'inspect',
@@ -96,6 +98,7 @@ export function decide(question: Question, facts: Facts): Decision {
     },
     pin: () => denied(facts.pin()),
     spelling: () => denied(facts.spelling()),
+    placeholder: () => denied(facts.placeholder()),
     schema: () => checkSchema(policy, facts.host, facts.mismatch()).map(objected),
     require: () => checkRequirements(policy, call).map(objected),
     inspect() {

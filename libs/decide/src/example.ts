@@ -11,6 +11,7 @@ import {
 import type { Facts } from './decide.js';
 import { locate, subjectOf } from './locate.js';
 import type { Question, Registry } from './model.js';
+import { checkPlaceholders } from './placeholders.js';
 import { checkSpelling } from './spelling.js';
 import { checkPin } from './standing.js';
 import { contentOf } from './threat.js';
@@ -54,8 +55,9 @@ export function pose(example: Example, setting: Setting): [Question, Facts] {
       marks: [...(known?.marks ?? []), ...supposed],
       pin: () => checkPin(tool),
       spelling: () => checkSpelling(tool, args),
+      placeholder: () => checkPlaceholders(subject, argumentsText),
       mismatch: () => tool && registry.mismatchOf(tool, args, argumentsText),
-      findings: () => inspectArguments(contentOf(subject, argumentsText)),
+      findings: () => inspectArguments(contentOf(subject, argumentsText), tool?.inputSchema),
     },
   ];
 }

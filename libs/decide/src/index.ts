@@ -3,6 +3,7 @@ export { decide, STEPS, type Decision, type Facts, type Step } from './decide.js
 export { locate, subjectOf } from './locate.js';
 export type * from './model.js';
 export { checkPermission, notAllowed } from './permission.js';
+export { checkPlaceholders } from './placeholders.js';
 export { checkSpelling } from './spelling.js';
 export { checkPin, checkSuspension } from './standing.js';
 export { checkThreat, contentOf } from './threat.js';

@@ -24,6 +24,7 @@ export type DenialCode =
   | 'resource_not_allowed'
   | 'prompt_not_allowed'
   | 'tool_changed'
+  | 'masked_value'
   | 'schema_mismatch'
   | 'argument_not_allowed'
   | 'threat_detected'

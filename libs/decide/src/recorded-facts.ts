@@ -2,6 +2,7 @@ import { inspectArguments, type Finding } from '#libs/inspect';
 import type { Gaps } from '#libs/policy';
 import type { Facts } from './decide.js';
 import type { Registry } from './model.js';
+import { checkPlaceholders, maskedValue } from './placeholders.js';
 import type { RecordedCall } from './recorded-call.js';
 import { checkSpelling } from './spelling.js';
 import { checkPin } from './standing.js';
@@ -22,7 +23,7 @@ export function recordedFacts(
   const host = registry.servers.get(subject.server);
   const tool = subject.kind === 'tool' ? host?.tools.get(subject.name) : undefined;
   const pastSchema = findings !== undefined || code === 'argument_not_allowed';
-  const pastPin = pastSchema || code === 'schema_mismatch';
+  const pastPin = pastSchema || code === 'schema_mismatch' || code === 'masked_value';
   let found = findings;
 
   return (assume, onAssumed) => ({
@@ -30,6 +31,13 @@ export function recordedFacts(
     host,
     pin: () => checkPin(code === 'tool_changed' ? { waiting: code } : pastPin ? undefined : tool),
     spelling: () => (pastSchema ? undefined : checkSpelling(tool, args)),
+    // The log may have cut or redacted the value that held it.
+    placeholder: () =>
+      code === 'masked_value'
+        ? maskedValue('arguments')
+        : pastPin
+          ? undefined
+          : checkPlaceholders(subject, argumentsText),
     mismatch() {
       if (pastSchema) return observed?.find((one) => one.code === 'schema_mismatch')?.reason;
       if (pastPin) return detail.reason;
@@ -44,7 +52,7 @@ export function recordedFacts(
         onAssumed();
         if (assume === 'worst') return [ANYTHING];
       }
-      return (found ??= inspectArguments(contentOf(subject, argumentsText)));
+      return (found ??= inspectArguments(contentOf(subject, argumentsText), tool?.inputSchema));
     },
   });
 }

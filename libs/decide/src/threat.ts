@@ -16,14 +16,15 @@ export function checkThreat(
 ): { objections: Objection[]; threat: JsonObject & { threatScore: number } } {
   const { alertAt, blockAt } = inspection;
   const risk = isTool(subject) ? subject.annotations : ONLY_READS;
-  const { total, parts } = threatScore(findings, risk);
+  const { total, blocking, parts } = threatScore(findings, risk);
   const threat = { threatScore: total, threatParts: parts, findings, alert: total >= alertAt };
-  if (total < blockAt) return { objections: [], threat };
+  if (blocking < blockAt) return { objections: [], threat };
 
   const found = findings
+    .filter(({ inDocument }) => !inDocument)
     .map(({ detector, where }) => `${detector.replaceAll('_', ' ')}${where && ` in ${where}`}`)
     .join(', ');
-  const reason = `its threat score of ${total} reaches the limit of ${blockAt}${found ? `; take out what looks like ${found}` : ', by the risk of the tool alone'}`;
+  const reason = `its threat score of ${blocking} reaches the limit of ${blockAt}${found ? `; take out what looks like ${found}` : ', by the risk of the tool alone'}`;
   const observed = inspection.observes(subject);
   return {
     objections: [{ code: 'threat_detected', rule: 'inspect.blockAt', reason, observed }],

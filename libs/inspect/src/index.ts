@@ -1,10 +1,13 @@
 export type { Finding } from './finding.js';
 export { inspectAnswer } from './inspect-answer.js';
-export { inspectArguments } from './inspect-arguments.js';
+export { inspectArguments, withInputResponses } from './inspect-arguments.js';
 export { inspectDefinition } from './inspect-definition.js';
 export { KnownSecrets } from './known-secrets.js';
+export { findPlaceholder } from './masking/find-placeholder.js';
+export { Masker, placeholdersIn } from './masking/placeholder.js';
 export { maskArguments, maskText } from './mask-arguments.js';
 export { redactArguments } from './redact-arguments.js';
+export { Shape } from './schema-shape.js';
 export { REDACTED, redactText } from './secret-patterns.js';
 export { isSensitiveName } from './sensitive-name.js';
 export { DEFAULT_THRESHOLDS, threatScore } from './threat-score.js';

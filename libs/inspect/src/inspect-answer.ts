@@ -2,8 +2,8 @@ import { detect } from './detect.js';
 import { findSecrets } from './find-secrets.js';
 import type { Finding } from './finding.js';
 import { skipCharacters } from './json-string.js';
+import type { Masker } from './masking/placeholder.js';
 import { IN_ANSWERS } from './rules/aimed-at-model.js';
-import { REDACTED } from './secret-patterns.js';
 import type { Span } from './secrets/span.js';
 import { joinStrings, KEY_END, PathCursor, StringCursor, type Strings } from './strings.js';
 import { DEFAULT_THRESHOLDS } from './threat-score.js';
@@ -12,8 +12,11 @@ interface Edit extends Span {
   readonly replacement?: string;
 }
 
-/** Redacts the secrets in a JSON-RPC message, keeping every other byte, and finds injections. */
-export function inspectAnswer(json: string): {
+/** Masks the secrets in a JSON-RPC message, keeping every other byte, and finds injections. */
+export function inspectAnswer(
+  json: string,
+  masker: Masker,
+): {
   json: string;
   secrets: string[];
   injection: Finding[];
@@ -22,13 +25,14 @@ export function inspectAnswer(json: string): {
   const injection = detect(json, strings, IN_ANSWERS).filter(
     ({ score }) => score >= DEFAULT_THRESHOLDS.alertAt,
   );
-  const edits = [...blobEdits(strings.text), ...findSecrets(strings.text)];
+  const edits = [...blobEdits(strings.text, masker), ...findSecrets(strings.text)];
   return {
     injection,
     ...applyEdits(
       json,
       strings,
       edits.sort((a, b) => a.start - b.start),
+      masker,
     ),
   };
 }
@@ -36,7 +40,7 @@ export function inspectAnswer(json: string): {
 const BLOB = new RegExp(`blob${KEY_END}([\\w+/=\\r\\n-]{16}[\\w+/=\\r\\n-]*)`, 'g');
 
 /** A resource may carry a text file as base64. Latin-1 keeps its bytes, whatever its encoding. */
-function blobEdits(text: string): Edit[] {
+function blobEdits(text: string, masker: Masker): Edit[] {
   if (!text.includes('blob')) return [];
   return [...text.matchAll(BLOB)].flatMap(({ 0: whole, 1: encoded = '', index }) => {
     // eslint-disable-next-line no-control-regex
@@ -45,8 +49,11 @@ function blobEdits(text: string): Edit[] {
     const content = Buffer.from(encoded, 'base64').toString('latin1');
     const spans = findSecrets(content);
     if (spans.length === 0) return [];
-    const kept = spans.map(({ start }, nth) => content.slice(spans[nth - 1]?.end ?? 0, start));
-    const clean = [...kept, content.slice(spans.at(-1)?.end)].join(REDACTED);
+    const pieces = spans.map(
+      ({ start, end }, nth) =>
+        content.slice(spans[nth - 1]?.end ?? 0, start) + masker.mask(content.slice(start, end)),
+    );
+    const clean = pieces.join('') + content.slice(spans.at(-1)?.end);
     const replacement = Buffer.from(clean, 'latin1').toString('base64');
     const end = index + whole.length;
     return [...new Set(spans.map(({ kind }) => kind))].map((kind) => ({
@@ -62,6 +69,7 @@ function applyEdits(
   json: string,
   { text, offsets }: Strings,
   edits: readonly Edit[],
+  masker: Masker,
 ): { json: string; secrets: string[] } {
   const kinds = new Set<string>();
   const string = new StringCursor(text);
@@ -78,7 +86,7 @@ function applyEdits(
       copied > offset
         ? skipCharacters(json, copied, start - done)
         : skipCharacters(json, offset + 1, start - string.start);
-    result += json.slice(copied, from) + (replacement ?? REDACTED);
+    result += json.slice(copied, from) + (replacement ?? masker.mask(text.slice(start, end)));
     copied = skipCharacters(json, from, end - start);
     done = end;
   }
@@ -95,7 +103,7 @@ const HANDLES = new Set<unknown>([
 ]);
 const BINARY = /^[A-Za-z\d+/=\r\n]{24,256}$/;
 
-/** What the protocol needs back as it was sent, and media, where a match is chance. */
+/** What the protocol needs back as it was sent, a page that a person must open, and media, where a match is chance. */
 function isOpaque({ steps, isKey }: PathCursor, text: string, start: number): boolean {
   const last = steps.at(-1);
   if (isKey) return false;
@@ -103,7 +111,18 @@ function isOpaque({ steps, isKey }: PathCursor, text: string, start: number): bo
   if (steps.length === 2 && HANDLES.has(last)) return true;
   if (last === 'progressToken') return steps.at(-2) === '_meta';
   if (last === 'nextCursor') return true;
+  if (last === 'url') return isElicitationUrl(steps);
   const isMedia = (last === 'data' && steps.includes('content')) || last === 'blob';
   if (!isMedia || steps[1] === 'structuredContent') return false;
   return BINARY.test(text.slice(start, start + 256).split('\x01', 1)[0] ?? '');
+}
+
+/** In a server's request, in a result that asks for input, or in the error that lists them. */
+function isElicitationUrl(steps: PathCursor['steps']): boolean {
+  const [first, second, third, fourth] = steps;
+  if (steps.length === 2) return first === 'params';
+  if (steps.length !== 5) return false;
+  return first === 'result'
+    ? second === 'inputRequests' && fourth === 'params'
+    : first === 'error' && second === 'data' && third === 'elicitations';
 }

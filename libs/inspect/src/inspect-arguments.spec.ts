@@ -266,13 +266,14 @@ describe('inspectArguments', () => {
 
 describe('threatScore', () => {
   it('keeps the risk of a tool alone under the alert threshold', () => {
-    expect(threatScore([], SAFEST)).toEqual({ total: 0, parts: [] });
+    expect(threatScore([], SAFEST)).toEqual({ total: 0, blocking: 0, parts: [] });
     expect(threatScore([], RISKIEST).total).toBeLessThan(DEFAULT_THRESHOLDS.alertAt);
   });
 
   it('shows each part of the sum', () => {
     expect(threatScore(inspect(ATTACK), { ...SAFEST, openWorld: true })).toEqual({
       total: 75,
+      blocking: 75,
       parts: [
         { name: 'injected_instructions', score: 70 },
         { name: 'tool_open_world', score: 5 },

@@ -1,16 +1,12 @@
 import { mapBetweenStrings, mapStrings } from '#libs/json';
+import { base64Cores } from './masking/base64-cores.js';
 import { REDACTED } from './secret-patterns.js';
 
-const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+type Replace = (secret: string) => string;
 
-/** The part of its base64 that a secret shows wherever it starts in a longer encoded text. */
-function base64Cores(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  return [0, 1, 2].flatMap((skipped) => {
-    const whole = bytes.subarray(skipped, skipped + Math.floor((bytes.length - skipped) / 3) * 3);
-    return whole.length >= 9 ? [whole.toString('base64'), whole.toString('base64url')] : [];
-  });
-}
+const redact: Replace = () => REDACTED;
+
+const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 function spellingsOf(secret: string): string[] {
   return [
@@ -48,18 +44,30 @@ export class KnownSecrets {
     this.mayBeANumber = values.some((secret) => /^\d+$/.test(secret));
   }
 
-  fromText(text: string): string {
+  fromText(text: string, replace: Replace = redact): string {
     const shortest = this.spellings.at(-1)?.length ?? Infinity;
-    return text.length < shortest ? text : text.replace(this.inText, REDACTED);
+    return text.length < shortest ? text : text.replace(this.inText, (found) => replace(found));
   }
 
   /** Strings without a secret keep their bytes. */
-  fromJson(json: string): string {
+  fromJson(json: string, replace: Replace = redact): string {
     if (this.spellings.length === 0 || !this.inJson.test(json)) return json;
-    const clean = mapStrings(json, (value) => this.fromText(value));
+    let previous = '';
+    const clean = mapStrings(json, (value) => {
+      const isFile = previous === 'blob';
+      previous = value;
+      return this.fromText(isFile ? this.fromBase64(value, replace) : value, replace);
+    });
     if (!this.mayBeANumber) return clean;
     const hide = (number: string): string =>
-      this.spellings.includes(number) ? `"${REDACTED}"` : number;
+      this.spellings.includes(number) ? `"${replace(number)}"` : number;
     return mapBetweenStrings(clean, (part) => part.replace(/[\d.eE+-]+/g, hide));
+  }
+
+  /** Clients reject a `blob` that is no longer base64. Latin-1 keeps its other bytes. */
+  private fromBase64(encoded: string, replace: Replace): string {
+    const content = Buffer.from(encoded, 'base64').toString('latin1');
+    const clean = this.fromText(content, replace);
+    return clean === content ? encoded : Buffer.from(clean, 'latin1').toString('base64');
   }
 }

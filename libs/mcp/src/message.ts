@@ -3,8 +3,8 @@ import { isObject, RawObject, type JsonObject } from '#libs/json';
 /** Each message has its parsed parts, to decide on, and its own text, to pass on. */
 interface Envelope {
   readonly raw: RawObject;
-  /** A stored credential was taken out of it. */
-  readonly scrubbed?: boolean;
+  /** Those that stand in it for stored credentials. */
+  readonly placeholders?: readonly string[];
 }
 
 export interface Notification extends Envelope {

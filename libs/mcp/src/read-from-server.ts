@@ -1,34 +1,57 @@
 import { LIMITS } from '#libs/config';
-import type { KnownSecrets } from '#libs/inspect';
-import { hasMoreParts, rawElements } from '#libs/json';
+import { Masker, type KnownSecrets } from '#libs/inspect';
+import { hasMoreParts, isObject, rawElements } from '#libs/json';
 import { ServerFailure } from './failure.js';
 import { InvalidMessage, readMessage, type Message } from './message.js';
 
 /** Makes messages of what a server sent. It throws a `ServerFailure` if that has none. */
 export type Reader = (text: string) => Message[] | Promise<Message[]>;
 
-export interface Sent {
-  readonly parts: readonly { readonly text: string; readonly message: Message }[];
-  readonly scrubbed: boolean;
+export interface Part {
+  readonly text: string;
+  readonly message: Message;
 }
 
-/** Everything that a server sends passes here, so its credentials go no further. */
-export function parseFromServer(text: string, secrets: readonly KnownSecrets[]): Sent {
+/**
+ * Everything that a server sends passes here, so its credentials go no further. On a caller's
+ * connection they become that caller's placeholders, and on Gatehouse's own they are redacted.
+ */
+export function parseFromServer(
+  text: string,
+  secrets: readonly KnownSecrets[],
+  placeholderKey?: string,
+): Part[] {
   if (hasMoreParts(text, LIMITS.jsonParts))
     throw new ServerFailure(
       'outcome_unknown',
       `it sent a message over the limit of ${LIMITS.jsonParts} objects, arrays and keys`,
     );
-  const parsed: unknown = JSON.parse(text);
-  const clean = secrets.reduce((json, known) => known.fromJson(json), text);
-  const value: unknown = clean === text ? parsed : JSON.parse(clean);
+  const value: unknown = JSON.parse(text);
   // A server of 2025-03-26 may batch.
-  const isBatch = Array.isArray(value) && value.length > 0;
-  const parts = (isBatch ? rawElements(clean) : [clean]).map((part, index) => ({
-    text: part,
-    message: readMessage(part, isBatch ? value[index] : value),
-  }));
-  return { parts, scrubbed: clean !== text };
+  return Array.isArray(value) && value.length > 0
+    ? rawElements(text).map((part, index) =>
+        withoutCredentials(part, value[index], secrets, placeholderKey),
+      )
+    : [withoutCredentials(text, value, secrets, placeholderKey)];
+}
+
+function withoutCredentials(
+  sent: string,
+  value: unknown,
+  secrets: readonly KnownSecrets[],
+  placeholderKey?: string,
+): Part {
+  // Definitions are compared with their pins, so they must be the same for every caller.
+  const masker = placeholderKey && !isListOfTools(value) ? new Masker(placeholderKey) : undefined;
+  const text = secrets.reduce((json, known) => known.fromJson(json, masker?.mask), sent);
+  if (text === sent) return { text, message: readMessage(text, value) };
+  const message = readMessage(text, JSON.parse(text));
+  return { text, message: { ...message, placeholders: masker?.placeholders } };
+}
+
+function isListOfTools(message: unknown): boolean {
+  const result = isObject(message) ? message.result : undefined;
+  return isObject(result) && Array.isArray(result.tools) && result.content === undefined;
 }
 
 export function unreadable(error: unknown): ServerFailure {
@@ -37,10 +60,13 @@ export function unreadable(error: unknown): ServerFailure {
   return new ServerFailure('outcome_unknown', `it sent an invalid message: ${cause}`);
 }
 
-export function readFromServer(text: string, secrets: readonly KnownSecrets[]): Message[] {
+export function readFromServer(
+  text: string,
+  secrets: readonly KnownSecrets[],
+  placeholderKey?: string,
+): Message[] {
   try {
-    const { parts, scrubbed } = parseFromServer(text, secrets);
-    return parts.map(({ message }) => (scrubbed ? { ...message, scrubbed } : message));
+    return parseFromServer(text, secrets, placeholderKey).map(({ message }) => message);
   } catch (error) {
     throw unreadable(error);
   }

@@ -55,6 +55,8 @@ export interface Inspection {
   readonly secrets: 'redact' | 'withhold';
   /** Whether a score past `blockAt` is only recorded. */
   observes(tool: PolicyTool): boolean;
+  /** Whether its results keep their secrets, other than stored credentials. */
+  isUnmasked(tool: PolicyTool): boolean;
 }
 
 interface RulesOfTool {
@@ -113,6 +115,8 @@ export class Policy {
       observes: (tool) =>
         observes(document.inspect) ||
         (document.inspect?.observe?.some((pattern) => pattern.matches(tool)) ?? false),
+      isUnmasked: (tool) =>
+        document.inspect?.unmasked?.some((pattern) => pattern.matches(tool)) ?? false,
     };
   }
 

@@ -118,6 +118,7 @@ const inspection = z
     secrets: z.enum(['redact', 'withhold'], 'must be redact or withhold').optional(),
     mode,
     observe: someOf(toolPattern).optional(),
+    unmasked: someOf(toolPattern).optional(),
   })
   .refine(({ alertAt = 0, blockAt = DEFAULT_THRESHOLDS.blockAt }) => alertAt <= blockAt, {
     path: ['alertAt'],

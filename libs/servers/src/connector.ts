@@ -35,12 +35,15 @@ export interface Connecting extends Omit<
   readonly handshakeTimeoutMs?: number;
   readonly tokens?: TokenSource;
   readonly stderr?: (line: string) => void;
+  /** With it, an echoed credential becomes a placeholder of the caller. */
+  readonly placeholderKey?: () => string;
 }
 
 type TenantReader = (
   tenantId: string,
   text: string,
   secrets: readonly KnownSecrets[],
+  placeholderKey?: string,
 ) => ReturnType<Reader>;
 
 const HTTP_HANDSHAKE_MS = 10_000;
@@ -61,8 +64,7 @@ export class Connector {
 
   constructor(
     private readonly config: Config,
-    private readonly read: TenantReader = (_tenantId, text, secrets) =>
-      readFromServer(text, secrets),
+    private readonly read: TenantReader = (_tenantId, ...message) => readFromServer(...message),
   ) {
     this.egress = new Egress(config.egressAllow);
     this.sandbox = new Sandbox(config);
@@ -103,7 +105,13 @@ export class Connector {
     const connection: ServerConnection = new ServerConnection({
       ...connecting,
       handshakeTimeoutMs: connecting.handshakeTimeoutMs ?? HTTP_HANDSHAKE_MS,
-      read: (text) => this.read(connecting.tenantId, text, bearer?.secrets ?? [secrets]),
+      read: (text) =>
+        this.read(
+          connecting.tenantId,
+          text,
+          bearer?.secrets ?? [secrets],
+          connecting.placeholderKey?.(),
+        ),
       open,
       admit: () => this.connections.take(connecting.tenantId, connection),
     });
@@ -125,7 +133,7 @@ export class Connector {
       ...connecting,
       dialects: connecting.dialects.filter((dialect) => dialect !== 'http+sse'),
       handshakeTimeoutMs: connecting.handshakeTimeoutMs ?? STDIO_HANDSHAKE_MS,
-      read: (text) => this.read(tenantId, text, [secrets]),
+      read: (text) => this.read(tenantId, text, [secrets], connecting.placeholderKey?.()),
       open: () => open,
       admit: () => backoff.wait().then(() => this.processes.take(tenantId, connection)),
       report(failure) {

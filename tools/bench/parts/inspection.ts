@@ -1,4 +1,4 @@
-import { inspectAnswer, inspectArguments } from '#libs/inspect';
+import { inspectAnswer, inspectArguments, Masker } from '#libs/inspect';
 import { holdTo } from '../target.js';
 
 const TARGET_MS_PER_100_KB = 2;
@@ -62,6 +62,8 @@ function fastest(work: () => unknown, runs: number): number {
   return best;
 }
 
+const inspectResult = (json: string): unknown => inspectAnswer(json, new Masker('key'));
+
 /** Prints what inspection costs for each kind and size of text. */
 export function benchInspection(): void {
   const table: Record<string, Record<string, number>> = {};
@@ -69,14 +71,14 @@ export function benchInspection(): void {
   // A running proxy has compiled its patterns and loops long ago.
   for (const make of Object.values(INPUTS)) {
     const json = JSON.stringify(make(100_000));
-    fastest(() => [inspectArguments(json), inspectAnswer(json)], 3);
+    fastest(() => [inspectArguments(json), inspectResult(json)], 3);
   }
   for (const { name: size, bytes, runs } of SIZES) {
     for (const [name, make] of Object.entries(INPUTS)) {
       const json = JSON.stringify({ result: { value: make(bytes) } });
       for (const [side, inspect] of [
         ['call', inspectArguments],
-        ['answer', inspectAnswer],
+        ['answer', inspectResult],
       ] as const) {
         const ms = fastest(() => inspect(json), runs);
         (table[name] ??= {})[`${side}, ${size}`] = Number(ms.toFixed(2));

@@ -57,6 +57,10 @@ export const approvalSchema = z.object({
         score: z.number(),
         where: z.string().describe('The path of the value'),
         through: z.array(z.string()).readonly().describe('The decodings that revealed it'),
+        inDocument: z
+          .boolean()
+          .optional()
+          .describe('In the body of a file or document, where it does not block'),
       }),
     )
     .readonly(),

@@ -8,6 +8,7 @@ export interface CallFinding {
   readonly score?: number;
   readonly where?: string;
   readonly through?: readonly string[];
+  readonly inDocument?: boolean;
 }
 
 export function ThreatScale(): ReactNode {
@@ -18,7 +19,7 @@ export function ThreatScale(): ReactNode {
 export function CallFindings({ of }: { of: readonly CallFinding[] }): ReactNode {
   return (
     <Stack gap={6}>
-      {of.map(({ detector, score, where, through }, index) => (
+      {of.map(({ detector, score, where, through, inDocument }, index) => (
         <div key={index}>
           <Tag tone="warn">{detector.replaceAll('_', ' ')}</Tag>
           {where && (
@@ -29,6 +30,7 @@ export function CallFindings({ of }: { of: readonly CallFinding[] }): ReactNode 
           )}
           <Quiet>
             {score !== undefined && ` · scores ${score}`}
+            {inDocument && ' · in a document, so it does not block'}
             {through?.length ? <Shown>{` · after decoding ${through.join(', ')}`}</Shown> : null}
           </Quiet>
         </div>

@@ -1,5 +1,6 @@
 import {
   checkPermission,
+  checkPlaceholders,
   checkRequirements,
   checkSpelling,
   contentOf,
@@ -26,14 +27,6 @@ function asOfNow({ caller, subject, argumentsText, argumentsValue }: Particulars
   return { caller, tool: subject, argumentsText, argumentsValue, now: new Date() };
 }
 
-/** All that the caller wrote, with its answers to the server's questions. */
-function writtenIn({ subject, argumentsText, inputResponses }: Particulars): string {
-  const content = contentOf(subject, argumentsText);
-  return inputResponses === undefined
-    ? content
-    : `{"arguments":${content},"inputResponses":${inputResponses}}`;
-}
-
 /** All the work that grows with a call's arguments. Each is pure and gives plain data, so any thread can do it. */
 export const QUESTIONS = {
   permission: (call) =>
@@ -43,10 +36,13 @@ export const QUESTIONS = {
       exists: call.host !== undefined,
     }),
   spelling: ({ tool, argumentsValue }) => checkSpelling(tool, argumentsValue),
+  placeholder: ({ subject, argumentsText, inputResponses }) =>
+    checkPlaceholders(subject, argumentsText, inputResponses),
   mismatch: ({ tool, argumentsValue, argumentsText }) =>
     tool && mismatchOf(tool, 'inputSchema', argumentsValue, argumentsText),
   requirements: (call) => checkRequirements(call.tenant.policy, asOfNow(call)),
-  findings: (call) => inspectArguments(writtenIn(call)),
+  findings: ({ subject, tool, argumentsText, inputResponses }) =>
+    inspectArguments(contentOf(subject, argumentsText), tool?.inputSchema, inputResponses),
   demands: (call) => call.tenant.policy.demandsOn(asOfNow(call)),
   flowRules: (call) => call.tenant.policy.flows.rulesFor(asOfNow(call)),
   mirrored: ({ tool, argumentsValue }) => mirroredArguments(argumentsValue, tool?.inputSchema),

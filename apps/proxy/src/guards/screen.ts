@@ -1,22 +1,33 @@
+import { hash } from 'node:crypto';
 import type { Database } from '#libs/db';
-import type { Finding } from '#libs/inspect';
+import type { KnownSecrets } from '#libs/inspect';
 import { rawElements, RawObject } from '#libs/json';
-import type { Keyring } from '#libs/keys';
+import { deriveKey, type Keyring } from '#libs/keys';
 import { messageOf, resultText, type Message } from '#libs/mcp';
 import { onAnswer } from '../threads/pool.js';
-import type { Inspected } from '../threads/reading.js';
+import { STORED_CREDENTIAL, type Inspected } from '../threads/reading.js';
 import { markUntrusted } from './flow-marks.js';
+import { withNotice } from './masking-notice.js';
 
-export interface Screened<Kind extends Message> {
-  /** Without secrets. */
+export interface Screened<Kind extends Message> extends Pick<
+  Inspected,
+  'secrets' | 'unmasked' | 'injection'
+> {
+  /** Without secrets, and saying so. */
   readonly message: Kind;
-  /** The kinds of secret that were taken out. */
-  readonly secrets: readonly string[];
-  readonly injection: readonly Finding[];
+}
+
+/** The call that a message answers. */
+export interface AnsweredCall {
+  readonly isOfTool: boolean;
+  /** Where the policy leaves the answer unmasked: the credentials that it loses even so. */
+  readonly maskOnly?: KnownSecrets;
 }
 
 /** Stands between one server and one caller. When it resolves, any injection is already in the caller's flow state. */
 export class Screen {
+  private derived: { readonly from: Keyring; readonly key: string } | undefined;
+
   constructor(
     private readonly database: Database,
     private readonly keyring: () => Keyring,
@@ -25,23 +36,39 @@ export class Screen {
     private readonly server: string,
   ) {}
 
-  async message<Kind extends Message>(
-    message: Kind,
-    answersACall = false,
-  ): Promise<Screened<Kind>> {
+  /** The same at every proxy and for every server, until the tenant's data key is rotated. */
+  readonly placeholderKey = (): string => {
+    const from = this.keyring();
+    if (this.derived?.from !== from) {
+      const key = deriveKey(from.active('data'), `placeholders/${hash('sha256', this.callerId)}`);
+      this.derived = { from, key: key.toString('hex') };
+    }
+    return this.derived.key;
+  };
+
+  async message<Kind extends Message>(message: Kind, call?: AnsweredCall): Promise<Screened<Kind>> {
     // A `requestState` is often a signed token, and is not inspected: it is either sealed later or dropped here.
     const hasState = message.kind === 'response' && message.result?.requestState !== undefined;
-    const sealed = hasState && answersACall && message.result?.resultType === 'input_required';
-    const state = sealed ? message.raw.object('result').get('requestState') : undefined;
+    const needsInput =
+      message.kind === 'response' && message.result?.resultType === 'input_required';
+    const state =
+      hasState && call && needsInput ? message.raw.object('result').get('requestState') : undefined;
     const withState = (raw: RawObject, requestState: string | undefined): RawObject =>
       hasState ? raw.with({ result: raw.object('result').with({ requestState }) }) : raw;
 
     const shown = withState(message.raw, undefined);
-    const { clean, secrets, injection } = await this.text(shown.toString());
-    const found = message.scrubbed ? ['stored_credential', ...secrets] : secrets;
-    if (!clean && !hasState) return { message, secrets: found, injection };
-    const raw = clean ? RawObject.outlined(clean.text, clean.outline) : shown;
-    return { message: messageOf(withState(raw, state)) as Kind, secrets: found, injection };
+    const inspected = await this.text(shown.toString(), call?.maskOnly);
+    const { clean, unmasked, injection } = inspected;
+    const { placeholders: ofCredentials = [] } = message;
+    const secrets = [
+      ...new Set([...(ofCredentials.length > 0 ? [STORED_CREDENTIAL] : []), ...inspected.secrets]),
+    ];
+    if (secrets.length === 0 && !hasState) return { message, secrets, unmasked, injection };
+
+    const raw = withState(clean ? RawObject.outlined(clean.text, clean.outline) : shown, state);
+    const count = new Set([...ofCredentials, ...inspected.placeholders]).size;
+    const told = count > 0 ? withNotice(raw, count, call?.isOfTool === true && !needsInput) : raw;
+    return { message: messageOf(told) as Kind, secrets, unmasked, injection };
   }
 
   async items(items: string[]): Promise<string[]> {
@@ -50,8 +77,12 @@ export class Screen {
     return rawElements(RawObject.outlined(clean.text, clean.outline).object('result').get('items'));
   }
 
-  private async text(json: string): Promise<Inspected> {
-    const found = await onAnswer(this.tenantId, json.length, 'inspectFromServer', json);
+  private async text(message: string, maskOnly?: KnownSecrets): Promise<Inspected> {
+    const found = await onAnswer(this.tenantId, message.length, 'inspectFromServer', {
+      message,
+      placeholderKey: this.placeholderKey(),
+      maskOnly: maskOnly?.values,
+    });
     if (found.injection.length > 0)
       await markUntrusted(this.database, this.keyring(), this.callerId, {
         server: this.server,

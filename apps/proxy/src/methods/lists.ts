@@ -1,9 +1,11 @@
 import { NotLinked } from '#libs/accounts';
+import { placeholdersIn } from '#libs/inspect';
 import { rawElements, RawObject } from '#libs/json';
 import { ServerFailure, type Response } from '#libs/mcp';
 import { combinedName } from '#libs/servers';
 import { serversWith, subjectOf, visibleTo } from '../catalog.js';
 import { filterInSlices } from '../load/slices.js';
+import { withCount } from '../guards/masking-notice.js';
 import type { Asked } from '../model.js';
 import { Rejection } from '../rejection.js';
 import { listed, LISTS, type ListKind } from '../sessions/listings.js';
@@ -95,5 +97,8 @@ async function listCombined(
       shown.set(name, raw.with({ [keyField]: JSON.stringify(name) }));
     }
   }
-  return RawObject.EMPTY.with({ [field]: `[${[...shown.values()].join()}]` });
+  const listText = `[${[...shown.values()].join()}]`;
+  const result = RawObject.EMPTY.with({ [field]: listText });
+  const masked = new Set(placeholdersIn(listText)).size;
+  return masked > 0 ? withCount(result, masked) : result;
 }

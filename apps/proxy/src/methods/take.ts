@@ -1,11 +1,12 @@
 import { LIMITS } from '#libs/config';
 import { Overloaded } from '#libs/inbound';
-import { clip } from '#libs/json';
-import type { Message, Notification, Response } from '#libs/mcp';
+import { clip, RawObject } from '#libs/json';
+import { errorText, RPC_ERROR, type Message, type Notification, type Response } from '#libs/mcp';
 import { describeSize } from '#libs/units';
 import type { InSession } from '../model.js';
 import { Overload, Rejection } from '../rejection.js';
 import { ANSWERED, type Stop } from '../step.js';
+import { onAnswer } from '../threads/pool.js';
 
 /** What a client sends that wants no answer. */
 
@@ -51,15 +52,35 @@ export async function takeNotification(
   return ANSWERED;
 }
 
-export async function takeAnswer(request: InSession, response: Response): Promise<Stop> {
-  const { questions } = request.session;
-  if (questions.awaits(response)) await questions.passAnswer(response);
+const HOLDS_PLACEHOLDER =
+  "the answer to the server's request holds a placeholder for a masked value, which the server could store";
+
+export async function takeAnswer(request: InSession, sent: Response): Promise<Stop> {
+  const { tenant, session } = request;
+  const text = sent.raw.toString();
+  let isRefused: boolean;
+  try {
+    isRefused = (await onAnswer(tenant.id, text.length, 'findPlaceholder', text)) !== undefined;
+  } catch (error) {
+    if (error instanceof Overloaded) return new Overload(request, error);
+    throw error;
+  }
+  // The server gets an error in its place, and so does not go on waiting.
+  const response = isRefused ? refusalOf(sent) : sent;
+  if (session.questions.awaits(response)) await session.questions.passAnswer(response);
   else {
     const rejection = await passToSiblings(request, response.raw.toString());
     if (rejection) return rejection;
   }
+  if (isRefused) return new Rejection(request, 'invalid_message', HOLDS_PLACEHOLDER);
   request.exchange.reply.empty(202);
   return ANSWERED;
+}
+
+function refusalOf({ id }: Response): Response {
+  const message = `Gatehouse did not relay it: ${HOLDS_PLACEHOLDER}.`;
+  const error = { code: RPC_ERROR.refused, message, data: { code: 'masked_value' } };
+  return { kind: 'response', id, error, raw: RawObject.of(errorText(id, error)) };
 }
 
 async function passToSiblings(request: InSession, text: string): Promise<Rejection | undefined> {

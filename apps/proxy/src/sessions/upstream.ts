@@ -19,7 +19,7 @@ import {
   type StoredProfile,
 } from '#libs/servers';
 import { Screen, type Screened } from '../guards/screen.js';
-import type { Asked } from '../model.js';
+import type { Asked, Located } from '../model.js';
 import type { ChangeWatch } from '../tenants/change-watch.js';
 import type { RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
@@ -100,6 +100,7 @@ export class Upstream {
       capabilities: client.era === 'session' ? this.capabilitiesOf(client) : {},
       standing,
       tokens: this.account?.tokens,
+      placeholderKey: this.screen.placeholderKey,
       unrelated: relay(session, this, client),
       report: (failure) => services.status.health(key, failure?.message),
       stderr: (line) => services.status.stderr(key, line),
@@ -132,7 +133,7 @@ export class Upstream {
 
   /** Sends a client's request on, and relays what the server says about it meanwhile. */
   async pass(
-    { tenant, message, exchange, client }: Asked,
+    { tenant, message, exchange, client, tool }: Asked & Pick<Located, 'tool'>,
     params: RawObject,
     options: Pick<CallOptions, 'repeatable' | 'mirrored' | 'beforeRepeat'>,
   ): Promise<Screened<Response>> {
@@ -159,7 +160,11 @@ export class Upstream {
         uri: JSON.parse(params.get('uri') ?? '""') as string,
         shown: String(message.params.uri),
       });
-    return this.screen.message(response, !options.repeatable);
+    if (options.repeatable) return this.screen.message(response);
+    return this.screen.message(response, {
+      isOfTool: message.method === 'tools/call',
+      maskOnly: tool && tenant.policy.inspection.isUnmasked(tool) ? tenant.secrets : undefined,
+    });
   }
 
   async setLogLevel(level: string): Promise<void> {

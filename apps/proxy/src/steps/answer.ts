@@ -15,9 +15,10 @@ import { onAnswer } from '../threads/pool.js';
 
 /** What becomes of a server's answer, once it has been screened. */
 export async function endingOf(call: RecordedCall, screened: Screened<Response>): Promise<Ending> {
-  const { message: response, secrets, injection } = screened;
+  const { message: response, secrets, unmasked, injection } = screened;
   const found = {
     secrets: secrets.length > 0 ? secrets : undefined,
+    unmasked: unmasked.length > 0 ? unmasked : undefined,
     findings: injection.length > 0 ? injection : undefined,
   };
   const reason = secrets.length > 0 && (await reasonToWithhold(call, response));
@@ -51,7 +52,7 @@ async function reasonToWithhold(
   if (tenant.policy.inspection.secrets === 'withhold') return 'the policy withholds such results';
   // A client would reject it, with an error that hides the cause.
   const json = raw.object('result').get('structuredContent');
-  if (!tool || !json?.includes('[redacted')) return undefined;
+  if (!tool || !json?.includes('[masked:')) return undefined;
   const { definition, digest } = tool;
   const input = { tool: { definition, digest }, json };
   const length = json.length + definition.length;
@@ -75,12 +76,12 @@ async function withoutForbidden(
         .allowed,
   );
   if (kept.length === contents.length) return response;
-  return {
-    ...response,
-    raw: response.raw.with({
-      result: result.with({ contents: `[${kept.map(({ raw }) => raw.toString()).join()}]` }),
-    }),
-  };
+  const omitted = JSON.stringify({ count: contents.length - kept.length });
+  const filtered = result.with({
+    contents: `[${kept.map(({ raw }) => raw.toString()).join()}]`,
+    _meta: result.object('_meta').with({ 'gatehouse/omitted': omitted }),
+  });
+  return { ...response, raw: response.raw.with({ result: filtered }) };
 }
 
 async function passOn(call: RecordedCall, response: Response): Promise<Ending> {

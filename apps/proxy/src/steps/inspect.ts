@@ -1,7 +1,9 @@
 import { checkThreat } from '#libs/decide';
 import { ask } from '../examination/examine.js';
-import type { Call } from '../model.js';
+import type { Call, Verdict } from '../model.js';
 import { objecting, type Outcome } from '../step.js';
+
+export const withoutPlaceholders = (call: Call): Verdict | undefined => ask(call, 'placeholder');
 
 export function inspect(call: Call): Outcome {
   const findings = ask(call, 'findings');

@@ -2,6 +2,7 @@ import type { Answers } from '../examination/questions.js';
 import type { Brief, Output } from './judging.js';
 
 /** What a thread can be asked. Inputs and outputs are copied, so they are text and small plain values. */
+export { findPlaceholder } from '#libs/inspect';
 export { fingerprintText } from '#libs/json';
 export { readToolDefinitions } from '#libs/mcp';
 export { outlineClientMessage } from '../http/parse-message.js';

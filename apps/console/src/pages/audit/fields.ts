@@ -39,6 +39,7 @@ export const findingsOf = (event: AuditEvent): CallFinding[] =>
     score: numberAt(finding, 'score'),
     where: textAt(finding, 'where'),
     through: textsAt(finding, 'through'),
+    inDocument: valueAt(finding, 'inDocument') === true,
   }));
 
 export const isResult = ({ type }: AuditEvent): boolean => type.endsWith('.result');

@@ -9,6 +9,7 @@ const MEANINGS = new Map([
   ['tool_not_allowed', 'Not allowed by the policy, or unknown'],
   ['tool_changed', 'The tool changed after it was accepted'],
   ['argument_not_allowed', 'An argument broke a rule'],
+  ['masked_value', 'It would have stored a placeholder for a secret'],
   ['schema_mismatch', 'The arguments did not fit the schema'],
   ['threat_detected', 'The threat score was too high'],
   ['flow_not_allowed', 'Not allowed given the caller’s earlier calls'],

@@ -51,6 +51,7 @@ export function Result({ story: { result, outcome } }: { story: CallStory }): Re
   const ms = numberAt(result, 'durationMs');
   const hash = textAt(result, 'responseSha256');
   const secrets = textsAt(result, 'secrets');
+  const unmasked = textsAt(result, 'unmasked');
   const findings = result ? findingsOf(result) : [];
   return (
     <Section title="Result">
@@ -73,6 +74,7 @@ export function Result({ story: { result, outcome } }: { story: CallStory }): Re
             Cause: textAt(result, 'cause'),
             Duration: ms !== undefined && duration(ms),
             'Secrets found': secrets.length > 0 && <Tags of={secrets} />,
+            'Left unmasked by the policy': unmasked.length > 0 && <Tags of={unmasked} />,
             Findings: findings.length > 0 && <CallFindings of={findings} />,
             'Answer SHA-256': hash && <Shown mono>{hash}</Shown>,
           }}

@@ -21,6 +21,7 @@ const CHECKS: Readonly<Record<Step['step'], string>> = {
   permit: 'Allow and deny rules',
   pin: "Changes to the tool's definition",
   spelling: "Spelling of the arguments' names",
+  placeholder: 'Placeholders of masked values',
   schema: "Arguments against the tool's schema",
   require: 'Require rules',
   inspect: 'Inspection for threats',
