@@ -66,10 +66,11 @@ export function callEvent(
   const recorded = ask(call, 'recorded');
   const { held } = call.exchange;
   const approval = call.approval ?? held?.approval;
-  const observed = (call.notes?.observed ?? []).map(({ code, rule, reason }) => ({
+  const observed = (call.notes?.observed ?? []).map(({ code, rule, rate, reason }) => ({
     decision: code === 'approval_pending' ? 'hold' : 'deny',
     code,
     rule,
+    rate,
     reason,
   }));
   const threat = call.notes?.threat;
@@ -84,6 +85,7 @@ export function callEvent(
       tool: toolOf(call),
       code: refusal?.code ?? null,
       rule: refusal?.forLog?.rule ?? verdict.rule ?? null,
+      rate: refusal?.rate,
       conditionFailed: refusal?.forLog?.conditionFailed || undefined,
       reason: refusal?.reason,
       observed: observed.length > 0 ? observed : undefined,

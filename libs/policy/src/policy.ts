@@ -16,6 +16,7 @@ import {
   type PolicyTool,
   type SubjectKind,
 } from './model.js';
+import { withOverrides, type ToolLimit } from './overrides.js';
 import { Rule } from './rule.js';
 import {
   policySchema,
@@ -42,12 +43,6 @@ export type Permission =
       /** What observe mode let pass. */ readonly observed?: readonly Denial[];
     }
   | ({ readonly allowed: false } & Denial);
-
-export interface ToolLimit {
-  /** Where the policy sets it, such as `limits.perTool`. */
-  readonly rule: string;
-  readonly rate: Rate;
-}
 
 export interface Inspection {
   readonly alertAt: number;
@@ -252,7 +247,7 @@ export class Policy {
         deny: selecting(this.deny),
         require: selecting(this.require),
         approve: selecting(this.approve),
-        limits: this.findLimits(tool),
+        limits: withOverrides(this.findLimits(tool), this.document.limits?.overrides, tool),
       };
       this.byTool.set(tool, rules);
     }

@@ -6,6 +6,7 @@ import { annotationsSchema } from './annotations.js';
 import { compileCondition } from './condition.js';
 import { exampleSchema, ONE_SUBJECT, subjectIn } from './example.js';
 import { parseNamePattern } from './glob.js';
+import { overridesSchema } from './overrides.js';
 import { requirementSchema } from './requirement.js';
 import { parseUriPattern } from './uri-pattern.js';
 
@@ -158,6 +159,7 @@ export const policySchema = z.strictObject(
         perCaller: rateSchema.optional(),
         perTool: rateSchema.optional(),
         tools: section(toolLimits),
+        overrides: section(overridesSchema),
       }),
     ),
     require: section(rules(requirement)),

@@ -81,6 +81,7 @@ export function warningsFor(
     ...Object.entries(document.labels ?? {}).map(
       ([label, patterns]) => [`label ${label}`, patterns] as const,
     ),
+    ['limits.overrides', document.limits?.overrides?.map(({ pattern }) => pattern)] as const,
     ['inspect.unmasked', document.inspect?.unmasked] as const,
     ['limits.tools', document.limits?.tools?.map(({ pattern }) => pattern)] as const,
   ];
