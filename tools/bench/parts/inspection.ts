@@ -1,4 +1,5 @@
-import { inspectAnswer, inspectArguments, Masker } from '#libs/inspect';
+import { hash } from 'node:crypto';
+import { findPlaceholder, inspectAnswer, inspectArguments, Masker } from '#libs/inspect';
 import { holdTo } from '../target.js';
 
 const TARGET_MS_PER_100_KB = 2;
@@ -49,6 +50,12 @@ const INPUTS: Readonly<Record<string, Make>> = {
   'near miss: instructions': text('ignore all of the previous you are now a reveal your '),
   'near miss: tags, commands': text('<system [inst <| ; cat /etc/ $(who | s '),
   'near miss: secrets': text('password=sample123 sk-short AKIA12 eyJhbGciOi a://b:c -----BEGIN '),
+  'near miss: placeholders': text('items[masked:] [masked: true] masked:secret secret:0123 '),
+  'nothing but secrets': (bytes) =>
+    Array.from(
+      { length: bytes / 32 },
+      (_none, line) => `password: "${hash('sha1', String(line), 'base64').slice(0, 16)}"`,
+    ).join('\n'),
 };
 
 /** The fastest run, since whatever else the machine does only adds time. */
@@ -78,6 +85,7 @@ export function benchInspection(): void {
       const json = JSON.stringify({ result: { value: make(bytes) } });
       for (const [side, inspect] of [
         ['call', inspectArguments],
+        ['placeholder', findPlaceholder],
         ['answer', inspectResult],
       ] as const) {
         const ms = fastest(() => inspect(json), runs);

@@ -6,12 +6,13 @@ const MAX_CHANGES_OF_TERMS = 20;
 
 function unjudgedIn(json: string): JsonObject {
   const { flows, labels, limits, inspect } = JSON.parse(json) as JsonObject;
-  const secrets = isObject(inspect) ? inspect.secrets : undefined;
+  const { secrets, unmasked } = isObject(inspect) ? inspect : ({} as JsonObject);
   return {
     flows: flows ?? [],
     labels: labels ?? {},
     limits: limits ?? {},
     'inspect.secrets': secrets ?? 'redact',
+    'inspect.unmasked': unmasked ?? [],
   };
 }
 
