@@ -9,7 +9,7 @@ export const MACHINE = { clientId: 'machine', clientSecret: 'the-first-secret-of
 const EXCHANGE = 'urn:ietf:params:oauth:grant-type:token-exchange';
 
 /** A real authorization server on loopback, whose refresh tokens work once. */
-class UpstreamProvider {
+export class UpstreamProvider {
   /** The grant type of every token request that was answered, and the errors of the others. */
   grants = [];
   errors = [];

@@ -1,0 +1,3 @@
+import { describePinnedData } from '../released/checks.js';
+
+describePinnedData('embedded');
