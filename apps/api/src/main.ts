@@ -19,7 +19,7 @@ const DRAIN_MS = 5000;
 
 export async function startApi(config: Config): Promise<MonitoredApp> {
   const log = createLogger('api', config.logLevel);
-  const database = await Database.connect(config.databaseUrl);
+  const database = await Database.connect(config.databaseUrl, log);
   await checkMasterKey(database, config.masterKey);
 
   const app = await NestFactory.create<NestExpressApplication>(

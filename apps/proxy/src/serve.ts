@@ -42,7 +42,7 @@ export function turnAway(exchange: Exchange, services: Services): void {
 function explain(arrival: Arrival, error: unknown): Rejection {
   const later = { 'retry-after': 1 };
   if (error instanceof DatabaseUnavailable)
-    return new Rejection(arrival, 'audit_unavailable', 'its database is unavailable', later);
+    return new Rejection(arrival, 'audit_unavailable', error.reason, later);
   if (error instanceof StateUnavailable)
     return new Rejection(arrival, 'state_unavailable', 'Redis is unavailable', later);
   arrival.services.log.error(
@@ -57,16 +57,17 @@ function explain(arrival: Arrival, error: unknown): Rejection {
 }
 
 async function reportHealth({ exchange, services }: Arrival): Promise<void> {
-  if (exchange.path === '/readyz' && !services.connections.isKeepingAlive)
+  if (exchange.path === '/healthz') return exchange.reply.json(200, '{"status":"ok"}');
+  if (!services.connections.isKeepingAlive)
     return exchange.reply.json(503, '{"status":"draining"}');
-  const needs: Record<string, { isReachable(): Promise<boolean> }> =
-    exchange.path === '/readyz' ? { database: services.database, redis: services.state } : {};
-  const unavailable: string[] = [];
-  for (const [name, part] of Object.entries(needs))
-    if (!(await part.isReachable())) unavailable.push(name);
+  const fault = await services.database.fault();
+  const unavailable = fault ? ['database'] : [];
+  if (!(await services.state.isReachable())) unavailable.push('redis');
   const ok = unavailable.length === 0;
   exchange.reply.json(
     ok ? 200 : 503,
-    JSON.stringify(ok ? { status: 'ok' } : { status: 'unavailable', unavailable }),
+    JSON.stringify(
+      ok ? { status: 'ok' } : { status: 'unavailable', unavailable, reason: fault?.reason },
+    ),
   );
 }

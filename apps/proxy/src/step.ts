@@ -118,7 +118,7 @@ export function refusalFor({ services, exchange, callId }: Call, error: unknown)
   if (error instanceof StateUnavailable)
     return { code: 'state_unavailable', reason: 'its limits cannot be checked just now' };
   if (error instanceof DatabaseUnavailable)
-    return { code: 'audit_unavailable', reason: 'the database is unavailable just now' };
+    return { code: 'audit_unavailable', reason: `${error.reason} just now` };
   services.log.error({ err: error, callId, ...exchange.observation?.logFields }, 'a check failed');
   return { code: 'internal_error', reason: 'a check failed' };
 }

@@ -12,7 +12,7 @@ import { WORKER_COUNT, WorkerModule } from './worker.module.js';
 
 export async function startWorker(config: Config): Promise<MonitoredApp> {
   const log = createLogger('worker', config.logLevel);
-  const database = await Database.connect(config.databaseUrl);
+  const database = await Database.connect(config.databaseUrl, log);
   await checkMasterKey(database, config.masterKey);
 
   const stopping = new AbortController();

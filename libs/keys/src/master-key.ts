@@ -37,12 +37,16 @@ export function requireMasterKey(
 
 /** The first key used with a database is its key. Any other stops start-up before it does harm. */
 export async function checkMasterKey(database: Database, masterKey: MasterKey): Promise<void> {
-  await database.acrossTenants('INSERT INTO installation VALUES (1, $1) ON CONFLICT DO NOTHING', [
-    checkOf(masterKey.current),
-  ]);
-  const [installation] = await database.acrossTenants<Installation>(
-    'SELECT id, master_key_check AS "masterKeyCheck", previous_key_check AS "previousKeyCheck" FROM installation',
-  );
+  const read = (): Promise<Installation[]> =>
+    database.acrossTenants<Installation>(
+      'SELECT id, master_key_check AS "masterKeyCheck", previous_key_check AS "previousKeyCheck" FROM installation',
+    );
+  // Only the first start writes, so that an app can start while its database is read-only.
+  if ((await read()).length === 0)
+    await database.acrossTenants('INSERT INTO installation VALUES (1, $1) ON CONFLICT DO NOTHING', [
+      checkOf(masterKey.current),
+    ]);
+  const [installation] = await read();
   requireMasterKey(installation, masterKey);
 }
 

@@ -25,7 +25,8 @@ export class HealthController {
   @Public()
   @Answers(200, statusSchema, 'Whether the API can serve')
   async ready(): Promise<Status> {
-    if (await this.database.isReachable()) return { status: 'ok' };
-    throw new Problem('database_unavailable', 'The database is unavailable.');
+    const fault = await this.database.fault();
+    if (fault) throw new Problem('database_unavailable', `The API is not ready: ${fault.reason}.`);
+    return { status: 'ok' };
   }
 }

@@ -112,7 +112,10 @@ export class ProblemFilter implements ExceptionFilter {
     if (error instanceof StorageUnavailable)
       return new Problem('storage_unavailable', 'The storage is unavailable. Try again shortly.');
     return error instanceof DatabaseUnavailable
-      ? new Problem('database_unavailable', 'The database is unavailable. Try again shortly.')
+      ? new Problem(
+          'database_unavailable',
+          `The request failed, as ${error.reason}. Try again shortly.`,
+        )
       : new Problem('internal_error', "The request failed. The operator's log has the cause.");
   }
 }

@@ -39,7 +39,7 @@ export async function record(call: Call): Promise<RecordedCall | Stop> {
     exchange.reply.answer(
       refusalText(call, {
         code,
-        reason: 'it cannot be recorded just now, so it was not run; try again shortly',
+        reason: `it cannot be recorded just now, as ${error.reason}, so it was not run; try again shortly`,
       }),
     );
     return ANSWERED;
