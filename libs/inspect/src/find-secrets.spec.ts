@@ -1,72 +1,215 @@
+import { generateKeyPairSync } from 'node:crypto';
+import fc from 'fast-check';
+import { fuzz } from '../../../test/support/fuzz.js';
+import { ALPHABETS, ARRIVALS, FORMATS, random, spelt } from '../../../test/support/secrets.js';
 import { findSecrets } from './find-secrets.js';
 import { joinStrings } from './strings.js';
 
 // Assembled here, so that no scanner finds a token in the repository.
-const token = (prefix, length = 36) => prefix + 'Z9'.repeat(length / 2);
+const token = (prefix, length = 36) => prefix + random(prefix, length);
 const pem = (body) =>
   ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`).join(body);
 const PASSWORD = ['tr0ub', '4dor', '!x'].join('');
+const RANDOM = token('');
+const JWT = [token('eyJ'), token('eyJ', 80), random('signature', 43)].join('.');
+const KEY_ID = `AKIA${random('id', 16, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567')}`;
 
 function found(result) {
   const { text } = joinStrings(JSON.stringify({ result }));
   return findSecrets(text).map(({ kind, start, end }) => [kind, text.slice(start, end)]);
 }
 
-describe('findSecrets', () => {
+/** Checks what is found in a file, in each of the ways in which it may arrive. */
+function expectFound(file, ...secrets) {
+  for (const [arrival, [wrap, rounds]] of Object.entries(ARRIVALS))
+    expect([arrival, found(wrap(file))]).toEqual([
+      arrival,
+      secrets.map(([kind, secret]) => [kind, spelt(secret, rounds)]),
+    ]);
+}
+
+describe('a secret', () => {
   it.each([
-    ['aws_key', 'id: _', token('AKIA', 16)],
-    ['github_token', 'use\n_ now', token('ghp_')],
-    ['api_key', '_', token('sk-proj-')],
-    ['stripe_key', '_', token('sk_live_')],
-    ['slack_token', '_', token('xoxb-')],
-    ['google_key', '_', token('AIza')],
-    ['jwt', '_', [token('eyJ'), token(''), token('')].join('.')],
-    ['authorization', 'Authorization: _', token('Bearer ')],
-    ['private_key', 'a\n_\nb', pem(`\n${token('', 64)}\n${token('')}\n`)],
-    ['connection_string', 'postgres://app:_@db.internal/x', PASSWORD],
-    ['connection_string', 'redis://:_@cache', 'p@ss4word'],
-    ['connection_string', 'Server=db;Password=_;Pooling=true', 'correcthorse'],
-    ['env_secret', 'PORT=80\nSECRET=_\nDEBUG=1', 'correcthorse'],
-    ['env_secret', 'export PASSWORD="_"', 'two words'],
-    ['credential', 'password: _', PASSWORD],
-    ['credential', '<password>_</password>', PASSWORD],
-    ['credential', '/a?key=name&token=_&page=2', token('')],
-    ['credential', '{"apiKey": "_"}', token('')],
-    [
-      'env_secret',
-      '[{"name":"HOST","value":"db1.internal"},{"name":"PASSWORD","value":"_"}]',
-      PASSWORD,
-    ],
-    ['env_secret', '- name: SECRET\n  value: _\n- name: PORT', 'correcthorse'],
-    ['credential', '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "_"}', PASSWORD],
-    ['credential', '{"value": "_", "key": "apiToken"}', PASSWORD],
-    ['credential', '<add key="ApiKey" value="_" />', PASSWORD],
-    ['credential', 'curl -u deploy:_ https://example.com', PASSWORD],
-    ['credential', 'Run:\ncurl -X POST \\\n  --user "deploy:_" example.com', 'two words'],
-    ['credential', 'mysql -u root -p_ shop', PASSWORD],
-    ['credential', "mysqldump -h db -p'_' shop", 'correcthorse'],
-    ['credential', 'sshpass -p _ ssh -p 2222 host', PASSWORD],
-    ['credential', 'redis-cli -h cache -a _ ping', PASSWORD],
-    ['cookie', 'Cookie: theme=dark; session=_; lang=en', 'a1b2c3d4'],
-    ['cookie', 'set-cookie: connect.sid=_; Path=/; HttpOnly\nVary: *', token('s%3A')],
-    ['cookie', '{"Set-Cookie": ["id=_; Secure"]}', token('')],
-  ])('finds %s in %j', (kind, frame, secret) => {
-    expect(found({ text: frame.replace('_', secret) })).toEqual([[kind, secret]]);
+    ['aws_key', 'id: §', KEY_ID],
+    ['github_token', 'use\n§ now', token('ghp_')],
+    ['api_key', '§', token('sk-proj-', 400)],
+    ['api_key', 'The runner registered with §.', token('glrt-')],
+    ['stripe_key', '§', token('sk_live_')],
+    ['slack_token', '§', token('xoxb-')],
+    ['google_key', '§', token('AIza')],
+    ['google_key', '§', `${token('ya29.')}.${RANDOM}`],
+    ['jwt', '§', JWT],
+    ['authorization', 'Authorization: §', token('Bearer ')],
+    ['authorization', '-H "Authorization: §"', `Basic ${btoa(`deploy:${PASSWORD}1`)}`],
+    ['credential', 'Authorization: §', token('Token ')],
+    ['private_key', 'client-key-data: §', btoa(pem(`\n${token('', 64)}\n`))],
+    ['connection_string', 'postgres://app:§@db.internal/x', PASSWORD],
+    ['connection_string', 'amqp://app:§@queue', `${random(1, 9)}/${random(2, 9)}`],
+    ['connection_string', 'redis://:§@cache', 'p@ss4word'],
+    ['connection_string', 'Server=db;Password=§;Pooling=true', 'correcthorse'],
+    ['env_secret', 'PORT=80\nSECRET=§\nDEBUG=1', 'correcthorse'],
+    ['env_secret', 'export PASSWORD="§"', 'two words'],
+    ['env_secret', 'JWT_SECRET=§ # for sessions', RANDOM],
+    ['env_secret', 'GITHUB_TOKEN=§ npm run release', RANDOM],
+    ['env_secret', 'UPLOAD_TOKEN=§', RANDOM],
+    ['env_secret', 'DB_PASSWORD_PROD=§', token('', 700)],
+    ['env_secret', 'environment:\n  - "DB_PASSWORD=§"\n', 'k;4 Zq}&x,9W('],
+    ['env_secret', 'docker run -e MYSQL_PWD=§ mysql', PASSWORD],
+    ['credential', 'password: §', PASSWORD],
+    ['credential', 'password: §', 'Summer2024!'],
+    ['credential', 'password: §', 'ladder violet mango trumpet'],
+    ['credential', '{"passphrase": "§"}', 'ladder violet mango trumpet'],
+    ['credential', '{"password": "§"}', 'blue7-horse-staple'],
+    ['credential', '{"password": "§"}', '839201748392'],
+    ['credential', '{"password": "§", "user": "a"}', 'k\\"4Z\\\\q\\",x9W'],
+    ['credential', 'secret: >-\n  §\nport: 80', RANDOM],
+    ['credential', 'password: ${DB_PASSWORD:-§}', RANDOM],
+    ['credential', '<password>§</password>', PASSWORD],
+    ['credential', '<password><![CDATA[§]]></password>', 'k<4Zq&x>9W!b'],
+    ['credential', '<string name="api_key">§</string>', RANDOM],
+    ['credential', 'GET /a?key=name&token=§&page=2', RANDOM],
+    ['credential', '{"apiKey": "§"}', RANDOM],
+    ['credential', 'config["secret"] = b"§"', RANDOM],
+    ['credential', 'key = os.getenv("API_KEY", "§")', RANDOM],
+    ['credential', 'source.setPassword("§");', RANDOM],
+    ['credential', 'const secret =\n  "§";', RANDOM],
+    ['credential', 't.user=e,t.password="§",t.port=1', RANDOM],
+    ['credential', 'level=warn user=ada password=§ attempt=2', PASSWORD],
+    ['credential', 'Created ada. Her password is §.', RANDOM],
+    ['credential', '**API key:** `§`', RANDOM],
+    ['credential', 'machine git.internal login ada password §', RANDOM],
+    ['credential', "CREATE USER ada IDENTIFIED BY '§';", RANDOM],
+    ['env_secret', '[{"name":"HOST","value":"db1"},{"name":"PASSWORD","value":"§"}]', PASSWORD],
+    ['env_secret', '- name: SECRET\n  value: §\n- name: PORT', 'correcthorse'],
+    ['credential', '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "§"}', PASSWORD],
+    ['credential', '{"value": "§", "key": "apiToken"}', PASSWORD],
+    ['credential', '<add key="ApiKey" value="§" />', PASSWORD],
+    ['credential', '<name>db.password</name>\n<value>§</value>', PASSWORD],
+    ['credential', 'curl -u deploy:§ https://example.com', PASSWORD],
+    ['credential', 'Run:\ncurl -X POST \\\n  --user "deploy:§" example.com', 'two words'],
+    ['credential', 'mysql -u root -p§ shop', PASSWORD],
+    ['credential', "mysqldump -h db -p'§' shop", 'correct"horse'],
+    ['credential', 'sshpass -p § ssh -p 2222 host', PASSWORD],
+    ['credential', 'redis-cli -h cache -a § ping', PASSWORD],
+    ['credential', 'deploy --api-key § --now', RANDOM],
+    ['cookie', 'Cookie: theme=dark; session=§; lang=en', 'a1b2c3d4'],
+    ['cookie', 'set-cookie: connect.sid=§; Path=/; HttpOnly\nVary: *', token('s%3A')],
+    ['cookie', '{"Set-Cookie": ["id=§; Secure"]}', RANDOM],
+  ])('is found as %s in %j', (kind, frame, secret) =>
+    expectFound(frame.split('§').join(secret), [kind, secret]),
+  );
+
+  it.each([
+    (value) => ({ password: value, secret: 'string' }),
+    (value) => ({
+      env: [
+        { name: 'HOST', value: 'db1' },
+        { name: 'DB_PASSWORD', value },
+      ],
+    }),
+    (value) => ({ value, name: 'clientSecret' }),
+    (value) => ({ args: ['--password', value] }),
+    (value) => ({ headers: { 'set-cookie': [`sid=${value}; Path=/`] } }),
+    (value) => ({ headers: { Cookie: `PHPSESSID=${value}` } }),
+  ])('is found in fields %#', (holding) => {
+    expect(found(holding(PASSWORD))).toEqual([[expect.any(String), PASSWORD]]);
+  });
+
+  it('is found in JSON that was cut short', () => {
+    const json = JSON.stringify({ file: `A=1\nDB_PASSWORD=${RANDOM}\n${'B=2\n'.repeat(50)}` });
+    expect(found({ text: json.slice(0, -22) })).toEqual([['env_secret', RANDOM]]);
+  });
+});
+
+describe('a private key', () => {
+  const key = generateKeyPairSync('ec', { namedCurve: 'P-384' })
+    .privateKey.export({ type: 'pkcs8', format: 'pem' })
+    .trim();
+  const lines = key.split('\n');
+
+  it('is one secret, from its header to its end', () => {
+    expect(found({ text: `a\n${key}\nb` })).toEqual([['private_key', key]]);
   });
 
   it.each([
+    ['whole', key],
+    ['cut short', lines.slice(0, -1).join('\n')],
+    ['in a comment', lines.map((line) => `# ${line}`).join('\n')],
+    ['in joined strings', lines.map((line) => `  "${line}\\n" +`).join('\n')],
+    ['in a list', JSON.stringify(lines)],
+  ])('loses every line when it is %s', (_how, file) => {
+    for (const result of [{ lines }, ...Object.values(ARRIVALS).map(([wrap]) => wrap(file))]) {
+      const masked = found(result).join();
+      for (const line of lines.slice(1, -1)) expect(masked).toContain(line);
+    }
+  });
+});
+
+describe('random passwords', () => {
+  const COUNT = 400;
+  const arrivals = Object.values(ARRIVALS);
+
+  it.each(Object.entries(ALPHABETS))('of %s are found whole in every format', (name, alphabet) => {
+    const rates = Object.entries(FORMATS).map(([format, [frame, spell]]) => {
+      let whole = 0;
+      for (let nth = 0; nth < COUNT; nth++) {
+        // Half have the shortest length, which is the hardest.
+        const length = nth % 2 === 0 ? 12 : 13 + (nth % 37);
+        const value = spell(random(name + nth, length, alphabet).replace(/^ | $/g, '_'));
+        const [wrap, rounds] = arrivals[(nth >> 1) % arrivals.length];
+        const secrets = found(wrap(frame.split('§').join(value)));
+        if (secrets.length === 1 && secrets[0][1] === spelt(value, rounds)) whole++;
+      }
+      return [format, whole / COUNT];
+    });
+    expect(rates.filter(([, rate]) => rate < 0.99)).toEqual([]);
+  });
+});
+
+describe('code and documentation', () => {
+  it.each([
+    'const token = oauth2Token;',
+    'let secret = sha256Digest',
+    'interface Keys {\n  secret: Uint8Array;\n  privateKey: Ed25519PrivateKey\n}',
+    'def sign(self, private_key: x25519.X25519PrivateKey, token: OAuth2Token):',
+    'app.config.update(SECRET_KEY=config.secret_key)',
+    'connect(\n    PASSWORD=settings.db_password,\n    API_KEY=OPENAI_API_KEY,\n)',
+    'password = hashlib.sha256(raw).hexdigest()',
+    'auth = HTTPBasicAuth(*auth)',
+    'my $pwd = $ftp->pwd;',
+    "'password' => static::$password ??= Hash::make('password'),",
+    "'password' => 'required|min:8|confirmed',",
+    'Credentials: []model.WebAuthnCredential{*credential},',
+    'const password = process.env.DB_PASSWORD;',
+    'token = getToken(user1)',
+    'url = base + "?password=" + quote(pw2) + "&x=1"',
+    'auth = f"{user}:{secret}@"',
+    'PASSWORD_RULE = 1\npassword = /^(?=.*[A-Z])(?=.*\\d).{8,}$/;',
+    't.credentials=e.crossOrigin,n.token=r[Xe(12)],"apiKey"===a||"http"===a',
+    '{"next-auth":"^5.0.0-beta.25","generate-password":"~1.7.1","@acme/auth":"workspace:*"}',
+    '{"password":"Wachtwoord","wrong_password":"Le mot de passe est incorrect"}',
+    '{"password":"the password must have twelve characters"}',
+    'System.Xml, Culture=neutral, PublicKeyToken=b77a5c561934e089',
+    'arn:aws:secretsmanager:eu-west-1:123456789012:secret:billing-Ca8JGt',
+    'postgres://#{user}:#{pass}@db/app',
+    'mysql://%s:%s@%s/app and redis://{user}:{password}@cache',
+    'postgres://user:password@localhost/db',
+    'LINEAR_API_KEY=lin_api_xxx',
+    'OPENAI_API_KEY=sk-...\nAPP_SECRET=my-app-secret',
     'password=sample123',
     'API_KEY=<your-key>',
     'API_KEY=your_api_key_here',
-    'TOKEN=${GITHUB_TOKEN}',
+    'TOKEN=${GITHUB_TOKEN}\nSECRET=$(cat /run/secrets/app)\nPASSWORD=${PASSWORD:?missing}',
+    'password: "{{ .Values.db.password | b64enc }}"\ntoken: ${{ secrets.NPM_TOKEN }}',
     'DB_PASSWORD=changeme',
-    `ghp_${'x'.repeat(36)}`,
-    `${token('AKIA', 8)}7EXAMPLE`,
-    'postgres://user:password@localhost/db',
-    'const password = process.env.DB_PASSWORD;',
-    'token = getToken(user1)',
+    '"token": "abc123def456"',
     'password: required',
     'PWD=/home/me',
+    `NEXT_PUBLIC_MAPS_API_KEY=${RANDOM}`,
+    `ghp_${'x'.repeat(36)}`,
+    `${KEY_ID.slice(0, 13)}EXAMPLE`,
+    'npm_config_registry_for_this_scope and Try_npm_i_save_dev_types_Slashnode_2580',
+    'Basic POSIX-compliant tools, with Bearer resource_metadata=x',
     '{"name":"DB_PASSWORD","value":"${DB_PASSWORD}"}',
     '[{"name":"HOST","value":"db1.internal"},{"name":"TOKEN"},{"name":"ZONE","value":"eu-west-1a"}]',
     '- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: database',
@@ -76,22 +219,161 @@ describe('findSecrets', () => {
     'docker run --name mysql -p3306:3306 mysql',
     'Cookie: theme=dark; session=<your-session>',
     'Set-Cookie: session=; Domain=app1.eu2.example.org',
-    `nextPageToken: ${token('')}`,
-    'npm_config_registry_for_this_scope',
     pem('\n...\n'),
-  ])('keeps %j', (text) => expect(found({ text })).toEqual([]));
+    pem('", someRatherLongIdentifierForTheBodyOfTheKey, "'),
+  ])('stay as they are: %j', (file) => expectFound(file));
+});
+
+/** A result as fields, and as JSON in each kind of text. */
+function expectInFields(result, ...secrets) {
+  expect(found({ structuredContent: result })).toEqual(secrets);
+  for (const indent of [0, 2]) expectFound(JSON.stringify(result, null, indent), ...secrets);
+}
+
+describe.each([
+  ['credential', RANDOM],
+  ['jwt', JWT],
+])('a token that would be a %s', (kind, value) => {
+  it.each([
+    { nextPageToken: '§' },
+    { next_records_token: '§' },
+    { scrollToken: '§' },
+    { NextContinuationToken: '§' },
+    { items: [], nextCursor: '§' },
+    { pageInfo: { endCursor: '§' } },
+    { pagination: { token: '§' } },
+    { paging: { limit: 50, total: 900, token: '§' } },
+    { next: { token: '§' } },
+    { rows: [{ name: 'Ada' }], token: '§', has_more: true },
+    { file_token: '§' },
+    { files: [{ token: '§', name: 'Plan' }] },
+    { ClientRequestToken: '§' },
+  ])('stays in %j', (result) =>
+    expectInFields(JSON.parse(JSON.stringify(result).replace('§', value))),
+  );
 
   it.each([
-    (value) => ({
-      env: [
-        { name: 'HOST', value: 'db1.internal' },
-        { name: 'DB_PASSWORD', value },
-      ],
-    }),
-    (value) => ({ value, name: 'clientSecret' }),
-    (value) => ({ headers: { 'set-cookie': [`sid=${value}; Path=/`] } }),
-    (value) => ({ headers: { Cookie: `PHPSESSID=${value}` } }),
-  ])('finds pairs and cookies in structured content %#', (holding) => {
-    expect(found(holding(PASSWORD))).toEqual([[expect.any(String), PASSWORD]]);
+    'Next page token: §',
+    '50 of 900 shown.\nContinuation token: `§`',
+    'There are more results. Call again with token="§".',
+    'pagination:\n  size: 50\n  token: §',
+    'next_cursor=§',
+  ])('stays in %j', (text) => expectFound(text.replace('§', value)));
+
+  it.each([
+    { token: '§' },
+    { user: { name: 'Ada', homepage: 'ada.dev' }, token: '§', expires_in: 3600 },
+    { pagination: { page: 1 }, auth: { token: '§' } },
+    { access_token: '§', has_more: false },
+    { page_access_token: '§' },
+    { nextRefreshToken: '§' },
+    { vaultToken: '§' },
+  ])('is found in %j', (result) =>
+    expectInFields(JSON.parse(JSON.stringify(result).replace('§', value)), [kind, value]),
+  );
+});
+
+describe('a link', () => {
+  const signature = random('signature', 64, ALPHABETS.hex);
+  const amazon = `X-Amz-Credential=${KEY_ID}%2F20260101%2Feu-west-1%2Fs3%2Faws4_request&X-Amz-Security-Token=${token('IQoJ', 300)}&X-Amz-Signature=${signature}`;
+
+  it.each([
+    `https://b.s3.amazonaws.com/a.pdf?X-Amz-Algorithm=AWS4-HMAC-SHA256&${amazon}`,
+    `https://b.s3.amazonaws.com/a.pdf?AWSAccessKeyId=${KEY_ID}&Signature=${RANDOM}%3D&Expires=1`,
+    `https://storage.googleapis.com/b/a?X-Goog-Credential=${RANDOM}%2Fauto&X-Goog-Signature=${signature}`,
+    `https://acme.blob.core.windows.net/c/a?sv=2024-11-04&sp=r&sig=${RANDOM}%3D`,
+    `https://d1.cloudfront.net/a?Policy=${token('eyJ')}&Signature=${RANDOM}&Key-Pair-Id=K2JCJMDEHXQW5F`,
+    `https://files.acme.dev/download/81?token=${RANDOM}`,
+    `https://files.acme.dev/o/a.png?alt=media&downloadToken=${RANDOM}&auth=${RANDOM}`,
+    `https://images.acme.dev/1.png?jwt=${JWT}`,
+    `https://acme.dev/export?access_token=${JWT}`,
+  ])('that is signed or downloads stays: %s', (url) => {
+    expectInFields({ url });
+    expectFound(`Get it at ${url}, or [here](${url}).\n<a href="${url.replaceAll('&', '&amp;')}">`);
+    expectFound(JSON.stringify({ url }).replaceAll('/', '\\/').replaceAll('&', '\\u0026'));
+  });
+
+  it('stays when it is relative, if its field says that it is one', () => {
+    expectInFields({ download_url: `/files/81?token=${RANDOM}` });
+  });
+
+  it('stays when it is the URL of an elicitation', () => {
+    const url = `https://acme.dev/connect?api_key=${RANDOM}&secret=${RANDOM}`;
+    expectInFields({ mode: 'url', message: 'Please connect your account.', url });
+  });
+
+  it.each([
+    ['google_key', 'https://maps.acme.dev/geocode?address=1&key=§', token('AIza')],
+    ['github_token', `https://acme.dev/a?token=§&signature=${signature}`, token('ghp_')],
+    ['credential', 'https://api.acme.dev/orders?api_key=§&page=2', RANDOM],
+    ['credential', 'https://api.acme.dev/me?access_token=§', RANDOM],
+    ['credential', 'https://acme.dev/login?user=ada&password=§', PASSWORD],
+    ['jwt', 'https://acme.dev/callback?a=1#id_token=§', JWT],
+    ['jwt', 'libsql://db.acme.dev?authToken=§', JWT],
+    ['connection_string', `https://ada:§@acme.dev/a?sig=${signature}`, PASSWORD],
+    ['aws_key', `https://b.s3.amazonaws.com/a?${amazon}\nsigned with §`, KEY_ID],
+  ])('does not shelter a %s in %s', (kind, frame, secret) =>
+    expectFound(frame.replace('§', secret), [kind, secret]),
+  );
+});
+
+describe('a placeholder', () => {
+  const PLACEHOLDER = '[masked:secret:7f3a9c21d0]';
+
+  it.each([
+    ...Object.values(FORMATS).map(([frame]) => frame),
+    'postgres://app:§@db',
+    'curl -u ada:§ acme.dev',
+    'Cookie: session=§',
+  ])('is no secret in %j', (frame) => expectFound(frame.replace('§', PLACEHOLDER)));
+
+  it('hides no secret beside it', () => {
+    expectFound(`${PLACEHOLDER}${token('ghp_')}`, ['github_token', token('ghp_')]);
+  });
+});
+
+describe('any text', () => {
+  const PIECES = [
+    ...[
+      '"',
+      "'",
+      '`',
+      '\\',
+      '\\n',
+      '\\"',
+      '\\u0001',
+      '\x01',
+      '\x02',
+      '\n',
+      ' ',
+      'é',
+      '😀',
+      ':',
+      ',',
+    ],
+    ...['token=', 'password: ', '"secret":', '<password>', '</', 'name: DB_PASSWORD', 'value: '],
+    ...['://a:', '@', 'https://a/?', 'curl -u a:', 'Cookie: sid=', '-----BEGIN PRIVATE KEY-----'],
+    ...[PASSWORD, RANDOM, pem('')],
+  ];
+
+  it('gives spans in order, each within one string, that cover a token whatever is around it', () => {
+    const noise = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 20 });
+    const secret = token('ghp_');
+    fc.assert(
+      fc.property(noise, noise, noise, fc.boolean(), (a, b, c, isNested) => {
+        const file = `${b} ${secret} ${c}`;
+        const { text } = joinStrings(
+          JSON.stringify({ [a]: [isNested ? JSON.stringify({ [c]: file }) : file, a] }),
+        );
+        const spans = findSecrets(text);
+        spans.forEach(({ start, end }, nth) => {
+          expect(start).toBeGreaterThanOrEqual(spans[nth - 1]?.end ?? 0);
+          // eslint-disable-next-line no-control-regex
+          expect(text.slice(start, end)).toMatch(/^[^\x01\x02]+$/);
+        });
+        expect(spans.some(({ start, end }) => text.slice(start, end).includes(secret))).toBe(true);
+      }),
+      fuzz(1000),
+    );
   });
 });

@@ -12,7 +12,7 @@ const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
   ['stripe_key', /(?:sk_live_|sk_test_|rk_live_|rk_test_|whsec_)\w{16,300}/],
   [
     'api_key',
-    /(?:sk-|glpat-|npm_|hf_|gsk_|xai-|pplx-|shpat_|dop_v1_|pypi-AgE|hvs\.|lin_api_|sbp_|ntn_|tvly-|dckr_pat_|ATATT|AGE-SECRET-KEY-)[\w-]{20,300}|SG\.[\w-]{16,32}\.[\w-]{30,64}/,
+    /(?:sk-|glpat-|npm_|hf_|gsk_|xai-|pplx-|shpat_|dop_v1_|pypi-AgE|hvs\.|lin_api_|sbp_|ntn_|tvly-|dckr_pat_|ATATT|AGE-SECRET-KEY-|gl(?:rt-|dt-|sa_)|shp(?:ss|ca|pa)_|sb_secret_|sq0(?:atp|csp)-|sntry[su]_|nvapi-|figd_|PMAK-|xkeysib-|pscale_(?:tkn|pw)_|tskey-)[\w-]{20,300}|SG\.[\w-]{16,32}\.[\w-]{30,64}/,
   ],
   ['jwt', /eyJ(?<![_-]eyJ)[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]{0,2000}/],
   ['authorization', /(?:Bearer|Basic) (?=[a-zA-Z]{0,200}[\d._~+/=-])[\w.~+/=-]{12,4000}/],
@@ -22,7 +22,7 @@ const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
 const START = /(?<![A-Za-z\d](?<!\\[nrt]|%[23][\dA-F]))/.source;
 /** The first three characters of every shape. */
 const OPENER =
-  /A[KSITG][IzAE]|gh[kpousr]|git|ya2|GOC|x(?:ox|ap|ai)|hoo|[sr]k[_-]|whs|glp|npm|hf_|gsk|ppl|shp|dop|pyp|hvs|lin|sbp|ntn|tvl|dck|SG\.|eyJ|Bea|Bas/
+  /A[KSITG][IzAE]|gh[kpousr]|git|ya2|GOC|x(?:ox|ap|ai)|hoo|[sr]k[_-]|whs|gl[prds]|npm|hf_|gsk|ppl|shp|dop|pyp|hvs|lin|sbp|ntn|tvl|dck|sb_|sq0|snt|nva|fig|PMA|xke|psc|tsk|SG\.|eyJ|Bea|Bas/
     .source;
 /** It takes the opener and then steps back, as the engine cannot skip ahead to a lookahead. */
 const TOKEN = new RegExp(
@@ -64,7 +64,7 @@ const VALUE = /\\?"[^"\n]{1,2000}"?|'[^'\n]{1,2000}'?|(?:(?:Bearer|Basic) )?[^\s
 
 /**
  * Replaces what looks like a secret, by its own shape or by the name before it. Best effort.
- * It is for records, where too much is the smaller harm, so placeholders go too.
+ * It is for records, where too much is the smaller harm, so example values go too.
  */
 export function redactText(text: string, mask: Mask = () => REDACTED): string {
   const inUrl = (_all: string, lead: string, password: string): string =>

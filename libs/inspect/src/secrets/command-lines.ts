@@ -1,5 +1,5 @@
 /* eslint-disable no-control-regex */
-import { isPlaceholder } from '../placeholders.js';
+import { isGenerated, isStandIn } from './literals.js';
 import type { Add } from './span.js';
 
 /** A command up to the end of its line or the next command. A backslash continues the line. */
@@ -7,7 +7,7 @@ const COMMAND =
   /(curl|mysql|mariadb|sshpass|redis-cli)(?:dump|admin|\.exe)? (?:\\{1,2}\r?\n|\\\\\\n|(?!\\n|; | \|\|? | && )[^\n\x01\x02]){1,2000}/g;
 
 const QUOTE = `\\\\{0,7}["']`;
-const QUOTED = `([^"'\\\\]{3,200})`;
+const QUOTED = `((?<=')[^']{3,200}(?=')|(?<!\\\\")(?<=")(?:[^"\\\\]|\\\\.){3,200}(?=")|[^"'\\\\]{3,200})`;
 const BARE = '([^\\s"\'`\\\\]{3,200})';
 
 /** The password after a flag, and after `lead` within the same argument. */
@@ -35,7 +35,7 @@ export function findInCommandLines(text: string, add: Add): void {
     if (!flag || !line.includes(' -')) continue;
     for (const match of line.matchAll(flag)) {
       const password = match[1] ?? match[2] ?? match[3] ?? '';
-      if (isPlaceholder(password)) continue;
+      if (isStandIn(password) || (/^[$%{<[(]/.test(password) && !isGenerated(password))) continue;
       const end = index + match.index + match[0].length;
       add('credential', end - password.length, password.length);
     }

@@ -1,14 +1,108 @@
-import { isSensitiveName } from '../sensitive-name.js';
+/* eslint-disable no-control-regex */
+import type { Holds } from './literals.js';
+import { withoutLineLabels } from './margins.js';
 
-/** The last word of a name that may hold a secret. */
-export const LAST_WORD =
-  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth|salt)';
+/** Says which of several, after the word that matters: `API_KEY_2`, `password_prod`. */
+const VARIANT =
+  '(?:[_.-]?(?:\\d{1,2}|prod(?:uction)?|live|staging|dev|value|base(?:64)?|b64|hex|old|new|confirm(?:ation)?))';
+/** The end of a name that may hold a secret. */
+export const NAME_END = `(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth(?:orization)?|salt|psk|identified by)${VARIANT}{0,2}`;
+const VARIANTS = new RegExp(`${VARIANT}{1,2}$`, 'i');
 
-const KEYS_BY_NAME = /(?:account|app|hmac|jwt|admin|service_?role)_?key$|secret_key_base$|_salt$/i;
-/** Tokens that a client needs back, or that are no credential. */
-const NO_SECRET =
-  /(?:public|publishable|page|next|cursor|continuation|csrf|xsrf|idempotency|resume|sync|cancel|lock|bos|eos|pad|unk)[a-z_-]{0,8}(?:key|token)$|^(?:old)?PWD$/i;
+const wordsOf = (name: string): string =>
+  name
+    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
+    .replace(/[^A-Za-z]+/g, ' ')
+    .trim()
+    .toLowerCase();
 
-export const namesSecret = (name: string): boolean =>
-  (isSensitiveName(name) || KEYS_BY_NAME.test(name)) &&
-  (name === 'Pwd' || name === 'pwd' || !NO_SECRET.test(name));
+const PASSWORD =
+  /(?:password|passwd|passphrase|passcode|(?:^| |db|pg)pwd|(?: |db|store|key|require|user|admin|root|ssh)pass)$/;
+/** Unlike other tokens, those named here are good for an account, also in a link. */
+const SECRET =
+  /(?:secret|credentials?|(?:api|access|private|secret|signing|encryption|master|license|auth|subscription|account|app|hmac|jwt|admin|service ?role|shared|otp|recovery) ?key|(?:access|refresh|api|private|\bid) ?token|^pass|(?:^| )psk)$/;
+const TOKEN = /(?:token|(?:^| )(?:o?auth|authorization)|(?:session|client) ?key| salt)$/;
+/** Made to be shown. */
+const PUBLIC = /(?:^| )(?:public|publishable)(?: |key|$)/;
+/** Whatever else its name says, such a token signs someone in. */
+const SIGNS_IN = /(?:auth|bearer|session|secret|security|\bbot) ?token$/;
+const PAGING_WORDS =
+  'pag(?:e|ing|ination)|next|prev(?:ious)?|cursor|continu(?:e|ation)|scroll|resum(?:e|ption)|sync|delta|skip|start(?:ing)?|after|before|forward|backward|marker|offset|batch';
+const PAGING = new RegExp(`(?:^| )(?:${PAGING_WORDS}) ?(?:[a-z]+ )?(?:token|key)$`);
+/** A token that names a thing or a request, or guards a form. */
+const HANDLE =
+  /(?:^| )(?:files?|folder|doc(?:ument)?|node|obj(?:ect)?|(?:spread)?sheet|wiki|parent|image|media|attachment|upload|download|import|export|task|job|action|query|search|results?|request|client|idempotency|change|update|sequence|version|lock|lease|progress|cancel(?:lation)?|confirm(?:ation)?|csrf|xsrf|authenticity|csrfmiddleware) ?token$/;
+
+/** What a name says that its value is, or nothing if that is no secret. */
+export function holdsOf(name: string): Holds | undefined {
+  if (/^identified by$/i.test(name)) return 'password';
+  const words = wordsOf(name.replace(VARIANTS, '')).replace(/ data$/, '');
+  if (PUBLIC.test(words) || /^(?:OLD)?PWD$/.test(name)) return undefined;
+  if (PASSWORD.test(words)) return 'password';
+  if (SECRET.test(words)) return 'secret';
+  if (!TOKEN.test(words)) return undefined;
+  // Vault's `client_token` signs in, while AWS's `ClientToken` names a request.
+  if (SIGNS_IN.test(words) || name === 'client_token') return 'token';
+  // An `UPLOAD_TOKEN` among settings is the credential for uploads.
+  const isHandle = HANDLE.test(words) && name !== name.toUpperCase();
+  return isHandle || PAGING.test(words) ? undefined : 'token';
+}
+
+const IN_NAME = Array.from({ length: 128 }, (_, code) => /[\w.-]/.test(String.fromCharCode(code)));
+
+/** Where the name starts that goes on at this position. */
+export function startOfName(text: string, position: number): number {
+  let start = position;
+  while (position - start < 60 && start > 0 && IN_NAME[text.charCodeAt(start - 1)]) start--;
+  return text[start - 1] === '\\' && /[nrt]/.test(text.charAt(start)) && start < position
+    ? start + 1
+    : start;
+}
+
+/** In prose a name has spaces: "API key", "next page token". */
+export function withWordsBefore(text: string, start: number, name: string): string {
+  if (name.length > 5 || text[start - 1] !== ' ' || !/^(?:key|token)$/i.test(name)) return name;
+  const [words = ''] =
+    /(?:\b[A-Za-z]+ ){1,2}$/.exec(text.slice(Math.max(0, start - 30), start)) ?? [];
+  // A modifier in a declaration is no part of the name.
+  return /^(?:public|private) \w/.test(words) ? name : words + name;
+}
+
+/** Whether a name is "token", with nothing that says what for. */
+export const isPlainToken = (name: string): boolean =>
+  /(?:^| )[Tt]oken$/.test(name) && holdsOf(name) === 'token' && !SIGNS_IN.test(wordsOf(name));
+
+const CLUE =
+  /(pagination|paging|continuation|next[_ ]?(?:page|cursor)|(?:has|is)[_ ]?(?:more|next|truncated)|more (?:results|items|rows|pages)|page[_ ]?info)|auth(?!or\b)|log(?:ged)?[_ ]?in|sign(?:ed)?[_ ]?in|session|credential|password|secret|bearer|expires|access|api[_ ]?key/gi;
+const PARENT = /([A-Za-z_]{3,30})(?:\x01|["']?: ?(?:[[{][\s[{"']*|\n +))$/;
+const PARENT_OF_HANDLE =
+  /^(?:page|next|prev(?:ious)?|cursor|scroll|files?|folders?|documents?|nodes?)$/i;
+/** A clue this close before a field is likely the object that holds it. */
+const CLOSE = 50;
+
+/** A field that is called only `token` is a handle if its parent, or the nearest clue, says so. */
+export function isHandleByContext(text: string, start: number, end: number): boolean {
+  const before = withoutLineLabels(text.slice(Math.max(0, start - 240), start)).slice(-160);
+  const [, parent] = PARENT.exec(before.slice(-60)) ?? [];
+  if (parent !== undefined && PARENT_OF_HANDLE.test(parent)) return true;
+  const last = [...before.matchAll(CLUE)].at(-1);
+  const [next] = withoutLineLabels(text.slice(end, end + 120)).matchAll(CLUE);
+  const distance = last ? before.length - last.index - last[0].length : Infinity;
+  return (next && distance > Math.max(CLOSE, next.index) ? next : last)?.[1] !== undefined;
+}
+
+const SIGN_BEFORE = /\w(?:\x02|[\\"'`*]* ?[:=] ?[\\"'`*\x02 ]*)$/;
+const CURSOR = new RegExp(`(?:cursor|(?:^| )(?:${PAGING_WORDS}))$`);
+
+/** Whether the value between these positions is one that the client is meant to send back. */
+export function isHandleAt(text: string, start: number, end: number): boolean {
+  const [sign] = SIGN_BEFORE.exec(text.slice(Math.max(0, start - 16), start)) ?? [];
+  if (sign === undefined) return false;
+  const nameEnd = start - sign.length + 1;
+  const nameStart = startOfName(text, nameEnd);
+  const name = withWordsBefore(text, nameStart, text.slice(nameStart, nameEnd));
+  const words = wordsOf(name);
+  if (!words.endsWith('token')) return CURSOR.test(words);
+  if (holdsOf(name) === undefined) return !PUBLIC.test(words);
+  return isPlainToken(name) && isHandleByContext(text, nameStart, end);
+}

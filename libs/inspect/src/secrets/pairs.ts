@@ -1,49 +1,42 @@
-import { looksLikeSetting, looksSecret } from '../placeholders.js';
-import { LAST_WORD, namesSecret } from './names.js';
-import type { Add } from './span.js';
+import { KEY_END } from '../strings.js';
+import { withoutLineLabels } from './margins.js';
+import { readBare, readElement, readQuoted, readString, type Value } from './values.js';
 
 const QUOTE = `\\\\{0,7}["']`;
-const SIGN = `(?:(?:${QUOTE})? {0,3}[=:] {0,3}|\\x02)`;
+const SIGN = `(?:(?:${QUOTE})? {0,3}[=:] {0,3}|\\x02|>)`;
 const LABEL = `(?:name|key)${SIGN}`;
-const VALUE = `value${SIGN}(?:${QUOTE}([^"'\\\\\\n\\x01\\x02]{6,2000})|([^\\s"'\\\\\\x01\\x02]{6,2000}))`;
+const VALUE = `(?:value${SIGN}|<string>)`;
 
-const NAME = new RegExp(
-  `${LABEL}(?:${QUOTE})?([\\w./-]{3,100})(?![\\w./-])(?<=${LAST_WORD}|authorization)`,
-  'gi',
-);
+/** Holds at the end of a name that is itself the value of a field called `name` or `key`. */
+export const AFTER_LABEL = `(?![\\w./:-])(?<=(${LABEL}(?:${QUOTE}|\\x02)?[\\w./:-]{3,100}))`;
+const LABELLED = new RegExp(AFTER_LABEL, 'iy');
 /** Other fields may come between the two, but not the start of another pair. */
-const VALUE_AFTER = new RegExp(`(?:(?!${LABEL})[^{}]){1,120}?${VALUE}`, 'iy');
-const VALUE_BEFORE = new RegExp(`${VALUE}[\\s"',\\\\\\x01]{1,40}$`, 'i');
-const HAS_OWN_NAME = new RegExp(`${LABEL}[^{}]*$`, 'i');
+const VALUE_AFTER = new RegExp(`(?:<\\/\\w+>)?(?:(?!${LABEL})[^{}<]){0,120}?<?${VALUE}`, 'iy');
+/** A value that comes first, with no name of its own before it. */
+const VALUE_BEFORE = new RegExp(`${VALUE}(?<!${LABEL}[^{}]{0,200})(?=[^{}]*$)`, 'i');
+// eslint-disable-next-line no-control-regex
+const BETWEEN_FIELDS = /^[\s"',\\\x01]{1,40}$/;
 
-/** A name and its value in two fields, as in `{"name": "DB_PASSWORD", "value": "…"}`. */
-export function findPairs(text: string, add: Add): void {
-  for (const { 0: label, 1: name = '', index } of text.matchAll(NAME)) {
-    const { value, start } = valueAfter(text, index + label.length) ?? valueBefore(text, index);
-    if (!value || !namesSecret(name)) continue;
-    const isEnv = name === name.toUpperCase();
-    if ((isEnv ? looksLikeSetting : looksSecret)(value))
-      add(isEnv ? 'env_secret' : 'credential', start, value.length);
-  }
+/** The value for the name that ends here, if they are two fields: `{"name": "DB_PASSWORD", "value": "…"}`. */
+export function readPair(text: string, nameEnd: number): Value | undefined {
+  LABELLED.lastIndex = nameEnd;
+  const field = LABELLED.exec(text)?.[1];
+  if (field === undefined) return undefined;
+  VALUE_AFTER.lastIndex = nameEnd;
+  if (VALUE_AFTER.test(text)) return valueAt(text, VALUE_AFTER.lastIndex);
+  return valueBefore(text, nameEnd - field.length);
 }
 
-interface Value {
-  readonly value: string;
-  readonly start: number;
+function valueAt(text: string, start: number): Value | undefined {
+  if (text[start - 1] === KEY_END) return readString(text, start);
+  if (text[start - 1] === '>') return readElement(text, start);
+  return readQuoted(text, start) ?? readBare(text, start, '', 'bare');
 }
 
-function valueAfter(text: string, from: number): Value | undefined {
-  VALUE_AFTER.lastIndex = from;
-  const [, quoted, bare] = VALUE_AFTER.exec(text) ?? [];
-  const value = quoted ?? bare;
-  return value === undefined ? undefined : { value, start: VALUE_AFTER.lastIndex - value.length };
-}
-
-function valueBefore(text: string, to: number): Value {
+function valueBefore(text: string, to: number): Value | undefined {
   const from = Math.max(0, to - 300);
-  const before = text.slice(from, to);
-  const match = (before.includes('alue') || before.includes('ALUE')) && VALUE_BEFORE.exec(before);
-  if (!match || HAS_OWN_NAME.test(before.slice(0, match.index))) return { value: '', start: to };
-  const value = match[1] ?? match[2] ?? '';
-  return { value, start: from + before.indexOf(value, match.index + 'value'.length) };
+  const match = VALUE_BEFORE.exec(text.slice(from, to));
+  const value = match && valueAt(text, from + match.index + match[0].length);
+  const between = value ? text.slice(value.start + value.text.length, to) : '';
+  return value && BETWEEN_FIELDS.test(withoutLineLabels(between)) ? value : undefined;
 }

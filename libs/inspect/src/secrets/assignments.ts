@@ -1,0 +1,223 @@
+import { END } from '../strings.js';
+import { isExample } from './example-values.js';
+import type { Links } from './links.js';
+import { isGenerated, isSecretValue, type Holds } from './literals.js';
+import { NEW_LINE } from './margins.js';
+import {
+  holdsOf,
+  isHandleByContext,
+  isPlainToken,
+  NAME_END,
+  startOfName,
+  withWordsBefore,
+} from './names.js';
+import { AFTER_LABEL, readPair } from './pairs.js';
+import { remembered } from './remembered.js';
+import type { Add } from './span.js';
+import { isCredential } from './tokens.js';
+import {
+  isWithin,
+  lineBefore,
+  OPENING_QUOTE,
+  readBare,
+  readElement,
+  readQuoted,
+  readString,
+  restOfWord,
+  type Value,
+} from './values.js';
+
+const GAP = '[ \\t]{0,40}';
+/** A quote, a bracket or Markdown's stars after a name. */
+const CLOSE = '(?:\\\\{0,7}["\'`][\\])]?|\\x01|\\*\\*|\\])?';
+/** Between a declared name and its `=`: a string's type, or C's brackets. */
+const TYPE =
+  /(?:\??: ?(?:&(?:'static )?|Secret|Optional\[|Final\[)?(?:str(?:ing)?|bytes)[\]?]?(?: \| None)?| string|\[\d{0,4}\])(?= ?=)/
+    .source;
+/** A password may start with a sign's second character, so a space or a quote must follow these. */
+const LONG_SIGN = `(?:=>|:=|\\?=|<-)(?= |${OPENING_QUOTE})`;
+
+/** The ways in which a value follows its name. The first that fits counts. */
+const SIGNS = {
+  field: '\\x02',
+  element: `["']?>`,
+  block: `: [|>][+-]?${NEW_LINE}${GAP}`,
+  // A default, an argument, a comparison, a string on the next line, or one after a space.
+  nearString: `${CLOSE}(?:${GAP}(?:[,(]|\\|\\||\\?\\?|(?<= )(?:[!=]==?|or)|[=:]${NEW_LINE})${GAP}| {1,40})(?=${OPENING_QUOTE})`,
+  operator: `${CLOSE}(?:${TYPE})?${GAP}(?:${LONG_SIGN}|=|:(?!:)(?:\\*\\*(?= ))?)${GAP}(?=[^\\s\\x01][^\\r\\n]{5})`,
+  space: '(?: is:? | |\\x01)(?=[^\\s\\x01\\x02]{8})',
+};
+type Sign = keyof typeof SIGNS;
+const SIGN_NAMES = Object.keys(SIGNS) as Sign[];
+const NAME_AND_SIGN = new RegExp(
+  `(${NAME_END})(?:(${Object.values(SIGNS).join(')|(')})|${AFTER_LABEL})`,
+  'gi',
+);
+const PLAIN_WORD = /\w{6,40}(?=\s)/y;
+
+interface Assignment {
+  readonly name: string;
+  readonly holds: Holds;
+  readonly nameStart: number;
+  readonly nameEnd: number;
+  readonly sign: Sign | undefined;
+  readonly valueStart: number;
+}
+
+/** Literal values under names that say so, in any of the usual syntaxes. */
+export function findAssignments(text: string, links: Links, add: Add): void {
+  const holdsOfName = remembered(holdsOf);
+  const isExampleWord = remembered(isExample);
+  NAME_AND_SIGN.lastIndex = 0;
+  for (let match = NAME_AND_SIGN.exec(text); match; match = NAME_AND_SIGN.exec(text)) {
+    const nameStart = startOfName(text, match.index);
+    const nameEnd = match.index + (match[1]?.length ?? 0);
+    const name = withWordsBefore(text, nameStart, text.slice(nameStart, nameEnd));
+    const holds = holdsOfName(name);
+    if (!holds || isInPath(text, nameStart, nameEnd)) continue;
+
+    const sign = SIGN_NAMES.find((_, nth) => match[nth + 2] !== undefined);
+    const valueStart = (PLAIN_WORD.lastIndex = NAME_AND_SIGN.lastIndex);
+    // Most of what is assigned to such names is a stock word, which needs no look at its syntax.
+    if (
+      sign === 'operator' &&
+      PLAIN_WORD.test(text) &&
+      isExampleWord(text.slice(valueStart, PLAIN_WORD.lastIndex))
+    )
+      continue;
+    const assignment = { name, holds, nameStart, nameEnd, sign, valueStart };
+    const secret = secretOf(text, assignment);
+    if (!secret) continue;
+    const { kind, value } = secret;
+    const end = value.start + value.text.length + restOfWord(text, value).length;
+    if (isForClient(text, assignment, end, links)) continue;
+    add(kind, value.start, end - value.start);
+    NAME_AND_SIGN.lastIndex = Math.max(
+      valueStart,
+      sign === 'block' ? addRestOfBlock(text, end, add) : end,
+    );
+  }
+}
+
+/** As in `arn:aws:…:secret:name` and `"AWS::ApiGateway::ApiKey"`. */
+const isInPath = (text: string, start: number, end: number): boolean =>
+  text[start - 1] === ':' &&
+  /[\w:]/.test(text.charAt(start - 2)) &&
+  // eslint-disable-next-line no-control-regex
+  /^(?::\S|["'\x02])/.test(text.slice(end, end + 2));
+
+function secretOf(
+  text: string,
+  assignment: Assignment,
+): { kind: string; value: Value } | undefined {
+  const { name, holds, nameEnd } = assignment;
+  const kind = kindOf(text, assignment);
+  const value = valueOf(text, assignment, kind !== 'credential');
+  if (value && isSecret(value, holds)) return { kind, value };
+
+  const paired = readPair(text, nameEnd);
+  const isVariable = paired !== undefined && isUpperCase(name);
+  return paired && isSecret(isVariable ? { ...paired, form: 'setting' } : paired, holds)
+    ? { kind: isVariable ? 'env_secret' : 'credential', value: paired }
+    : undefined;
+}
+
+const isUpperCase = (name: string): boolean => name === name.toUpperCase();
+const IN_CONNECTION_STRING = /^(?:password|pwd|accountkey|sharedaccesskey)$/i;
+
+function kindOf(text: string, { name, nameStart, nameEnd }: Assignment): string {
+  if (text[nameEnd] !== '=') return 'credential';
+  const before = text.slice(Math.max(0, nameStart - 2), nameStart);
+  if (/\S;$|; $/.test(before) && IN_CONNECTION_STRING.test(name)) return 'connection_string';
+  return isUpperCase(name) ? 'env_secret' : 'credential';
+}
+
+const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey) +/i;
+
+function isSecret({ text, form }: Value, holds: Holds): boolean {
+  const [scheme] = SCHEME.exec(text) ?? [];
+  return scheme
+    ? isCredential(scheme, text.slice(scheme.length))
+    : isSecretValue(text, holds, form);
+}
+
+function valueOf(text: string, assignment: Assignment, isSetting: boolean): Value | undefined {
+  const { name, nameEnd, sign, valueStart } = assignment;
+  switch (sign) {
+    case 'field':
+      return readString(text, valueStart);
+    case 'element':
+      return readElement(text, valueStart);
+    case 'block':
+      return readBare(text, valueStart, '', 'bare');
+    case 'nearString': {
+      // `setToken("…")` takes the token, and `getToken("…")` its id.
+      if (text[nameEnd] === '(' && !/(?:^|\.)(?:set|with|password$)/i.test(name)) return undefined;
+      const value = readQuoted(text, valueStart);
+      return value && { ...value, form: 'near' };
+    }
+    case 'operator':
+      return afterOperator(text, assignment, isSetting);
+    case 'space':
+      return afterSpace(text, assignment);
+    case undefined:
+      return undefined;
+  }
+}
+
+function afterOperator(
+  text: string,
+  assignment: Assignment,
+  isSetting: boolean,
+): Value | undefined {
+  const { nameStart, nameEnd, valueStart } = assignment;
+  const isNameQuoted = /["'`]/.test(text.charAt(nameEnd));
+  const before = lineBefore(text, isNameQuoted ? nameStart - 1 : nameStart);
+  const first = text.charAt(valueStart);
+  const quoted = readQuoted(text, valueStart);
+  // In `"password=" + value + "&"`, the quote ends a string.
+  const mayClose = !isNameQuoted && /["'`]/.test(first) && isWithin(first, before);
+  if (mayClose && (!quoted || /^[\s+.,;)\]}%]/.test(quoted.text))) return undefined;
+  if (quoted) return isSetting ? { ...quoted, form: 'setting' } : quoted;
+
+  // `${PASSWORD:-default}` holds a value, and `${PASSWORD:?message}` none.
+  if (before.endsWith('${'))
+    return /[+?]/.test(first)
+      ? undefined
+      : readBare(text, valueStart + Number(first === '-'), '{', 'bare');
+  const [scheme = ''] = SCHEME.exec(text.slice(valueStart, valueStart + 10)) ?? [];
+  const bare = readBare(text, valueStart + scheme.length, before, isSetting ? 'setting' : 'bare');
+  return { ...bare, start: valueStart, text: scheme + bare.text };
+}
+
+/** After a flag, a variable or the word "password". What follows "token" in a sentence is more often an id. */
+function afterSpace(text: string, assignment: Assignment): Value | undefined {
+  const { name, holds, nameStart, valueStart } = assignment;
+  const isFlag = name.startsWith('--');
+  if (text[valueStart - 1] === END) return isFlag ? readString(text, valueStart) : undefined;
+  if (!isFlag && holds !== 'password' && !/^[A-Z]+_[A-Z_]+$/.test(name)) return undefined;
+  const value = readBare(text, valueStart, lineBefore(text, nameStart), 'near');
+  return /^[\w+/=!@#$%^&*-]+$/.test(value.text) ? value : undefined;
+}
+
+/** A paging token, and what makes a link work. */
+function isForClient(text: string, assignment: Assignment, end: number, links: Links): boolean {
+  const { name, holds, nameStart } = assignment;
+  const query = links.queryAt(nameStart);
+  if (query) return query.isSigned || holds === 'token';
+  return isPlainToken(name) && isHandleByContext(text, nameStart, end);
+}
+
+const NEXT_IN_BLOCK = new RegExp(`${NEW_LINE}${GAP}([\\w+/=-]+)(?=[\\r\\n\\x01]|$)`, 'y');
+
+/** YAML folds a long value over several lines. Returns where the last one ends. */
+function addRestOfBlock(text: string, from: number, add: Add): number {
+  let end = from;
+  NEXT_IN_BLOCK.lastIndex = from;
+  for (let line = NEXT_IN_BLOCK.exec(text); line?.[1]; line = NEXT_IN_BLOCK.exec(text)) {
+    if (line[1].length >= 12 ? !isGenerated(line[1]) : line[1].startsWith('-')) break;
+    end = NEXT_IN_BLOCK.lastIndex;
+    add('credential', end - line[1].length, line[1].length);
+  }
+  return end;
+}

@@ -1,0 +1,43 @@
+import { forEachToken } from '../secret-patterns.js';
+import { isExample, isExampleToken } from './example-values.js';
+import type { Links } from './links.js';
+import { isGenerated, isSecretValue } from './literals.js';
+import { isHandleAt } from './names.js';
+import { remembered } from './remembered.js';
+import type { Add } from './span.js';
+
+/** A shape has a greatest length, and a token may go on past it. */
+const REST = /[\w-]*(?:[.=][\w-]{8}[\w-]*){0,4}/y;
+
+/** Tokens that their own shape gives away. */
+export function findTokens(text: string, links: Links, add: Add): void {
+  const isReal = remembered(isIssued);
+  let covered = 0;
+  forEachToken(text, (kind, token, start) => {
+    if (start < covered || !isReal(token)) return;
+    REST.lastIndex = start + token.length;
+    REST.test(text);
+    covered = REST.lastIndex;
+    // A JWT also serves as a cursor or a link's signature, and a signed link names its signer's key.
+    if (kind === 'jwt' && (links.queryAt(start) || isHandleAt(text, start, covered))) return;
+    if (kind === 'aws_key' && links.queryAt(start)?.isSigned) return;
+    add(kind, start, covered - start);
+  });
+}
+
+/** Names such as `npm_config_registry`, and the words after "Basic", have the shapes too. */
+function isIssued(token: string): boolean {
+  if (isExampleToken(token)) return false;
+  const [scheme = '', credential] = token.split(' ');
+  return credential === undefined
+    ? /^[A-Z\d]+$/.test(token) || isGenerated(token.slice(3))
+    : isCredential(scheme, credential);
+}
+
+/** Whether what follows a scheme such as `Bearer` is a real credential. */
+export function isCredential(scheme: string, credential: string): boolean {
+  const pair = /^basic/i.test(scheme) ? Buffer.from(credential, 'base64').toString('latin1') : '';
+  const [, password] = /^[ -9;-~]*:([ -~]*)$/.exec(pair) ?? [];
+  if (password !== undefined) return password.length >= 6 && !isExample(password);
+  return isSecretValue(credential, 'token', 'near');
+}
