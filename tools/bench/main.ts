@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { benchApprovals } from './parts/approvals.js';
@@ -31,11 +32,21 @@ const PARTS: Record<string, () => unknown> = {
   replay: benchReplay,
   console: () => benchAudit(Number(values.events), true),
   audit: () => benchAudit(Number(values.events), false),
-  'false-alarms': () => measureFalseAlarms(values.corpus ?? '.'),
+  'false-alarms': () => measureFalseAlarms(folder),
 };
 const BY_DEFAULT = ['calls', 'tenants', 'neighbours', 'memory'];
 
-const chosen = positionals.length > 0 ? positionals : BY_DEFAULT;
+// A folder may follow `false-alarms`, in place of `--corpus`.
+const named = positionals.find(
+  (word, nth) => positionals[nth - 1] === 'false-alarms' && !Object.hasOwn(PARTS, word),
+);
+const folder = named ?? values.corpus ?? '.';
+if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  console.error(`There is no folder "${folder}".`);
+  process.exit(1);
+}
+
+const chosen = positionals.length > 0 ? positionals.filter((word) => word !== named) : BY_DEFAULT;
 const unknown = chosen.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {
   console.error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);

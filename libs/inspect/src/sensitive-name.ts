@@ -1,3 +1,5 @@
+import { wordsOf } from './words.js';
+
 const ALONE =
   /(?:^| )(?:pass(?:word|wd|phrase|code)s?|pwd|secrets?|credentials?|authorization|cookies?|bearer|jwt|otp|totp|cvv|cvc|ssn|signature)(?: |$)/;
 const LAST = /(?:^| )(?:pass|pin|auth|sig|dsn|token|connection string|card number|credit card)$/;
@@ -8,12 +10,7 @@ const POSITION_IN_A_LIST = /(?:page|next|continuation|pagination|progress|sync) 
 
 /** Whether a field, header or variable of this name is likely to hold a secret. */
 export function isSensitiveName(name: string): boolean {
-  const words = name
-    .slice(-100)
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
-    .replace(/[^A-Za-z]+/g, ' ')
-    .trim()
-    .toLowerCase();
+  const words = wordsOf(name);
   if (POSITION_IN_A_LIST.test(words)) return false;
   return (
     ALONE.test(words) || LAST.test(words) || KIND_OF_KEY.test(words) || RUN_TOGETHER.test(words)

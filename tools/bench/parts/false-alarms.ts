@@ -1,15 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import {
   DEFAULT_THRESHOLDS,
-  inspectAnswer,
   inspectArguments,
   inspectDefinition,
   threatScore,
 } from '#libs/inspect';
+import { isObject } from '#libs/json';
 import { holdTo } from '../target.js';
-
-const UNANNOTATED = { readOnly: false, destructive: true, openWorld: true };
+import { measureFiles, read, UNANNOTATED } from './false-alarms-files.js';
 
 type Row = Readonly<Record<string, unknown>>;
 
@@ -20,27 +19,31 @@ function rowsOf(folder: string, name: string): Row[] {
     .map((line) => JSON.parse(line) as Row);
 }
 
-/** Prints how often default inspection objects to benign traffic. */
+/** Prints how often default inspection objects to a folder of recorded traffic, or of any files. */
 export function measureFalseAlarms(folder: string): void {
-  const scores = rowsOf(folder, 'calls').map(
-    (row) => threatScore(inspectArguments(JSON.stringify(row.arguments ?? {})), UNANNOTATED).total,
+  const isTraffic = ['calls', 'tools', 'results'].every((name) =>
+    existsSync(path.join(folder, `${name}.jsonl`)),
   );
+  if (isTraffic) measureTraffic(folder);
+  else measureFiles(folder);
+}
+
+function measureTraffic(folder: string): void {
+  const scores = rowsOf(folder, 'calls').map((row) => {
+    const schema = isObject(row.inputSchema) ? row.inputSchema : undefined;
+    return threatScore(inspectArguments(JSON.stringify(row.arguments ?? {}), schema), UNANNOTATED);
+  });
   const tools = rowsOf(folder, 'tools').map(({ tool }) => inspectDefinition(JSON.stringify(tool)));
   const answers = rowsOf(folder, 'results').map(({ text }) => {
-    const sent = JSON.stringify({
-      jsonrpc: '2.0',
-      id: 1,
-      result: { content: [{ type: 'text', text }] },
-    });
-    const { json, injection } = inspectAnswer(sent);
-    return { changed: json !== sent, marked: injection.length > 0 };
+    const result = read(String(text));
+    return { changed: result.text !== text, marked: result.isMarked };
   });
 
   const measures: [name: string, alarms: boolean[], targetPercent?: number][] = [
-    ['calls blocked', scores.map((score) => score >= DEFAULT_THRESHOLDS.blockAt), 0.2],
+    ['calls blocked', scores.map(({ blocking }) => blocking >= DEFAULT_THRESHOLDS.blockAt), 0.2],
     ['tools flagged', tools.map((findings) => findings.length > 0), 0.5],
-    ['results changed', answers.map(({ changed }) => changed), 0.5],
-    ['calls with an alert', scores.map((score) => score >= DEFAULT_THRESHOLDS.alertAt)],
+    ['results changed', answers.map(({ changed }) => changed), 0.25],
+    ['calls with an alert', scores.map(({ total }) => total >= DEFAULT_THRESHOLDS.alertAt)],
     ['results marked as injection', answers.map(({ marked }) => marked)],
   ];
   const rows = measures.map(([name, alarms, target]) => {

@@ -27,9 +27,12 @@ const PASSWORD_OF: Readonly<Record<string, RegExp>> = {
   'redis-cli': after('-a |--pass '),
 };
 
+/** Few texts have any of these flags, and the search for them is quicker than that for the commands. */
+const FLAG = / -(?:[a-zA-Z]{0,4}[uU]|[pa]|-[pu])/;
+
 /** Passwords given as flags. The same letter means other things to other programs. */
 export function findInCommandLines(text: string, add: Add): void {
-  if (!text.includes('-')) return;
+  if (!FLAG.test(text)) return;
   for (const { 0: line, 1: program = '', index } of text.matchAll(COMMAND)) {
     const flag = PASSWORD_OF[program];
     if (!flag || !line.includes(' -')) continue;

@@ -83,12 +83,13 @@ export function isGenerated(value: string): boolean {
 
 const NAMES_ITSELF = /pass|pwd|secret|token|key|auth|cred|random/i;
 
-/** As in `my-app-secret`, which tells the reader what goes there. */
+const SENTENCE = /\b(?:the|and|for|not|with|must|are|was|you|this|that|from|when|use|used|has)\b/;
+
+/** As in `my-app-secret` or `password-for-node-2`, which tell the reader what goes there. */
 export const describesItself = (value: string): boolean =>
-  /^[A-Za-z_. -]+$/.test(value) && NAMES_ITSELF.test(value);
+  NAMES_ITSELF.test(value) && (SENTENCE.test(value) ? /^[\w. -]+$/ : /^[A-Za-z_. -]+$/).test(value);
 
 const PASSPHRASE = /^[a-z]{3,12}([ .-])(?:[a-z]{3,12}\1){2,}[a-z]{3,12}\d{0,4}$/;
-const SENTENCE = /\b(?:the|and|for|not|with|must|are|was|you|this|that|from|when|use|used|has)\b/;
 
 /** Four or more words that make no sentence. */
 export const isPassphrase = (value: string): boolean =>

@@ -1,4 +1,5 @@
 /* eslint-disable no-control-regex */
+import { wordsOf } from '../words.js';
 import type { Holds } from './literals.js';
 import { withoutLineLabels } from './margins.js';
 
@@ -8,13 +9,6 @@ const VARIANT =
 /** The end of a name that may hold a secret. */
 export const NAME_END = `(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth(?:orization)?|salt|psk|identified by)${VARIANT}{0,2}`;
 const VARIANTS = new RegExp(`${VARIANT}{1,2}$`, 'i');
-
-const wordsOf = (name: string): string =>
-  name
-    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
-    .replace(/[^A-Za-z]+/g, ' ')
-    .trim()
-    .toLowerCase();
 
 const PASSWORD =
   /(?:password|passwd|passphrase|passcode|(?:^| |db|pg)pwd|(?: |db|store|key|require|user|admin|root|ssh)pass)$/;
