@@ -1,79 +1,118 @@
-import mysql from 'node-sql-parser/build/mysql.js';
-import postgresql from 'node-sql-parser/build/postgresql.js';
-import sqlite from 'node-sql-parser/build/sqlite.js';
-import { isObject } from '#libs/json';
+import { isObject, type JsonObject } from '#libs/json';
+import { simplified } from './sql-gaps.js';
+import type { Dialect } from './sql-syntax.js';
+import { pgQuery, polyglot, type WasmParser } from './sql-wasm.js';
 
-/** Ordinary SQL takes about 30 for each character. */
-export const MAX_READS = 300_000;
-export const OUT_OF_STEPS = Symbol('out of steps');
-
-/**
- * Stands in for the parser's input and counts each look at it. The parser backtracks, and takes
- * exponential time over some nested mistakes; a count stops that the same way on every machine.
- */
-class MeteredText {
-  length = 0;
-  private text = '';
-  private reads = 0;
-
-  load(text: string): string {
-    [this.text, this.length] = [text, text.length];
-    return this as unknown as string;
-  }
-
-  get isSpent(): boolean {
-    return this.reads > MAX_READS;
-  }
-
-  trim(): this {
-    return this;
-  }
-
-  charAt(at: number): string {
-    return this.read().charAt(at);
-  }
-
-  charCodeAt(at: number): number {
-    return this.read().charCodeAt(at);
-  }
-
-  substr(at: number, length: number): string {
-    return this.read().slice(at, at + length);
-  }
-
-  substring(start: number, end: number): string {
-    return this.read().substring(start, end);
-  }
-
-  private read(): string {
-    if (++this.reads > MAX_READS) throw new RangeError('the statement takes too long to parse');
-    return this.text;
-  }
+/** What a parser found in one statement. */
+export interface Statement {
+  /** Its own kind, and those of the changes inside it. What no policy can allow is `other`. */
+  readonly kinds: readonly string[];
 }
 
-export type KindReader = (sql: string) => string | typeof OUT_OF_STEPS | undefined;
+interface Grammar {
+  readonly parser: WasmParser;
+  statementsOf(tree: unknown): unknown[];
+  /** The kind of a node that is a statement. */
+  kindOf(type: string, node: JsonObject): string | undefined;
+}
 
-/**
- * Gives the kind of one statement, by the first dialect that can parse it. The statements of one
- * value go through one reader, and so share its allowance of work.
- */
-export function kindReader(): KindReader {
-  const dialects = [postgresql, mysql, sqlite].map(({ Parser }) => ({
-    parser: new Parser(),
-    input: new MeteredText(),
-  }));
-  return (sql) => {
-    for (const { parser, input } of dialects) {
-      try {
-        const [statement, ...others]: unknown[] = [parser.astify(input.load(sql.trim()))].flat();
-        if (others.length > 0 || !isObject(statement)) continue;
-        const { type, into } = statement;
-        if (isObject(into) && into.expr) return 'select into';
-        if (typeof type === 'string') return type === 'desc' ? 'describe' : type;
-      } catch {
-        // The next dialect may know the syntax. The error quotes the query, so it is not passed on.
-      }
+const byType = (kinds: Record<string, string>): Map<string, string> =>
+  new Map(
+    Object.entries(kinds).flatMap(([kind, types]) =>
+      types.split(/\s+/).map((type) => [type, kind] as const),
+    ),
+  );
+
+// Roles and settings are left out.
+const POSTGRES_KINDS = byType({
+  select: 'SelectStmt ReturnStmt',
+  insert: 'InsertStmt',
+  update: 'UpdateStmt',
+  delete: 'DeleteStmt',
+  create: `CreateStmt CreateTableAsStmt IndexStmt ViewStmt CreatedbStmt CreateSchemaStmt
+    CreateSeqStmt CreateTrigStmt CreateExtensionStmt CreateEnumStmt CompositeTypeStmt
+    CreateRangeStmt CreateDomainStmt CreateStatsStmt DefineStmt`,
+  alter: `AlterTableStmt AlterSeqStmt AlterEnumStmt AlterDomainStmt AlterObjectSchemaStmt
+    AlterOwnerStmt RenameStmt ReplicaIdentityStmt`,
+  drop: 'DropStmt DropdbStmt',
+  truncate: 'TruncateStmt',
+  show: 'VariableShowStmt',
+});
+
+const POSTGRES: Grammar = {
+  parser: pgQuery,
+  statementsOf: (tree) => (tree as { stmts: { stmt: unknown }[] }).stmts.map(({ stmt }) => stmt),
+  kindOf(type, node) {
+    if (type === 'intoClause' || node.renameType === 'OBJECT_ROLE') return 'other';
+    // The body of any other routine is a string, in which no change would be seen.
+    if (type === 'CreateFunctionStmt' && node.sql_body) return 'create';
+    return POSTGRES_KINDS.get(type) ?? (/^[A-Z]\w+Stmt$/.test(type) ? 'other' : undefined);
+  },
+};
+
+// This parser takes any expression for a statement, and keeps what it does not know as `raw` text.
+const POLYGLOT_KINDS = byType({
+  select: 'select union intersect except subquery values',
+  insert: 'insert',
+  update: 'update',
+  delete: 'delete',
+  create: `create_table create_view create_index create_schema create_database create_sequence
+    create_trigger create_type`,
+  alter: 'alter_table alter_view alter_index alter_sequence',
+  drop: `drop_table drop_view drop_index drop_schema drop_database drop_sequence drop_trigger
+    drop_type drop_function drop_procedure`,
+  truncate: 'truncate truncate_table',
+  show: 'show',
+  describe: 'describe',
+  other: 'merge execute copy',
+});
+
+const POLYGLOT: Grammar = {
+  parser: polyglot,
+  statementsOf: (tree) => tree as unknown[],
+  kindOf(type, node) {
+    if (type === 'select' && node.into) return 'other';
+    if (type === 'command') return 'unknown';
+    return type === 'insert' && node.is_replace ? 'replace' : POLYGLOT_KINDS.get(type);
+  },
+};
+
+const grammarOf = (dialect: Dialect): Grammar => (dialect === 'postgresql' ? POSTGRES : POLYGLOT);
+
+/** Takes up to a tenth of a second once, which a call's time limit should not have to cover. */
+export function loadParser(dialect: Dialect): void {
+  grammarOf(dialect).parser.load();
+}
+
+function kindsIn(statement: unknown, grammar: Grammar): string[] {
+  const kinds = new Set<string>();
+  // A queue, since a chain of ORs or UNIONs is as deep as it is long.
+  const nodes = [statement];
+  for (const parent of nodes) {
+    for (const [type, node] of Object.entries(parent as object)) {
+      if (typeof node !== 'object' || node === null) continue;
+      nodes.push(node);
+      const kind = isObject(node) ? grammar.kindOf(type, node) : undefined;
+      if (parent === statement) kinds.add(kind ?? 'unknown');
+      else if (kind !== undefined && kind !== 'select') kinds.add(kind);
     }
-    return dialects.some(({ input }) => input.isSpent) ? OUT_OF_STEPS : undefined;
-  };
+  }
+  return [...kinds];
+}
+
+function parseWhole(sql: string, dialect: Dialect): Statement | undefined {
+  const grammar = grammarOf(dialect);
+  const tree = grammar.parser.parse(sql, dialect);
+  const [statement, ...others] = tree ? grammar.statementsOf(tree) : [];
+  if (!isObject(statement) || others.length > 0) return undefined;
+  const kinds = kindsIn(statement, grammar);
+  return kinds.length === 0 || kinds.includes('unknown') ? undefined : { kinds };
+}
+
+/** Undefined unless all of `sql` is one known statement. Throws if it is too deep for the parser. */
+export function parseStatement(sql: string, dialect: Dialect): Statement | undefined {
+  const statement = parseWhole(sql, dialect);
+  if (statement) return statement;
+  const simpler = simplified(sql, dialect);
+  return simpler === sql ? undefined : parseWhole(simpler, dialect);
 }

@@ -1,83 +1,111 @@
+import type { Objection } from './check.js';
+import { lexemeAt, sharedSyntax, SYNTAXES, type Dialect, type Lexeme } from './sql-syntax.js';
+
 export interface Token {
+  /** Only a `word` can be a keyword. A name after a dot counts as `quoted`. */
   readonly kind: 'word' | 'quoted' | 'other';
   /** In lower case, and without its quotes. */
   readonly name: string;
-  /** As the parser gets it, with a space for what was blank or a comment before it. */
+  /** As the parser gets it, after a space or line break if something blank or a comment came before. */
   readonly text: string;
 }
 
-const MAX_DEPTH = 12;
-const TOKEN =
-  /(?<blank>[ \t\r\n]+)|(?<comment>--[^\n]*|\/\*.*?\*\/)|(?<quoted>'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`)|(?<number>0x[\da-f]+|\$\d+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)|(?<word>[a-z_\u0080-\uffff][\w\u0080-\uffff]*)|\/\*|:=|./gis;
+/** A few more nested calls overflow the stack of the parser for all but PostgreSQL. */
+const MAX_DEPTH = 20;
 
-const differs = (what: string): string =>
-  `must not contain ${what}, which databases read in different ways`;
-
-function commentObjection(text: string): string | undefined {
-  if (/^\/\*(?:m?!|\+)/i.test(text)) return 'must not contain executable comments or hints';
-  if (text.startsWith('/*')) return text.includes('/*', 2) ? differs('nested comments') : undefined;
-  if (/^--[^ \t\r]/.test(text)) return differs('-- without a space after it');
-  return /\r./s.test(text) ? differs('a carriage return inside a comment') : undefined;
-}
-
-function quoteObjection(text: string): string | undefined {
-  const quote = text.charAt(0);
-  // PostgreSQL has no backticks, and reads what is between them as code.
-  if (quote === '`' && /['"\\;#$([]|--|\/\*/.test(text)) return differs('punctuation in backticks');
-  const escapes = text.replaceAll('\\\\', '').includes(`\\${quote}`);
-  return escapes ? differs('a backslash before a quote') : undefined;
-}
-
-function symbolObjection(text: string, sql: string, end: number): string | undefined {
-  if (['/*', "'", '"', '`'].includes(text)) return 'has a quote or comment that is not closed';
-  if (text === '$' || text === '\\') return differs(`${text} outside quotes`);
-  if (text === ':=') return 'must not assign variables';
-  if (text === '&' && /\bu&['"]$/i.test(sql.slice(Math.max(0, end - 3), end + 1))) {
-    return differs('Unicode escapes');
+function commonObjection({ type, text, end }: Lexeme, sql: string, dialect?: Dialect): Objection {
+  if (type === 'lineComment' && /[\r\u2028\u2029]./s.test(text)) {
+    return 'must end each comment with a line feed';
   }
-  // MySQL drops the rest of the line, which hides nothing from the check if no line follows.
-  if (text === '#' && (sql[end] !== '>' || sql.trimEnd().includes('\n', end))) return differs('#');
-  return undefined;
+  // SQL Server ends a number at a letter, as in 1EXEC, and MySQL sometimes does.
+  if (type === 'number' && /\w/.test(sql.charAt(end))) {
+    return 'must not have letters right after a number; add a space, or quote the name';
+  }
+  // Some databases take a space past ASCII for a space, and some for a letter.
+  if (/^(?:word|parameter)$/.test(type) && /[\s\u180e\u200b]/.test(text)) {
+    return 'must not contain unusual spaces outside quotes';
+  }
+  if (type !== 'symbol') return undefined;
+  if (/^(?:\/\*|e?'|")$/i.test(text) || (text === '`' && dialect !== 'postgresql')) {
+    return 'has a quote or comment that is not closed';
+  }
+  const isStray =
+    /[\\$\P{ASCII}]/u.test(text) || (text === '[' && /^(?:sqlite|tsql)$/.test(dialect ?? ''));
+  return isStray
+    ? 'has a character that belongs in quotes, or a quote that is not closed'
+    : undefined;
+}
+
+function contentOf({ text }: Lexeme, dialect?: Dialect): string {
+  if (text.startsWith('$')) return text.slice(text.indexOf('$', 1) + 1, -text.indexOf('$', 1) - 1);
+  const quoted = text.replace(/^[a-z]+/i, '');
+  const width = dialect === 'bigquery' && /^(?:'{3}|"{3})/.test(quoted) ? 3 : 1;
+  return quoted.slice(width, -width);
 }
 
 /**
- * Splits SQL into statements of tokens, or objects. It accepts only text in which PostgreSQL,
- * MySQL and SQLite agree on what is code, since a parser speaks for one of them at best.
+ * A parser never sees a comment, an escape or an unusual quote, so it cannot split the text in
+ * another way than the database does.
  */
-export function splitStatements(sql: string): Token[][] | string {
+function tokenOf(lexeme: Lexeme, sql: string, dialect?: Dialect): Token {
+  const { type, text, end } = lexeme;
+  if (type === 'string' || type === 'quotedName') {
+    const content = contentOf(lexeme, dialect);
+    const plain = content.replace(type === 'string' ? /['"`\\\r\n]/g : /['"`\\[\]]/g, '\ufffd');
+    const quoted = type === 'string' ? `'${plain}'` : text.charAt(0) + plain + text.slice(-1);
+    return { kind: 'quoted', name: content.toLowerCase(), text: quoted };
+  }
+  const name = text.toLowerCase();
+  if (type === 'word') return { kind: 'word', name, text };
+  if (type === 'parameter' && dialect === 'sqlite') return { kind: 'other', name: '?', text: '?' };
+  // To MySQL, 1--1 is a subtraction.
+  const opensComment = /^(?:--|\/\/|\{#)/.test(text + sql.charAt(end));
+  return { kind: 'other', name, text: opensComment ? `${text} ` : text };
+}
+
+/** What comes next is no keyword, as in `orders.update` or Snowflake's `payload:delete`. */
+function awaitsMember(tokens: readonly Token[], dialect?: Dialect): boolean {
+  const [owner, mark] = [tokens.at(-2), tokens.at(-1)?.text];
+  const isMark = mark === '.' || (mark === ':' && dialect === 'snowflake');
+  return isMark && owner !== undefined && owner.kind !== 'other';
+}
+
+/** Splits SQL into statements of tokens, or objects. */
+export function splitStatements(sql: string, dialect?: Dialect): Token[][] | string {
   if (/(?![\t\n\r])\p{Cc}/u.test(sql)) return 'must not contain control characters';
+  const syntax = dialect ? SYNTAXES[dialect] : sharedSyntax();
   const statements: Token[][] = [[]];
-  let [space, depth, inBrackets, inParameter] = ['', 0, false, false];
+  let [at, space, depth] = [0, '', 0];
 
-  for (const { 0: text, index, groups = {} } of sql.matchAll(TOKEN)) {
-    const { blank, comment, quoted, number, word } = groups;
-    const end = index + text.length;
-    const objection =
-      (comment && commentObjection(text)) ??
-      (quoted && quoteObjection(text)) ??
-      symbolObjection(text, sql, end);
+  while (at < sql.length) {
+    const lexeme = lexemeAt(sql, at, syntax);
+    const { type, text } = lexeme;
+    at = lexeme.end;
+    const objection = syntax.objection?.(lexeme, sql) ?? commonObjection(lexeme, sql, dialect);
     if (objection) return objection;
-    if (number && /\w/.test(sql.charAt(end))) return differs('letters right after a number');
 
-    // To SQLite, [...] is a quoted name, and :name(...) is one parameter, whatever is inside.
-    if (inBrackets && text !== ']' && text.includes(']')) return differs('a quoted ] inside [ ]');
-    if (text === '[' || text === ']') inBrackets = text === '[';
-    if (inParameter && text === '(' && /^[^) \t\r\n]*(?:['"`[]|--|\/\*)/.test(sql.slice(end))) {
-      return differs('quotes in parentheses after a parameter');
+    if (type === 'blank' || type === 'lineComment' || type === 'blockComment') {
+      // PostgreSQL joins two strings that a line break parts.
+      space = space === '\n' || (type === 'blank' && /[\r\n]/.test(text)) ? '\n' : ' ';
+      continue;
     }
-    inParameter = /^[@:$#]/.test(text) || (inParameter && !!(word ?? number));
-
-    const name = (quoted ? text.slice(1, -1) : text).toLowerCase();
-    if (text === '(' || (word && name === 'case')) depth++;
-    if (text === ')' || (word && name === 'end')) depth = Math.max(0, depth - 1);
-    if (depth > MAX_DEPTH) return `is nested past the limit of ${MAX_DEPTH} levels`;
-
-    if (text === ';') statements.push([]);
-    else if (!blank && !comment) {
-      const kind = word ? 'word' : quoted ? 'quoted' : 'other';
-      statements.at(-1)?.push({ kind, name, text: space + text.replaceAll('\\', '_') });
+    // Snowflake chains statements with ->>.
+    if (text === ';' || text === '->>') statements.push([]);
+    else {
+      const tokens = statements.at(-1) ?? [];
+      const token = tokenOf(lexeme, sql, dialect);
+      const isName = token.kind === 'word' && !space && awaitsMember(tokens, dialect);
+      tokens.push({ ...token, text: space + token.text, ...(isName && { kind: 'quoted' }) });
+      const bare = bareAt(tokens, tokens.length - 1);
+      if (bare === '(' || bare === 'case') depth++;
+      if (bare === ')' || bare === 'end') depth = Math.max(0, depth - 1);
+      if (depth > MAX_DEPTH) return `is nested past the limit of ${MAX_DEPTH} levels`;
     }
-    space = (blank ?? comment) ? ' ' : '';
+    space = '';
   }
   return statements.filter((tokens) => tokens.length > 0);
 }
+
+/** The keyword or symbol at a place, or '' for anything in quotes and past either end. */
+export const bareAt = (tokens: readonly Token[], at: number): string =>
+  tokens[at]?.kind === 'quoted' ? '' : (tokens[at]?.name ?? '');

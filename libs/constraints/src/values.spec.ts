@@ -212,7 +212,6 @@ for (const { constraint, accepts, refuses } of cases) {
 }
 
 it.each([
-  [{ sql: { statements: ['select'] } }, `select ${'a,'.repeat(5000)}a`, 'limit of 300000 steps'],
   [{ path: { within: ['/srv'] } }, `/srv/%${'25'.repeat(63)}41`, 'limit of 64 readings'],
   [{ noneOf: ['a'] }, `%${'25'.repeat(63)}41`, 'limit of 64 readings'],
 ])('names the limit on the work of %j', (constraint, x, words) => {

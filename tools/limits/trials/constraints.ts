@@ -47,17 +47,19 @@ export const CONSTRAINTS = [
   trial(
     'constraint: levels of sql',
     1,
-    12,
-    /12 levels/,
+    20,
+    /20 levels/,
     constrained(SQL, (size) => `select ${'('.repeat(size)}1${')'.repeat(size)}`),
   ),
   trial(
-    'constraint: steps of sql',
+    'constraint: depth of the sql parser',
     5,
-    { below: 5000 },
-    // On a busy machine the time runs out first.
-    /300000 steps|750 ms/,
-    constrained(SQL, (size) => `select ${'a,'.repeat(size)}a`),
+    { below: 800 },
+    /parser's depth/,
+    constrained(
+      { sql: { ...SQL.sql, dialect: 'mysql' } },
+      (size) => `select 1${'+1'.repeat(size)}`,
+    ),
   ),
   // Each %25 is one more reading.
   trial(
