@@ -1,5 +1,12 @@
 import { ForwardOnlyMigration } from './forward-only.js';
 
 export class PinMeaning1798200000016 extends ForwardOnlyMigration {
-  protected readonly sql = '';
+  protected readonly sql = `
+    ALTER TABLE tools
+      ADD COLUMN text_changes integer NOT NULL DEFAULT 0,
+      ADD COLUMN dynamic boolean,
+      ADD COLUMN listed boolean NOT NULL DEFAULT true;
+    ALTER TABLE tool_changes
+      ADD COLUMN text_changes integer NOT NULL DEFAULT 0,
+      ADD COLUMN dynamic boolean;`;
 }

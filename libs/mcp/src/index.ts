@@ -27,7 +27,14 @@ export type { Incoming, Origin } from './peer.js';
 export { parseFromServer, readFromServer, unreadable, type Reader } from './read-from-server.js';
 export { ServerConnection, type CallOptions, type ConnectionOptions } from './server-connection.js';
 export { Standing } from './standing.js';
-export { readToolDefinitions, type ToolDefinition } from './tool-definition.js';
+export {
+  differenceBetween,
+  outputSchemaAs,
+  readToolDefinitions,
+  type Comparable,
+  type Difference,
+  type ToolDefinition,
+} from './tool-definition.js';
 export type { HttpTarget } from './transports/credentials.js';
 export { HttpSseTransport } from './transports/http-sse.js';
 export { HttpTransport } from './transports/http.js';

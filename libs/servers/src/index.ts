@@ -17,5 +17,8 @@ export {
   type UrlTarget,
 } from './target.js';
 export { reviewProfile, reviewTool } from './review.js';
-export { noteProfile, noteToolChanges } from './tool-changes.js';
+export { differenceFrom, fitsPin, keepsText, suggestionFor } from './differences.js';
+export { forgetDropped, noteListed } from './listed-tools.js';
+export { noteProfile } from './profile-changes.js';
+export { noteToolChanges } from './tool-changes.js';
 export { pinnedTools } from './pinned-tools.js';

@@ -3,18 +3,22 @@ import type { PinnedTool } from '#libs/decide';
 import { isObject, type JsonObject } from '#libs/json';
 import { resolveAnnotations } from '#libs/policy';
 import { combinedName } from './combined-name.js';
+import { fitsPin } from './differences.js';
 
 /** A server's tools by name, from the rows of its whole tenant. */
 export function pinnedTools(
-  { id, name: server }: Pick<Server, 'id' | 'name'>,
+  { id, name: server, settings }: Pick<Server, 'id' | 'name' | 'settings'>,
   rows: { readonly tools: readonly Tool[]; readonly changes: readonly ToolChange[] },
 ): Map<string, PinnedTool> {
   const ofServer = ({ serverId }: Tool | ToolChange): boolean => serverId === id;
-  const changes = rows.changes.filter(ofServer);
+  const pins = new Map(rows.tools.filter(ofServer).map((pin) => [pin.name, pin]));
+  const changes = rows.changes
+    .filter(ofServer)
+    .filter((change) => !fitsPin(pins.get(change.name), change, settings));
   const waiting = new Map(changes.map(({ name, digest }) => [name, digest]));
   const tools = new Map<string, PinnedTool>();
   for (const { name, definition, digest, overrides } of [
-    ...rows.tools.filter(ofServer),
+    ...pins.values(),
     ...changes.map((change) => ({ ...change, overrides: {} })),
   ]) {
     if (tools.has(name)) continue;

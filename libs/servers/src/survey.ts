@@ -19,6 +19,8 @@ export interface StoredProfile extends ServerProfile {
   readonly alsoStateless?: boolean;
   /** Assumed, since nobody could ask the server yet. */
   readonly provisional?: boolean;
+  /** How many times its instructions have changed. */
+  readonly textChanges?: number;
   /** Instructions that no client gets until an admin accepts them. */
   readonly waiting?: {
     readonly text: string;

@@ -1,4 +1,4 @@
-import { Tool, ToolChange, type TenantTransaction } from '#libs/db';
+import { Tool, ToolChange, type ServerSettings, type TenantTransaction } from '#libs/db';
 import type { PinnedTool } from '#libs/decide';
 import { pinnedTools } from '#libs/servers';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
@@ -13,6 +13,7 @@ interface Key {
   readonly serverId: string;
   readonly server: string;
   readonly enabled: boolean;
+  readonly settings: ServerSettings;
   readonly name: string;
 }
 
@@ -22,7 +23,7 @@ export async function loadToolPage(
   { server, search = '', cursor, limit }: AccessQuery,
 ): Promise<Page<ListedTool>> {
   const keys = await manager.query<Key[]>(
-    `SELECT s.id AS "serverId", s.name AS server, s.enabled, t.name
+    `SELECT s.id AS "serverId", s.name AS server, s.enabled, s.settings, t.name
      FROM servers s, LATERAL (
        SELECT name FROM tools WHERE tenant_id = $1 AND server_id = s.id
        UNION SELECT name FROM tool_changes WHERE tenant_id = $1 AND server_id = s.id) t,
@@ -45,11 +46,13 @@ export async function loadToolPage(
     await manager.findBy(Tool, where),
     await manager.findBy(ToolChange, where),
   ];
-  const listed = items.flatMap(({ serverId: id, server: name, enabled, name: wanted }) => {
-    const named = (row: Tool | ToolChange): boolean => row.name === wanted;
-    const rows = { tools: tools.filter(named), changes: changes.filter(named) };
-    const tool = pinnedTools({ id, name }, rows).get(wanted);
-    return tool ? [{ tool, enabled }] : [];
-  });
+  const listed = items.flatMap(
+    ({ serverId: id, server: name, enabled, settings, name: wanted }) => {
+      const named = (row: Tool | ToolChange): boolean => row.name === wanted;
+      const rows = { tools: tools.filter(named), changes: changes.filter(named) };
+      const tool = pinnedTools({ id, name, settings }, rows).get(wanted);
+      return tool ? [{ tool, enabled }] : [];
+    },
+  );
   return { items: listed, nextCursor };
 }

@@ -6,8 +6,8 @@ import type { Actor } from '../access/actor.js';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { keyOf } from '../store/rows.js';
-import { statusOfChange } from './server-views.js';
 import { TenantStore } from '../store/tenant-store.js';
+import { instructionsState, toolState, type ChangeState } from './change-states.js';
 import { definitionDiff } from './definition-diff.js';
 import { pinTools } from './pins.js';
 import { serverByName } from './server-by-name.js';
@@ -16,9 +16,17 @@ import type { Accept, Accepted, ByName, ChangeView } from './servers.schemas.js'
 /** Stands where a tool's name would. */
 const INSTRUCTIONS = '(instructions)';
 
+const shown = ({
+  status,
+  textOnly,
+  refused,
+  suggestion,
+}: ChangeState): Omit<ChangeState, 'kept'> => ({ status, textOnly, refused, suggestion });
+
 function instructionsChange(server: Server): ChangeView[] {
   const { waiting, instructions } = storedProfile(server);
-  if (!waiting) return [];
+  const state = instructionsState(server);
+  if (!waiting || !state) return [];
   const { text, ...change } = waiting;
   const lines = (whole: string): string => JSON.stringify(whole.split('\n'));
   const diff = definitionDiff(
@@ -29,7 +37,7 @@ function instructionsChange(server: Server): ChangeView[] {
     {
       tool: `${server.name}/${INSTRUCTIONS}`,
       name: INSTRUCTIONS,
-      status: statusOfChange(change, instructions !== undefined),
+      ...shown(state),
       ...change,
       diff,
     },
@@ -58,20 +66,24 @@ export class ChangesService {
         }),
       };
     });
-    const pinned = new Map(pins.map(({ name, definition }) => [name, definition]));
+    const pinned = new Map(pins.map((pin) => [pin.name, pin]));
     const page = toPage(
       changes,
       query,
       ({ name }) => cursorAt(name),
-      ({ name, digest, definition, findings, noticedAt }): ChangeView => ({
-        tool: `${serverName}/${name}`,
-        name,
-        status: statusOfChange({ findings }, pinned.has(name)),
-        findings,
-        digest,
-        diff: definitionDiff(pinned.get(name), definition),
-        noticedAt: noticedAt.toISOString(),
-      }),
+      (change): ChangeView => {
+        const { name, digest, definition, findings, noticedAt } = change;
+        const pin = pinned.get(name);
+        return {
+          tool: `${serverName}/${name}`,
+          name,
+          ...shown(toolState(server, change, pin)),
+          findings,
+          digest,
+          diff: definitionDiff(pin?.definition, definition),
+          noticedAt: noticedAt.toISOString(),
+        };
+      },
     );
     return query.cursor ? page : { ...page, items: [...instructionsChange(server), ...page.items] };
   }
@@ -97,11 +109,7 @@ export class ChangesService {
           profile: JSON.stringify({ ...profile, instructions: text }),
         });
       await tx.manager.delete(ToolChange, where);
-      await pinTools(
-        tx,
-        server,
-        changes.map(({ name, digest, definition }) => ({ name, digest, text: definition })),
-      );
+      await pinTools(tx, server, changes);
       await tx.record('tool.accepted', {
         server: server.name,
         tools: accepted.map(({ name, digest, findings }) => ({ name, digest, findings })),

@@ -4,6 +4,8 @@ import { LIMITS } from '#libs/config';
 import { Server, Tool, ToolChange, type TenantTransaction } from '#libs/db';
 import type { ToolDefinition } from '#libs/mcp';
 import {
+  forgetDropped,
+  noteListed,
   noteProfile,
   noteToolChanges,
   reviewProfile,
@@ -18,6 +20,16 @@ import { requireRoom } from '../store/quota.js';
 import type { Work } from '../store/tenant-store.js';
 
 const TOOLS_PER_INSERT = 500;
+
+type Pin = Pick<Tool, 'name' | 'definition' | 'digest' | 'textChanges' | 'dynamic'>;
+
+export const firstPin = ({ name, text, digest }: ToolDefinition): Pin => ({
+  name,
+  definition: text,
+  digest,
+  textChanges: 0,
+  dynamic: false,
+});
 
 export async function harmlessOf(tools: readonly ToolDefinition[]): Promise<ToolDefinition[]> {
   const harmless: ToolDefinition[] = [];
@@ -40,7 +52,7 @@ export async function pinAtLast(
   if (!storedProfile(server).provisional) return undefined;
   if (await manager.existsBy(Tool, { tenantId, serverId: server.id })) return undefined;
   await manager.delete(ToolChange, { tenantId, serverId: server.id });
-  await pinTools(tx, server, harmless);
+  await pinTools(tx, server, harmless.map(firstPin));
   const changes = { profile: JSON.stringify(reviewProfile(profile)) };
   await manager.update(Server, { tenantId, id: server.id }, changes);
   return harmless;
@@ -50,7 +62,7 @@ export async function pinAtLast(
 export async function pinTools(
   tx: TenantTransaction,
   { id: serverId }: Server,
-  tools: readonly ToolDefinition[],
+  tools: readonly Pin[],
 ): Promise<void> {
   const { manager, tenantId } = tx;
   const name = Any(tools.map((tool) => tool.name));
@@ -59,13 +71,16 @@ export async function pinTools(
   if (added > 0) await requireRoom(tx, 'tools', added);
 
   const last = (await manager.maximum(Tool, 'position', { tenantId, serverId })) ?? -1;
-  const rows = tools.map(({ name, text, digest }, index): Tool => ({
+  const rows = tools.map(({ name, definition, digest, textChanges, dynamic }, index): Tool => ({
     tenantId,
     serverId,
     name,
     position: last + 1 + index,
-    definition: text,
+    definition,
     digest,
+    textChanges,
+    dynamic,
+    listed: true,
     overrides: {},
   }));
   for (let start = 0; start < rows.length; start += TOOLS_PER_INSERT) {
@@ -74,7 +89,7 @@ export async function pinTools(
       .insert()
       .into(Tool)
       .values(rows.slice(start, start + TOOLS_PER_INSERT))
-      .orUpdate(['definition', 'digest'], ['tenant_id', 'server_id', 'name'])
+      .orUpdate(['definition', 'digest', 'text_changes'], ['tenant_id', 'server_id', 'name'])
       .execute();
   }
 
@@ -99,29 +114,8 @@ export async function takeSurvey(
 ): Promise<string[]> {
   await noteProfile(tx, tx.keyring, server, profile);
   await saveHealth(tx, server.id, undefined, stderr);
-  const removed = await unpinMissing(tx, server, tools);
-  await noteToolChanges(tx, tx.keyring, server, tools);
+  await noteListed(tx, server.id, tools);
+  const removed = await forgetDropped(tx, server.id, tools);
+  await noteToolChanges(tx, tx.keyring, server, tools, { by: 'refresh' });
   return removed;
-}
-
-/** Forgets the tools that the server no longer has, and gives their names. */
-async function unpinMissing(
-  { manager, tenantId }: TenantTransaction,
-  { id }: Server,
-  offered: readonly ToolDefinition[],
-): Promise<string[]> {
-  const remove = (entity: typeof Tool | typeof ToolChange): Promise<{ raw: unknown }> =>
-    manager
-      .createQueryBuilder()
-      .delete()
-      .from(entity)
-      .where('tenant_id = :tenantId AND server_id = :id AND name <> ALL (:names)', {
-        tenantId,
-        id,
-        names: offered.map(({ name }) => name),
-      })
-      .returning('name')
-      .execute();
-  await remove(ToolChange);
-  return ((await remove(Tool)).raw as { name: string }[]).map(({ name }) => name);
 }

@@ -1,13 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { linkOf, redirectUriOf } from '#libs/accounts';
 import type { Config } from '#libs/config';
-import { Tool, ToolChange, type Server } from '#libs/db';
+import { Tool, type Server } from '#libs/db';
 import { addressesOf } from '#libs/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
 import { Connector, describeTarget, openTarget, storedProfile } from '#libs/servers';
 import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
 import { CONFIG } from '../tokens.js';
+import { instructionsState, toolStates, type ChangeState } from './change-states.js';
 import type { ServerView } from './servers.schemas.js';
 
 type Summary = Pick<
@@ -19,6 +20,7 @@ type Summary = Pick<
   | 'sampling'
   | 'roots'
   | 'validation'
+  | 'onTextChange'
   | 'url'
   | 'auth'
   | 'command'
@@ -36,15 +38,12 @@ export function summary({ keyring }: Work, server: Server): Summary {
     roots: false,
     validation: 'enforce',
     ...settings,
+    onTextChange: settings.onTextChange ?? 'refuse',
   };
 }
 
-export function statusOfChange(
-  { findings }: Pick<ToolChange, 'findings'>,
-  wasPinned: boolean,
-): 'flagged' | 'changed' | 'new' {
-  return findings.length > 0 ? 'flagged' : wasPinned ? 'changed' : 'new';
-}
+const statusUnder = ({ kept, status }: ChangeState): ChangeState['status'] =>
+  kept ? 'pinned' : status;
 
 @Injectable()
 export class ServerViews {
@@ -55,8 +54,7 @@ export class ServerViews {
 
   async of(tx: Work, { slug }: Actor, server: Server): Promise<ServerView> {
     const settings = summary(tx, server);
-    const { dialect, protocolVersion, alsoStateless, instructions, waiting } =
-      storedProfile(server);
+    const { dialect, protocolVersion, alsoStateless, instructions } = storedProfile(server);
     const {
       status = 'unknown',
       checkedAt = null,
@@ -68,6 +66,9 @@ export class ServerViews {
       redirectUri: redirectUriOf(addresses, server.name),
       linkUrl: linkOf(addresses, server.name),
     };
+    const ofTools = await toolStates(tx, server);
+    const ofInstructions = instructionsState(server);
+    const states = [...ofTools.values(), ...(ofInstructions ? [ofInstructions] : [])];
     return {
       ...settings,
       auth: settings.auth && { ...settings.auth, ...pages },
@@ -76,18 +77,16 @@ export class ServerViews {
         : undefined,
       transport: settings.command ? 'stdio' : dialect === 'http+sse' ? dialect : 'streamable-http',
       protocolVersions: alsoStateless ? [STATELESS_VERSION, protocolVersion] : [protocolVersion],
-      instructions: waiting
-        ? statusOfChange(waiting, instructions !== undefined)
-        : instructions
-          ? 'pinned'
-          : null,
+      instructions: ofInstructions ? statusUnder(ofInstructions) : instructions ? 'pinned' : null,
       health: status,
       checkedAt,
       lastError,
       lastErrorAt,
       proxyUrl: `${this.config.proxyUrl}/t/${slug}/mcp/${server.name}`,
       createdAt: server.createdAt.toISOString(),
-      tools: await toolStatuses(tx, server),
+      tools: await toolStatuses(tx, server, ofTools),
+      keptChanges: states.filter(({ kept }) => kept).length,
+      suggestion: states.find(({ suggestion }) => suggestion)?.suggestion ?? null,
     };
   }
 }
@@ -95,17 +94,13 @@ export class ServerViews {
 async function toolStatuses(
   { manager, tenantId }: Work,
   { id: serverId }: Server,
+  changes: ReadonlyMap<string, ChangeState>,
 ): Promise<ServerView['tools']> {
   const query = { select: { name: true }, where: { tenantId, serverId } };
   const pins = await manager.find(Tool, { ...query, order: { position: 'ASC' } });
   const statuses = new Map<string, ServerView['tools'][number]['status']>(
     pins.map(({ name }) => [name, 'pinned']),
   );
-  for (const change of await manager.find(ToolChange, {
-    ...query,
-    select: { name: true, findings: true },
-  })) {
-    statuses.set(change.name, statusOfChange(change, statuses.has(change.name)));
-  }
+  for (const [name, change] of changes) statuses.set(name, statusUnder(change));
   return [...statuses].map(([name, status]) => ({ name, status }));
 }

@@ -28,6 +28,12 @@ const roots = z.boolean().describe("Whether the server may ask for the client's 
 const validation = z
   .enum(['enforce', 'warn'])
   .describe("With warn, arguments that do not fit a tool's schema are only recorded");
+const onTextChange = z
+  .enum(['refuse', 'keep'])
+  .describe(
+    'With keep, a tool whose titles or descriptions alone have changed stays in use, and clients see the accepted text',
+  );
+const suggestion = z.string().nullable().describe('Advice on onTextChange, if text keeps changing');
 const status = z
   .enum(['pinned', 'changed', 'new', 'flagged'])
   .describe('All but pinned wait for an admin; flagged looks suspicious');
@@ -39,9 +45,10 @@ export const addServerSchema = targetSchema.extend({
   sampling: sampling.default(false),
   roots: roots.default(false),
   validation: validation.default('enforce'),
+  onTextChange: onTextChange.default('refuse'),
 });
 export const editServerSchema = targetSchema
-  .extend({ enabled: z.boolean(), timeout, sampling, roots, validation })
+  .extend({ enabled: z.boolean(), timeout, sampling, roots, validation, onTextChange })
   .partial();
 
 export const overridesSchema = annotationsSchema
@@ -59,6 +66,11 @@ const toolSummarySchema = z.object({
 export const toolSchema = toolSummarySchema.extend({
   combinedName: z.string().describe("Its name at the tenant's proxyUrl"),
   digest: z.string(),
+  listed: z
+    .boolean()
+    .describe(
+      'False if the last refresh or recheck did not find it: it is gone, or only some sessions get it',
+    ),
   annotations: annotationsSchema.describe('What the policy sees'),
   overrides: annotationsSchema.partial(),
   definition: z.looseObject({}),
@@ -85,6 +97,7 @@ export const serverSchema = z.object({
   sampling,
   roots,
   validation,
+  onTextChange,
   instructions: status.nullable().describe('The status of its instructions, if it has any'),
   transport: z.enum(['streamable-http', 'http+sse', 'stdio']),
   protocolVersions: z.array(z.string()),
@@ -97,6 +110,10 @@ export const serverSchema = z.object({
   proxyUrl: z.url(),
   createdAt: timestamp,
   tools: z.array(toolSummarySchema),
+  keptChanges: z
+    .number()
+    .describe('How many of its changes need no admin, since the pinned definition stays in use'),
+  suggestion,
 });
 export const savedServerSchema = serverSchema.extend({ warnings: z.array(z.string()) });
 
@@ -115,6 +132,9 @@ export const changeSchema = z.object({
   diff: z
     .string()
     .describe('A unified diff from the pinned definition, with invisible characters escaped'),
+  textOnly: z.boolean().describe('Only titles, descriptions or instructions differ'),
+  refused: z.boolean().describe('Whether its tool is hidden and refused meanwhile'),
+  suggestion,
   noticedAt: timestamp,
 });
 export const acceptSchema = z.strictObject({

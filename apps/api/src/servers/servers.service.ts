@@ -25,7 +25,7 @@ import { Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import { keyOf, newRow } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { harmlessOf, pinAtLast, pinTools, takeSurvey } from './pins.js';
+import { firstPin, harmlessOf, pinAtLast, pinTools, takeSurvey } from './pins.js';
 import { touchesTarget } from './retarget.js';
 import { ServerAuth } from './server-auth.js';
 import { serverByName } from './server-by-name.js';
@@ -49,8 +49,8 @@ export class ServersService {
   ) {}
 
   async add(actor: Actor, body: AddServer): Promise<SavedServer> {
-    const { name, enabled, timeout, sampling, roots, validation } = body;
-    const settings = { timeout, sampling, roots, validation };
+    const { name, enabled, timeout, sampling, roots, validation, onTextChange } = body;
+    const settings = { timeout, sampling, roots, validation, onTextChange };
     await this.store.read(actor, (tx) => checkRoom(tx, name));
     const { target } = await this.auth.retarget(actor, name, undefined, body);
     const row = newRow(actor);
@@ -73,13 +73,13 @@ export class ServersService {
         recheckedAt: row.createdAt,
       };
       await tx.manager.insert(Server, server);
-      await pinTools(tx, server, harmless);
+      await pinTools(tx, server, harmless.map(firstPin));
       if (!profile.provisional) await saveHealth(tx, server.id, undefined, stderr);
       await tx.record('server.created', {
         server: summary(tx, server),
         tools: harmless.map(({ name, digest }) => ({ name, digest })),
       });
-      await noteToolChanges(tx, tx.keyring, server, tools);
+      await noteToolChanges(tx, tx.keyring, server, tools, { by: 'refresh' });
       return this.saved(tx, actor, name, warnings);
     });
   }
@@ -104,7 +104,8 @@ export class ServersService {
     const { target, warnings } = await this.auth.retarget(actor, name, current, body);
     const { timeout = seen.settings.timeout, sampling = seen.settings.sampling } = body;
     const { roots = seen.settings.roots, validation = seen.settings.validation } = body;
-    const settings = { timeout, sampling, roots, validation };
+    const { onTextChange = seen.settings.onTextChange } = body;
+    const settings = { timeout, sampling, roots, validation, onTextChange };
     // A server may have more tools for a client that can do more. Switching off must work even when it is down.
     const grows = (sampling && !seen.settings.sampling) || (roots && !seen.settings.roots);
     const survey =
@@ -120,7 +121,9 @@ export class ServersService {
       const changes = { enabled: body.enabled ?? before.enabled, settings, sealedTarget };
       await tx.manager.update(Server, keyOf(before), changes);
       const removedTools =
-        survey && !survey.profile.provisional ? await takeSurvey(tx, before, survey) : undefined;
+        survey && !survey.profile.provisional
+          ? await takeSurvey(tx, { ...before, settings }, survey)
+          : undefined;
       await tx.record('server.updated', {
         server: summary(tx, { ...before, ...changes }),
         before: summary(tx, before),

@@ -1,4 +1,4 @@
-import { Body, Get, Param, Post, Put, Query } from '@nestjs/common';
+import { Body, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
@@ -48,6 +48,17 @@ export class ToolsController {
     @Body({ schema: overridesSchema }) body: Overrides,
   ): Promise<ToolView> {
     return this.tools.annotate(actor, name, tool, body);
+  }
+
+  @Delete('tools/:tool')
+  @Allow(ADMINS)
+  @Answers(204, undefined, "Forget a tool's pin, overrides and waiting change")
+  forget(
+    @CurrentActor() actor: Actor,
+    @Param('name') name: string,
+    @Param('tool') tool: string,
+  ): Promise<void> {
+    return this.tools.forget(actor, name, tool);
   }
 
   @Get('changes')

@@ -7,7 +7,9 @@ import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
+import { toolStates } from './change-states.js';
 import { serverByName } from './server-by-name.js';
+import { summary } from './server-views.js';
 import type { Overrides, ToolView } from './servers.schemas.js';
 
 const LAST_POSITION = 2 ** 31 - 1;
@@ -57,22 +59,31 @@ export class ToolsService {
       return toolView(server, { ...before, overrides }, await changedTools(tx, server));
     });
   }
+
+  /** If the server offers it again, it waits as a new tool. */
+  forget(actor: Actor, serverName: string, name: string): Promise<void> {
+    return this.store.change(actor, async (tx) => {
+      const server = await serverByName(tx, serverName);
+      const key = { tenantId: tx.tenantId, serverId: server.id, name };
+      found(
+        (await tx.manager.findOneBy(Tool, key)) ?? (await tx.manager.findOneBy(ToolChange, key)),
+        'tool',
+      );
+      await tx.manager.delete(ToolChange, key);
+      await tx.manager.delete(Tool, key);
+      await tx.record('server.updated', { server: summary(tx, server), removedTools: [name] });
+    });
+  }
 }
 
-async function changedTools(
-  { manager, tenantId }: TenantTransaction,
-  { id: serverId }: Server,
-): Promise<Set<string>> {
-  return new Set(
-    (await manager.find(ToolChange, { select: { name: true }, where: { tenantId, serverId } })).map(
-      ({ name }) => name,
-    ),
-  );
+async function changedTools(tx: TenantTransaction, server: Server): Promise<Set<string>> {
+  const states = [...(await toolStates(tx, server))];
+  return new Set(states.filter(([, { kept }]) => !kept).map(([name]) => name));
 }
 
 function toolView(
   server: Server,
-  { name, digest, overrides, definition: text }: Tool,
+  { name, digest, listed, overrides, definition: text }: Tool,
   changed: ReadonlySet<string>,
 ): ToolView {
   const definition = JSON.parse(text) as Record<string, unknown>;
@@ -82,6 +93,7 @@ function toolView(
     status: changed.has(name) ? 'changed' : 'pinned',
     combinedName: combinedName(server.name, name),
     digest,
+    listed,
     annotations,
     overrides,
     definition,

@@ -7,17 +7,23 @@ import { confirm } from '../terminal/prompt.js';
 import { fields, showList, time } from '../terminal/table.js';
 import { counted } from '../terminal/text.js';
 import { targetOf, type TargetOptions } from './server-target.js';
+import { suggestionLines } from './text-suggestion.js';
 
 type Server = Answer<'GET /servers/{name}'>;
+type TextOption = Partial<Pick<Server, 'onTextChange'>>;
 
 function toolLines(server: Server): string[] {
-  const { name, tools } = server;
+  const { name, tools, keptChanges } = server;
   const waiting = waitingAt(server);
   return [
     `${name} has ${counted(tools.length, 'tool')}${tools.length > 0 ? ': ' : '.'}${tools.map((tool) => tool.name).join(', ')}`,
     ...(waiting > 0
       ? [`${counted(waiting, 'change')} to review: gatehouse servers changes ${name}`]
       : []),
+    ...(keptChanges > 0
+      ? [`${counted(keptChanges, 'change')} kept from agents: gatehouse servers changes ${name}`]
+      : []),
+    ...suggestionLines(name, [server]),
   ];
 }
 
@@ -57,6 +63,7 @@ export async function describe(name: string, options: Common): Promise<void> {
     'May write': server.sandbox?.write,
     Network: server.sandbox?.network,
     Timeout: server.timeout,
+    'On text change': server.onTextChange,
   });
   show(options, server, [...lines, '', ...toolLines(server)]);
 }
@@ -64,15 +71,28 @@ export async function describe(name: string, options: Common): Promise<void> {
 export async function add(
   name: string,
   target: string[],
-  options: Common & TargetOptions & { timeout?: string; disabled?: boolean },
+  options: Common & TargetOptions & TextOption & { timeout?: string; disabled?: boolean },
 ): Promise<void> {
   const client = await signedIn(options);
-  const { timeout, disabled } = options;
-  const body = { name, timeout, enabled: !disabled, ...(await targetOf(target, options)) };
+  const { timeout, disabled, onTextChange } = options;
+  const body = {
+    name,
+    timeout,
+    onTextChange,
+    enabled: !disabled,
+    ...(await targetOf(target, options)),
+  };
   const server = await withProgress(options, 'Connecting', () =>
     client.call('POST /servers', { body }),
   );
   show(options, server, [`Added ${name}.`, ...toolLines(server)], server.warnings);
+}
+
+export async function edit(name: string, options: Common & TextOption): Promise<void> {
+  const client = await signedIn(options);
+  const body = { onTextChange: options.onTextChange };
+  const server = await client.call('PATCH /servers/{name}', { name, body });
+  show(options, server, [`Saved ${name}.`, ...toolLines(server)], server.warnings);
 }
 
 const switchTo = (enabled: boolean) => async (name: string, options: Common) => {

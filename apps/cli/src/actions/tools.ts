@@ -6,6 +6,7 @@ import { show } from '../terminal/output.js';
 import { confirm } from '../terminal/prompt.js';
 import { showList } from '../terminal/table.js';
 import { counted, linesOf } from '../terminal/text.js';
+import { suggestionLines } from './text-suggestion.js';
 
 type Change = Item<'GET /servers/{name}/changes'>;
 
@@ -17,8 +18,9 @@ function summaryOf({ description }: Record<string, unknown>): string {
   return characters.slice(0, DESCRIPTION_LENGTH).join('') + cut;
 }
 
-const changeLines = ({ tool, status, digest, findings, diff }: Change): string[] => [
+const changeLines = ({ tool, status, digest, findings, diff, refused }: Change): string[] => [
   `${tool} is ${status} (${digest})`,
+  ...(refused ? [] : ['Agents keep what was accepted, and their calls run.']),
   ...findings.map(({ detector, where }) => `Suspicious: ${detector} in ${where}`),
   ...linesOf(diff).map((line) => `  ${line}`),
   '',
@@ -30,7 +32,7 @@ export async function list(name: string, options: Common): Promise<void> {
     await (await signedIn(options)).all('GET /servers/{name}/tools', { name }),
     {
       NAME: (tool) => tool.name,
-      STATUS: ({ status }) => status,
+      STATUS: ({ status, listed }) => (listed ? status : `${status}, not listed`),
       ANNOTATIONS: ({ annotations }) =>
         Object.entries(annotations).flatMap(([hint, isSet]) => (isSet ? [hint] : [])),
       DESCRIPTION: ({ definition }) => summaryOf(definition),
@@ -43,6 +45,7 @@ export async function changes(name: string, options: Common): Promise<void> {
   const waiting = await (await signedIn(options)).all('GET /servers/{name}/changes', { name });
   show(options, waiting, [
     ...waiting.flatMap(changeLines),
+    ...suggestionLines(name, waiting),
     waiting.length > 0
       ? `To accept: gatehouse servers accept ${name} [TOOL...]`
       : `No change of ${name} waits.`,
@@ -72,5 +75,15 @@ export async function accept(name: string, asked: string[], options: Confirmed):
   );
   const body = { digests: chosen.map(({ digest }) => digest) };
   const answer = await client.call('POST /servers/{name}/changes/accept', { name, body });
-  show(options, answer, `Accepted ${answer.accepted.join(', ')}.`);
+  show(options, answer, [
+    `Accepted ${answer.accepted.join(', ')}.`,
+    ...suggestionLines(name, chosen),
+  ]);
+}
+
+export async function forget(name: string, tool: string, options: Confirmed): Promise<void> {
+  const client = await signedIn(options);
+  await confirm(`Forget ${name}/${tool}? If it is offered again, it waits as a new tool.`, options);
+  await client.call('DELETE /servers/{name}/tools/{tool}', { name, tool });
+  show(options, { tool: `${name}/${tool}`, removed: true }, `Forgot ${name}/${tool}.`);
 }

@@ -1,8 +1,14 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { each, group, lazily, tenantCommand, YES } from './declare.js';
 
 const run = lazily(() => import('../actions/servers.js'));
 const runOnTools = lazily(() => import('../actions/tools.js'));
+
+const onTextChange = (): Option =>
+  new Option(
+    '--on-text-change <what>',
+    "when only a tool's text changes: refuse it, or keep it in use with the accepted text",
+  ).choices(['refuse', 'keep']);
 
 export function declareServers(program: Command): void {
   const servers = group(program, 'servers', 'register MCP servers, and review their tools', [
@@ -40,7 +46,14 @@ export function declareServers(program: Command): void {
     .optionsGroup('Options:')
     .option('--timeout <duration>', 'how long a call may go without progress; by default 10m')
     .option('--disabled', 'keep its tools hidden for now')
+    .addOption(onTextChange())
     .action(run('add'));
+
+  tenantCommand(servers, 'edit <name>', 'choose what happens when only text changes', [
+    'gatehouse servers edit notes --on-text-change keep',
+  ])
+    .addOption(onTextChange().makeOptionMandatory())
+    .action(run('edit'));
 
   tenantCommand(servers, 'tools <name>', "list a server's pinned tools", [
     'gatehouse servers tools notes',
@@ -57,6 +70,12 @@ export function declareServers(program: Command): void {
   ])
     .option(...YES)
     .action(runOnTools('accept'));
+
+  tenantCommand(servers, 'forget <name> <tool>', "remove a tool's pin and overrides", [
+    'gatehouse servers forget notes old_search',
+  ])
+    .option(...YES)
+    .action(runOnTools('forget'));
 
   tenantCommand(servers, 'enable <name>', "offer a server's tools again", [
     'gatehouse servers enable notes',

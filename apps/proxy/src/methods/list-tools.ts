@@ -1,13 +1,16 @@
 import { RawObject } from '#libs/json';
+import { outputSchemaAs } from '#libs/mcp';
+import { fitsPin } from '#libs/servers';
 import { serversWith, usableTools } from '../catalog.js';
 import { definitionFor } from '../eras.js';
 import type { Asked } from '../model.js';
 import { Rejection } from '../rejection.js';
+import type { PinnedTool } from '../tenants/snapshot.js';
 import { gather, PATIENCE_MS } from './gather.js';
 
 /**
- * The pinned definitions of what the servers still offer; for a server that does not answer, all of
- * its pins. It is one page, since many clients never ask for a second.
+ * The pinned definitions of what the servers still offer; for a server that does not answer, those
+ * that it last offered. It is one page, since many clients never ask for a second.
  */
 export async function listTools(request: Asked): Promise<RawObject | Rejection> {
   const { message, session, services, endpoint, client } = request;
@@ -20,22 +23,28 @@ export async function listTools(request: Asked): Promise<RawObject | Rejection> 
     (server) => session.upstreams.to(request.tenant, server).tools.check(client),
     combined ? PATIENCE_MS : 2 * PATIENCE_MS,
   );
-  const offered = new Map([...answers].map(([{ name }, digests]) => [name, digests]));
+  const offered = new Map([...answers].map(([{ name }, tools]) => [name, tools]));
   // The checks may have found changes, which are in a newer snapshot.
   const tenant = services.tenants.cached(endpoint.slug) ?? request.tenant;
+  const isOffered = (pin: PinnedTool): boolean => {
+    const [host, tools] = [tenant.servers.get(pin.server), offered.get(pin.server)];
+    if (!host) return false;
+    if (!tools) {
+      const watch = session.upstreams.existing(pin.server)?.tools;
+      return !host.unlisted.has(pin.name) || watch?.lastOffered(pin.name) === true;
+    }
+    const tool = tools.get(pin.name);
+    return tool !== undefined && fitsPin(pin, tool, host.settings);
+  };
   const definitions = usableTools({ ...request, tenant })
-    .filter(
-      ({ server, name, digest }) =>
-        !offered.has(server) || offered.get(server)?.get(name)?.digest === digest,
-    )
+    .filter(isOffered)
     .map(({ server, name, definition, combinedName }) => {
-      // The same schema, in the form that this connection's results have.
-      const outputSchema = RawObject.of(offered.get(server)?.get(name)?.text ?? definition).get(
-        'outputSchema',
-      );
+      const pinned = RawObject.of(definition);
+      const text = offered.get(server)?.get(name)?.text;
+      const outputSchema = outputSchemaAs(pinned, text ? RawObject.of(text) : pinned);
       return definitionFor(
         client,
-        RawObject.of(definition).with({
+        pinned.with({
           outputSchema,
           ...(combined && { name: JSON.stringify(combinedName) }),
         }),

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, raiseVersion } from '#libs/db';
-import type { ToolDefinition } from '#libs/mcp';
-import { noteToolChanges } from '#libs/servers';
+import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/db';
+import type { Comparable, ToolDefinition } from '#libs/mcp';
+import { differenceFrom, fitsPin, noteToolChanges } from '#libs/servers';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
 import type { Client } from './client.js';
@@ -16,7 +16,7 @@ interface Offer {
   readonly generation: number | undefined;
   /** How many changes had been announced when it was asked for. */
   readonly announced: number;
-  readonly digests: Map<string, string>;
+  readonly tools: Map<string, Comparable>;
   at: number;
 }
 
@@ -46,7 +46,7 @@ export class ToolWatch {
       this.latest = {
         generation: listedIn,
         announced,
-        digests: new Map(tools.map(({ name, digest }) => [name, digest])),
+        tools: new Map(tools.map(({ name, digest, meaning }) => [name, { digest, meaning }])),
         at: performance.now(),
       };
       await this.note(tools);
@@ -59,14 +59,20 @@ export class ToolWatch {
     return this.checks.add(client);
   }
 
+  lastOffered(name: string): boolean {
+    return this.latest?.tools.has(name) ?? false;
+  }
+
   /** Not on a new connection, or on one that has announced a change. Any other is asked again now and then. */
-  isKnownToOffer({ name, digest }: PinnedTool, client: Client): boolean {
+  isKnownToOffer(tool: PinnedTool, settings: ServerSettings, client: Client): boolean {
     const { latest } = this;
+    const offered = latest?.tools.get(tool.name);
     if (
       latest?.generation === undefined ||
       latest.generation !== this.generation() ||
       latest.announced !== this.announced ||
-      latest.digests.get(name) !== digest
+      !offered ||
+      !fitsPin(tool, offered, settings)
     )
       return false;
     if (performance.now() - latest.at > CHECK_AGAIN_MS) {
@@ -99,17 +105,24 @@ export class ToolWatch {
     const server = tenant?.servers.get(this.server.name);
     if (!tenant || server?.id !== this.server.id) return;
 
-    const news = offered.filter(({ name, digest }) => {
-      const tool = server.tools.get(name);
-      if (digest !== tool?.digest) this.seenChanged.add(name);
+    const witnessed = new Set<string>();
+    const differing = offered.filter((tool) => {
+      const { name, digest } = tool;
+      const pin = server.tools.get(name);
+      const fits = fitsPin(pin, tool, server.settings);
+      if (!fits) this.seenChanged.add(name);
+      else if (this.seenChanged.delete(name)) witnessed.add(name);
+      if (digest === server.changes.get(name)) return false;
       // Another session may still be talking to the changed one, so only a witness can see it undone.
-      else if (!this.seenChanged.delete(name)) return false;
-      return digest !== (tool?.waiting ?? tool?.digest);
+      if (fits && pin?.waiting) return witnessed.has(name);
+      return differenceFrom(pin, tool) !== 'none';
     });
-    if (news.length === 0) return;
+    if (differing.length === 0) return;
     await database.forTenant(tenant.id, async (tx) => {
-      await raiseVersion(tx);
-      await noteToolChanges(tx, tenant.keyring, server, news);
+      await lockTenant(tx);
+      const source = { by: 'session', witnessed } as const;
+      if (await noteToolChanges(tx, tenant.keyring, server, differing, source))
+        await raiseVersion(tx);
     });
     await tenants.confirm(this.tenant.slug);
   }

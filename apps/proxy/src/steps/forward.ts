@@ -2,6 +2,7 @@ import { DatabaseUnavailable } from '#libs/db';
 import { Overloaded } from '#libs/inbound';
 import { untilAborted } from '#libs/lean';
 import { ServerFailure, type Mirrored } from '#libs/mcp';
+import { fitsPin } from '#libs/servers';
 import { resultEvent, type Ending } from '../call-events.js';
 import { statusOf } from '../eras.js';
 import { ask } from '../examination/examine.js';
@@ -65,8 +66,8 @@ async function send(call: RecordedCall): Promise<Ending> {
 
 /** The snapshot knows only of changes that someone has noticed, and a restarted server announces none. */
 async function confirmDefinition(call: RecordedCall, { tools }: Upstream): Promise<void> {
-  const { tool, client, exchange } = call;
-  if (!tool || tools.isKnownToOffer(tool, client)) return;
+  const { tool, host, client, exchange } = call;
+  if (!tool || tools.isKnownToOffer(tool, host.settings, client)) return;
   const checked = tools.check(client).catch((error: unknown) => {
     if (error instanceof ServerFailure) throw error.as('not_run');
     const { reason } =
@@ -77,8 +78,10 @@ async function confirmDefinition(call: RecordedCall, { tools }: Upstream): Promi
       { ownDoing: true },
     );
   });
-  const offered = await untilAborted(checked, exchange.cancellation);
-  if (offered.get(tool.name)?.digest !== tool.digest) throw new NotAsPinned();
+  const offered = (await untilAborted(checked, exchange.cancellation)).get(tool.name);
+  if (!offered) throw new NotAsPinned('the server does not offer the tool to this session');
+  if (!fitsPin(tool, offered, host.settings))
+    throw new NotAsPinned('the server no longer offers the tool as an admin accepted it');
 }
 
 const notRun = (call: RecordedCall, refusal: Refusal): Ending => ({
@@ -89,10 +92,7 @@ const notRun = (call: RecordedCall, refusal: Refusal): Ending => ({
 
 function explain(call: RecordedCall, error: unknown): Ending {
   if (error instanceof NotAsPinned)
-    return notRun(call, {
-      code: 'tool_changed',
-      reason: 'the server no longer offers the tool as an admin accepted it',
-    });
+    return notRun(call, { code: 'tool_changed', reason: error.message });
   if (error instanceof Withdrawn) {
     const answer = refusalText(
       call,

@@ -17,11 +17,12 @@ import {
   type Database,
 } from '#libs/db';
 import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/identity';
+import { sortedJson } from '#libs/json';
 import { Keyring } from '#libs/keys';
 import { openTarget, pinnedTools, secretsOf, storedProfile } from '#libs/servers';
 import { parseDuration, parseRate } from '#libs/units';
 import { compilePolicy } from './compile-policy.js';
-import type { PinnedTool, RegisteredServer, Snapshot } from './snapshot.js';
+import type { RegisteredServer, Snapshot } from './snapshot.js';
 
 export async function loadSnapshot(
   database: Database,
@@ -65,7 +66,7 @@ export async function loadSnapshot(
       ? [[hash.toString('base64'), { keyId, caller, revokedAt, expiresAt }] as const]
       : [];
   });
-  const servers = rows.servers.map((row) => registered(row, pinnedTools(row, rows), keyring));
+  const servers = rows.servers.map((row) => registered(row, rows, keyring));
   const samePolicy = previous?.id === tenantId && previous.policyVersion === rows.policy.version;
   return {
     id: tenantId,
@@ -104,23 +105,33 @@ export async function loadSnapshot(
 
 function registered(
   row: Server,
-  tools: ReadonlyMap<string, PinnedTool>,
+  rows: { readonly tools: readonly Tool[]; readonly changes: readonly ToolChange[] },
   keyring: Keyring,
 ): RegisteredServer {
   const { id, name: server, enabled, settings } = row;
   const target = openTarget(keyring, row);
+  const profile = storedProfile(row);
+  const ofServer = ({ serverId }: Tool | ToolChange): boolean => serverId === id;
+  const [tools, changes] = [rows.tools.filter(ofServer), rows.changes.filter(ofServer)];
+  // A new connection loses what the server holds for a session, so no change of text calls for one.
+  const connecting = [
+    { ...settings, onTextChange: undefined },
+    { ...profile, instructions: undefined, waiting: undefined, textChanges: undefined },
+  ];
   return {
     id,
     name: server,
     enabled,
     // Not of the sealed bytes, which a new data key changes.
     revision: createHash('sha256')
-      .update(JSON.stringify([id, target, settings, row.profile]))
+      .update(sortedJson(JSON.stringify([id, target, connecting])))
       .digest('base64'),
     target,
     timeoutMs: parseDuration(settings.timeout) ?? 0,
     settings,
-    profile: storedProfile(row),
-    tools,
+    profile,
+    tools: pinnedTools(row, { tools, changes }),
+    changes: new Map(changes.map(({ name, digest }) => [name, digest])),
+    unlisted: new Set(tools.filter(({ listed }) => !listed).map(({ name }) => name)),
   };
 }

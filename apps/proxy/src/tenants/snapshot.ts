@@ -20,6 +20,10 @@ export interface RegisteredServer {
   readonly settings: ServerSettings;
   readonly profile: StoredProfile;
   readonly tools: ReadonlyMap<string, PinnedTool>;
+  /** The digests of the definitions that wait for an admin by name, also where the tool stays in use. */
+  readonly changes: ReadonlyMap<string, string>;
+  /** The pinned tools that the last refresh or recheck did not find. */
+  readonly unlisted: ReadonlySet<string>;
 }
 
 /** An agent's key. It can expire while its snapshot stays current. */

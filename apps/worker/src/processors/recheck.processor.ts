@@ -8,6 +8,7 @@ import type { Jobs } from '#libs/queue';
 import {
   Connector,
   NobodyToAsk,
+  noteListed,
   noteProfile,
   noteToolChanges,
   openTarget,
@@ -78,9 +79,9 @@ async function note(
   if (!server?.sealedTarget.equals(surveyed.sealedTarget)) return;
 
   await saveHealth(tx, server.id, undefined);
-  // A change that has been undone stays on show: a server may tell this check one thing and its callers another.
   const changed = [
-    await noteToolChanges(tx, keyring, server, tools, { undo: false }),
+    await noteListed(tx, server.id, tools),
+    await noteToolChanges(tx, keyring, server, tools, { by: 'recheck' }),
     await noteProfile(tx, keyring, server, profile),
   ];
   if (changed.includes(true)) await raiseVersion(tx);

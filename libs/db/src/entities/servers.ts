@@ -10,6 +10,8 @@ export interface ServerSettings {
   readonly roots?: boolean;
   /** What arguments that do not fit the tool's schema lead to. */
   readonly validation?: 'enforce' | 'warn';
+  /** With `keep`, a tool whose text alone has changed stays in use, with its accepted text. */
+  readonly onTextChange?: 'refuse' | 'keep';
 }
 
 export interface ServerHealth {
@@ -50,6 +52,10 @@ abstract class DefinitionRow extends ServerRow {
   /** The server's own JSON text. */
   @Column('text') definition!: string;
   @Column('text') digest!: string;
+  /** How many times in a row its text has changed, and nothing else. */
+  @Column('integer', { default: 0 }) textChanges!: number;
+  /** It was first offered to a caller's session, so others may lack it. Null while that is not known. */
+  @Column('boolean', { nullable: true }) dynamic!: boolean | null;
 }
 
 @Entity('tools')
@@ -57,9 +63,11 @@ abstract class DefinitionRow extends ServerRow {
 export class Tool extends DefinitionRow {
   @Column('integer') position!: number;
   @Column('jsonb') overrides!: Partial<Annotations>;
+  /** False if the last refresh or recheck did not find it. */
+  @Column('boolean', { default: true }) listed!: boolean;
 }
 
-/** A definition that a server offers and no admin has accepted. Its tool is refused meanwhile. */
+/** A definition that a server offers and no admin has accepted. Its tool is refused meanwhile, unless it fits the pin. */
 @Entity('tool_changes')
 @BelongsToServer('tool_changes_server')
 export class ToolChange extends DefinitionRow {

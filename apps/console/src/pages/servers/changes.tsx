@@ -2,7 +2,7 @@ import { Group, Stack, Text, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { waitingAt } from '#libs/client';
 import { useChange, usePages } from '../../api/queries.js';
-import { Action } from '../../ui/action.js';
+import { Action, Confirm } from '../../ui/action.js';
 import { Diff } from '../../ui/block.js';
 import { CallFindings } from '../../ui/call-findings.js';
 import { Form } from '../../ui/form.js';
@@ -69,6 +69,8 @@ function OneChange({ server, change }: { server: string; change: Change }): Reac
           <Shown mono>{change.name}</Shown>
         </Title>
         {STATUSES[change.status]}
+        {change.textOnly && <Tag>Text only</Tag>}
+        {!change.refused && <Tag tone="good">Calls run</Tag>}
         <Quiet>
           noticed <Time at={change.noticedAt} />
         </Quiet>
@@ -84,6 +86,29 @@ function OneChange({ server, change }: { server: string; change: Change }): Reac
   );
 }
 
+function Suggestion({ name }: { name: string }): ReactNode {
+  return (
+    <Note>
+      <Group justify="space-between" gap="xs">
+        This server keeps changing its text and nothing else. Its tools can stay in use, with the
+        text that was accepted.
+        <Confirm
+          needs="PATCH /servers/{name}"
+          label="Keep the accepted text"
+          look="row"
+          danger={false}
+          run={(client) =>
+            client.call('PATCH /servers/{name}', { name, body: { onTextChange: 'keep' } })
+          }
+        >
+          When only titles or descriptions change, agents go on seeing the accepted ones, and their
+          calls run. Any other change is still refused until an admin accepts it.
+        </Confirm>
+      </Group>
+    </Note>
+  );
+}
+
 export function Changes({ server }: { server: Server }): ReactNode {
   const { name } = server;
   const changes = usePages('GET /servers/{name}/changes', { name });
@@ -91,8 +116,10 @@ export function Changes({ server }: { server: Server }): ReactNode {
   const label = changes.hasNextPage ? `Accept the ${shown.length} shown` : 'Accept all';
   return (
     <Section
-      title={`${count(waitingAt(server), 'change')} to review`}
-      description="A new or changed tool is hidden from agents, and refused, until an admin accepts it."
+      title={`${count(waitingAt(server) + server.keptChanges, 'change')} to review`}
+      description={`A new or changed tool is hidden from agents, and refused, until an admin accepts it.${
+        server.onTextChange === 'keep' ? ' One whose text alone has changed stays in use.' : ''
+      }`}
       actions={
         shown.length > 1 && (
           <Action needs={ACCEPT} label={label}>
@@ -101,6 +128,7 @@ export function Changes({ server }: { server: Server }): ReactNode {
         )
       }
     >
+      {server.suggestion && <Suggestion name={name} />}
       <Loaded from={changes}>
         {(all) =>
           all.map((change) => <OneChange key={change.digest} server={name} change={change} />)

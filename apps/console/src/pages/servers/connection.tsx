@@ -84,6 +84,10 @@ export function Connection({ server }: { server: Server }): ReactNode {
             Timeout: server.timeout,
             'Invalid arguments':
               server.validation === 'warn' ? 'Recorded, and passed on' : 'Refused',
+            'Changed text':
+              server.onTextChange === 'keep'
+                ? 'The accepted text is kept'
+                : 'Refused until accepted',
             Sampling: allowed(server.sampling),
             Roots: allowed(server.roots),
           }}

@@ -79,7 +79,7 @@ export function ServerPage({ name }: { name: string }): ReactNode {
       {refresh.data && (
         <>
           <Note tone="good">
-            The server answered with {count(refresh.data.tools.length, 'tool')}.
+            The server answered, and has {count(refresh.data.tools.length, 'tool')}.
           </Note>
           <Warnings title="Warnings" of={refresh.data.warnings} />
         </>
@@ -87,7 +87,7 @@ export function ServerPage({ name }: { name: string }): ReactNode {
       <Loaded from={reading}>
         {(server) => (
           <>
-            {waitingAt(server) > 0 && <Changes server={server} />}
+            {waitingAt(server) + server.keptChanges > 0 && <Changes server={server} />}
             <Connection server={server} />
             <Tools server={server} />
             {server.command && <Stderr name={name} />}

@@ -107,6 +107,11 @@ export function OptionFields({ form, server }: FieldsProps): ReactNode {
         {...form.getInputProps('warnOnly', { type: 'checkbox' })}
       />
       <Checkbox
+        label="Keep a tool in use when only its text changes"
+        description="Agents go on seeing the titles and descriptions that were accepted."
+        {...form.getInputProps('keepText', { type: 'checkbox' })}
+      />
+      <Checkbox
         label="It may ask for the client's model (sampling)"
         {...form.getInputProps('sampling', { type: 'checkbox' })}
       />

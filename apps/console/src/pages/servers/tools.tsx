@@ -1,7 +1,7 @@
 import { Group, Stack, Text, Title } from '@mantine/core';
 import { memo, type ReactNode } from 'react';
 import { usePages } from '../../api/queries.js';
-import { Action } from '../../ui/action.js';
+import { Action, Confirm } from '../../ui/action.js';
 import { eventsHref } from '../../ui/address.js';
 import { Block } from '../../ui/block.js';
 import { Section } from '../../ui/page.js';
@@ -11,6 +11,8 @@ import { Facts, Shown, Tag, To } from '../../ui/text.js';
 import { ANNOTATE, AnnotationForm, AnnotationTags } from './annotations.js';
 import { Fold } from './fold.js';
 import type { Server, Tool } from './server.js';
+
+const FORGET = 'DELETE /servers/{name}/tools/{tool}';
 
 const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: Tool }): ReactNode {
   const { name, definition } = tool;
@@ -23,8 +25,21 @@ const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: 
           <Shown mono>{name}</Shown>
         </Title>
         {tool.status !== 'pinned' && <Tag tone="warn">Change waiting</Tag>}
+        {!tool.listed && <Tag tone="info">Not listed</Tag>}
         <AnnotationTags tool={tool} />
-        <Group ml="auto">
+        <Group ml="auto" gap="xs">
+          {!tool.listed && (
+            <Confirm
+              needs={FORGET}
+              label="Forget"
+              title={`Forget ${name}`}
+              look="row"
+              run={(client) => client.call(FORGET, { name: server, tool: name })}
+            >
+              Its pin and overrides are deleted. If the server offers it again, it waits as a new
+              tool.
+            </Confirm>
+          )}
           <Action
             needs={ANNOTATE}
             label="Override"
@@ -35,6 +50,12 @@ const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: 
           </Action>
         </Group>
       </Group>
+      {!tool.listed && (
+        <Text size="sm">
+          The server did not list it at the last check: it is gone, or only some sessions get it.
+          Agents see it only when the server offers it to them.
+        </Text>
+      )}
       {typeof description === 'string' && (
         <Text size="sm" c="dimmed" className="definition-text" lineClamp={3}>
           <Shown>{description}</Shown>

@@ -21,6 +21,7 @@ export interface ServerValues {
   replace: Record<'headers' | 'auth' | 'env', boolean>;
   timeout: string;
   warnOnly: boolean;
+  keepText: boolean;
   sampling: boolean;
   roots: boolean;
 }
@@ -56,6 +57,7 @@ export const valuesOf = (server?: Server): ServerValues => ({
   },
   timeout: server?.timeout ?? '10m',
   warnOnly: server?.validation === 'warn',
+  keepText: server?.onTextChange === 'keep',
   sampling: server?.sampling ?? false,
   roots: server?.roots ?? false,
 });
@@ -76,7 +78,8 @@ function everythingOf(values: ServerValues): Settings {
           sandbox: { ...sandbox, read: linesOf(sandbox.read), write: linesOf(sandbox.write) },
         };
   const validation = values.warnOnly ? 'warn' : 'enforce';
-  return { ...target, timeout: values.timeout.trim(), validation, sampling, roots };
+  const onTextChange = values.keepText ? 'keep' : 'refuse';
+  return { ...target, timeout: values.timeout.trim(), validation, onTextChange, sampling, roots };
 }
 
 /** Only what differs from `server`, so that a server that is down can be edited, and masks are never saved. */

@@ -1,0 +1,32 @@
+import { Program, ROOT } from '../../tools/harness/program.js';
+import { useDeployment } from '../support/deployment.js';
+import { tool } from '../support/mock-server.js';
+import { codeOf } from '../support/raw-agent.js';
+
+const deployment = useDeployment();
+
+test('the command line suggests and sets onTextChange, and forgets a tool', async () => {
+  const offer = (description) => [tool('team/rota', { description })];
+  const { tenant, server, agent } = await deployment.connect({ tools: offer('Week 1') });
+  const env = {
+    GATEHOUSE_API_URL: deployment.gatehouse.apiUrl,
+    GATEHOUSE_API_KEY: tenant.apiKey,
+  };
+  const servers = (line) =>
+    new Program(process.execPath, [`${ROOT}/bin/gatehouse.js`, 'servers', ...line.split(' ')], {
+      env,
+    }).succeeds();
+
+  for (const week of ['Week 2', 'Week 3']) {
+    server.tools = offer(week);
+    await agent.toolNames();
+  }
+  const [, advised] = /To set it: gatehouse servers (.*)/.exec(await servers('changes mock'));
+  expect(await servers(advised)).toContain('1 change kept from agents');
+  expect(codeOf(await agent.call('team/rota'))).toBe('ok');
+
+  await servers('forget mock team/rota --yes');
+  expect((await tenant.api('GET', '/servers/mock')).tools).toEqual([]);
+  const added = await servers(`add second ${server.url} --on-text-change keep --json`);
+  expect(JSON.parse(added).onTextChange).toBe('keep');
+});
