@@ -46,7 +46,7 @@ export interface Services {
 
 export async function openServices(config: Config, connections: Connections): Promise<Services> {
   const log = createLogger('proxy', config.logLevel);
-  const database = await Database.connect(config.databaseUrl);
+  const database = await Database.connect(config.databaseUrl, log);
   await checkMasterKey(database, config.masterKey);
   const state = await openState(config.redisUrl, log);
   const keys = new KeyResolver(config.egressAllow, log);
