@@ -39,8 +39,8 @@ const LONG_SIGN = `(?:=>|:=|\\?=|<-)(?= |${OPENING_QUOTE})`;
 
 /** The ways in which a value follows its name. The first that fits counts. */
 const SIGNS = {
-  field: '\\x02',
-  element: `["']?>`,
+  field: '(?:\\x01value)?\\x02',
+  element: `(?:["']|(?: [\\w:]{1,20}="[^"<>]{0,200}"){0,4})>`,
   block: `: [|>][+-]?${NEW_LINE}${GAP}`,
   // A default, an argument, a comparison, a string on the next line, or one after a space.
   nearString: `${CLOSE}(?:${GAP}(?:[,(]|\\|\\||\\?\\?|(?<= )(?:[!=]==?|or)|[=:]${NEW_LINE})${GAP}| {1,40})(?=${OPENING_QUOTE})`,
@@ -185,26 +185,29 @@ function afterOperator(
     return /[+?]/.test(first)
       ? undefined
       : readBare(text, valueStart + Number(first === '-'), '{', 'bare');
+  if (isNameQuoted && /[[{]/.test(first)) return undefined;
   const [scheme = ''] = SCHEME.exec(text.slice(valueStart, valueStart + 10)) ?? [];
   const bare = readBare(text, valueStart + scheme.length, before, isSetting ? 'setting' : 'bare');
   return { ...bare, start: valueStart, text: scheme + bare.text };
 }
 
-/** After a flag, a variable or the word "password". What follows "token" in a sentence is more often an id. */
+/** After a flag, a variable, "password" or "is". What follows "secret" at once is more often an id. */
 function afterSpace(text: string, assignment: Assignment): Value | undefined {
-  const { name, holds, nameStart, valueStart } = assignment;
+  const { name, holds, nameStart, nameEnd, valueStart } = assignment;
   const isFlag = name.startsWith('--');
   if (text[valueStart - 1] === END) return isFlag ? readString(text, valueStart) : undefined;
-  if (!isFlag && holds !== 'password' && !/^[A-Z]+_[A-Z_]+$/.test(name)) return undefined;
+  const isStated = text.startsWith(' is', nameEnd);
+  if (!isFlag && !isStated && holds !== 'password' && !/^[A-Z]+_[A-Z_]+$/.test(name))
+    return undefined;
   const value = readBare(text, valueStart, lineBefore(text, nameStart), 'near');
-  return /^[\w+/=!@#$%^&*-]+$/.test(value.text) ? value : undefined;
+  return /^(?!\*\*)[\w+/=!@#$%^&*-]+$/.test(value.text) ? value : undefined;
 }
 
 /** A paging token, and what makes a link work. */
 function isForClient(text: string, assignment: Assignment, end: number, links: Links): boolean {
   const { name, holds, nameStart } = assignment;
-  const query = links.queryAt(nameStart);
-  if (query) return query.isSigned || holds === 'token';
+  const link = /[?&;]/.test(text.charAt(nameStart - 1)) ? links.at(nameStart) : undefined;
+  if (link) return link.isSigned || holds === 'token';
   return isPlainToken(name) && isHandleByContext(text, nameStart, end);
 }
 

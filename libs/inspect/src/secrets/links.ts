@@ -1,8 +1,8 @@
 /* eslint-disable no-control-regex */
 
-/** A link with a query: whole, or relative where a field or markup says that it is one. */
+/** Whole, or relative where a field or markup says that it is one. */
 const LINK =
-  /(?:https?:\/\/|\/(?<=(?:(?:href|src|url|uri|link|next)(?:\x02|["']? ?[:=] ?["'\x02]?)|\]\()\/))[^\s"<>`\x01\x02]+/gi;
+  /(?:(?:http|ws)s?:\/\/|\/(?<=(?:(?:href|src|url|uri|link|next)(?:\x02|["']? ?[:=] ?["'\x02]?)|\]\()\/))[^\s"<>`#\x01\x02]+/gi;
 const SIGNATURE =
   /[?&;](?:[\w-]{0,20}(?:signature|hmac)|sig|__token__|hdnts)=|=eyJ[\w-]{8,2000}\./i;
 const ELICITATION = /mode(?:\x02|["']: ?["'])url|elicitation_?id/i;
@@ -10,44 +10,42 @@ const URL_FIELD = /url(?:\x02|["']: ?["'\x02])$/;
 /** An elicitation's message may stand between its mode and its URL. */
 const NEARBY = 1000;
 
-export interface Query {
+export interface Link {
   readonly start: number;
+  /** Before any fragment, which no server sees. */
   readonly end: number;
   /** The server made it for the client to open, and any change breaks it. */
   readonly isSigned: boolean;
 }
 
-/** The queries of the links in a text. They are looked for only once something is found. */
+/** The links in a text. They are looked for only once something is found that may be in one. */
 export class Links {
-  private queries: Query[] | undefined;
+  private links: Link[] | undefined;
 
   constructor(private readonly text: string) {}
 
-  queryAt(position: number): Query | undefined {
-    const queries = (this.queries ??= this.findQueries());
+  at(position: number): Link | undefined {
+    const links = (this.links ??= this.find());
     let low = 0;
-    for (let high = queries.length; low < high;) {
+    for (let high = links.length; low < high;) {
       const middle = (low + high) >>> 1;
-      if ((queries[middle]?.end ?? 0) <= position) low = middle + 1;
+      if ((links[middle]?.end ?? 0) <= position) low = middle + 1;
       else high = middle;
     }
-    const query = queries[low];
-    return query && query.start <= position ? query : undefined;
+    const link = links[low];
+    return link && link.start <= position ? link : undefined;
   }
 
-  private findQueries(): Query[] {
-    const queries: Query[] = [];
-    if (!this.text.includes('?')) return queries;
+  private find(): Link[] {
     const mayElicit = ELICITATION.test(this.text);
-    for (const { 0: link, index } of this.text.matchAll(LINK)) {
-      const from = link.indexOf('?');
-      if (from === -1) continue;
-      const [query = ''] = link.slice(from).split('#', 1);
-      const isSigned =
-        SIGNATURE.test(query) || (mayElicit && this.isElicited(index, index + link.length));
-      queries.push({ start: index + from, end: index + from + query.length, isSigned });
-    }
-    return queries;
+    return Array.from(this.text.matchAll(LINK), ({ 0: link, index: start }) => {
+      const end = start + link.length;
+      return {
+        start,
+        end,
+        isSigned: SIGNATURE.test(link) || (mayElicit && this.isElicited(start, end)),
+      };
+    });
   }
 
   private isElicited(start: number, end: number): boolean {

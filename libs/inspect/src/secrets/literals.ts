@@ -1,3 +1,4 @@
+import { wordsOf } from '../words.js';
 import { isExample } from './example-values.js';
 import { isRandom, isWritten } from './randomness.js';
 
@@ -19,6 +20,7 @@ export function isSecretValue(value: string, holds: Holds, form: Form): boolean 
   if (value.length < SHORTEST[form]) return false;
   const start = withoutEntities(value.slice(0, JUDGED));
   if (isStandIn(start) || (form !== 'quoted' && isExpression(start))) return false;
+  if (holds === 'token') return isGenerated(start) && /^[\w+/=-]+$|.{12}/.test(start);
   return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
 }
 
@@ -31,23 +33,23 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
 
 /** Filled in later, by a shell, a template, a format or the reader. */
 const TEMPLATE = anyOf(
-  /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+)$/,
+  /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?)$/,
   /[$#%]\{[A-Za-z_][\w.]{0,60}[}:[(|]|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
   /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?php/,
-  /\{[a-z_]{3,40}(?:\.\w+)?\}|<[a-z_-]{4,40}>/,
-  /^(?:\$?\{[\w.:-]*\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[A-Z_]+%|@[A-Z_]+@|__\w+__)$/,
+  /\{[a-z_]{3,40}(?:\.\w+)?\}|<[a-z_-]{4,40}>|^<[a-z]{1,10} [a-z-]{2,20}=/,
+  /^(?:\$\{[\w.:-]*\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[a-z_]*[.(]?[A-Za-z_.:]+\)?%|@[A-Z_]+@|__\w+__)$/,
 );
 /** An address, a path, a digest, a version or a date: it says where something is, or which. */
 const REFERENCE = anyOf(
   /^(?:[a-z][a-z+\d]{1,15}:\/\/|#\/[$a-z]{4}|(?:arn|urn|file|npm|workspace|link|github|env|vault|classpath):)/,
   /^[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,6}$/,
   /^(?:[~.]{1,2}|[A-Z]:)[/\\][\w.]{2}[\w./\\ -]*$|^(?:\/[a-z][a-z\d._-]+){2}/,
-  /^sha\d{1,3}[:-]/,
+  /^sha\d{1,3}[:-]|^0x(?:[\da-fA-F]{8}|[\da-fA-F]{40});?$/,
   /^[\^~<>=v ]{0,3}\d{1,4}\.[\dx]{1,4}(?:\.[\dx]|$)|^\d{4}-\d\d-\d\d/,
 );
 /** A regular expression for values of the kind. */
 const PATTERN = anyOf(
-  /\[[^\]]{0,20}(?:a-z|A-Z|0-9|\\x\d\w|:al)|\[\^\\[dswDSW]|\(\?(?::[\w\\[]{2}|[=!]\.)|\\[dswDSW][+*{].*[\])$]/,
+  /\[[^\]]{0,20}(?:a-z|A-Z|0-9|\\x\d\w|:al)|\[\^\\[dswDSW]|\(\?(?::[\w\\[(][\w\\%?]|P?<[A-Za-z]{3,30}>|[=!]\.)|\\[dswDSW][+*{].*[\])$]/,
   /^(?:qr|%r)?\/[\\^[(].*\/[gimsuxy]{0,4}[,;]?$/,
 );
 
@@ -56,11 +58,14 @@ export const isStandIn = (value: string): boolean =>
   isExample(value) || TEMPLATE.test(value) || REFERENCE.test(value) || PATTERN.test(value);
 
 const OPERATOR = /\w[([{<]|[\w)\]](?:\??\.|->|::)[\w{]|^[$@&*]\w|[,;]$/;
+const CALL_OR_MEMBER =
+  /^(?:this|self|token|secret|password)[.<([]|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 
 /** Code has operators too, but what stands between them is mostly words. */
 function isExpression(value: string): boolean {
   if (!OPERATOR.test(value)) return false;
+  if (CALL_OR_MEMBER.test(value)) return true;
   const words = (value.match(WORD) ?? []).filter((word) => word.length >= 3);
   const inWords = words.filter((word) => isWritten(word.toLowerCase())).join('').length;
   const inAll = value.replace(/[^A-Za-z\d]/g, '').length;
@@ -68,7 +73,8 @@ function isExpression(value: string): boolean {
 }
 
 /** The words of names for secrets, which say nothing about the rest of a value. */
-const VOCABULARY = /pass(?:word|wd|phrase)?|secret|token|credentials?|o?auth\d?|api_?key|jwt/gi;
+const VOCABULARY =
+  /pass(?:word|wd|phrase)?|secret|token|credentials?|o?auth\d?|api_?key|jwt|hash|digest|base64/gi;
 const JOINED_WORDS = /^(?:[a-z]+(?:[_.-][a-z]+)+|[A-Z]+(?:_[A-Z]+)+)[,;]?$/;
 const isRandomPart = (part: string): boolean =>
   part.length >= 12 && isRandom(part.replace(VOCABULARY, ''));
@@ -81,40 +87,49 @@ export function isGenerated(value: string): boolean {
   return /^[\w.:+/=~|-]+$/.test(start) && start.split(/[_.:|-]/).some(isRandomPart);
 }
 
-const NAMES_ITSELF = /pass|pwd|secret|token|key|auth|cred|random/i;
-
-const SENTENCE = /\b(?:the|and|for|not|with|must|are|was|you|this|that|from|when|use|used|has)\b/;
+const NAMES_ITSELF =
+  /\b(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api)?key|o?auth|credentials?|random|test)\b/;
+const namesItself = (value: string): boolean => NAMES_ITSELF.test(wordsOf(value));
+const SENTENCE = /\b(?:the|and|for|not|with|must|are|was|you|this|that|from|when|use|used|has)\b/i;
 
 /** As in `my-app-secret` or `password-for-node-2`, which tell the reader what goes there. */
 export const describesItself = (value: string): boolean =>
-  NAMES_ITSELF.test(value) && (SENTENCE.test(value) ? /^[\w. -]+$/ : /^[A-Za-z_. -]+$/).test(value);
+  (SENTENCE.test(value) ? /^[\w. -]+$/ : /^[A-Za-z_. -]+(?:[_-]\d{1,3})?$/).test(value) &&
+  namesItself(value);
 
-const PASSPHRASE = /^[a-z]{3,12}([ .-])(?:[a-z]{3,12}\1){2,}[a-z]{3,12}\d{0,4}$/;
+const PASSPHRASE = anyOf(
+  /^(?=.{20})[a-z]{3,12}(?:[ .-][a-z]{3,12}){2,}$/,
+  /^(?:[A-Z]?[a-z]{2,12}[ .-]){2,}[A-Z]?[a-z]{2,12}[ .-]?\d{1,4}[!?]?$/,
+);
 
-/** Four or more words that make no sentence. */
+/** Several words that make no sentence. Labels in other languages start with a capital, and end in no number. */
 export const isPassphrase = (value: string): boolean =>
-  PASSPHRASE.test(value) && !SENTENCE.test(value) && !NAMES_ITSELF.test(value);
+  value.length >= 16 && PASSPHRASE.test(value) && !SENTENCE.test(value) && !namesItself(value);
 
 const CODE =
-  /[()[\]{}<>`"\\]|^[$@:&*!%/.~^=|-]|[,;:=]$|\?\.|->|::|\|\||&&|^\w+(?:\.[A-Za-z_]\w*)+[!?]?$/;
+  /[()[\]{}<>`"\\]|^[$@:&*!%/.~^=|-]|[,;:=]$|,\w+=|\?\.|->|::|\|\||&&|^\w+(?:\.[A-Za-z_]\w*)+[!?]?$/;
 /** Words that are joined as in a name, with at most a small number. */
 const NAME = /^[A-Za-z]+\d{0,3}(?:[_./:#|-]+(?:[A-Za-z]+\d{0,2}[a-z]?|\d{1,3}))+[!?.]?$|^_/;
 /** Digits that are part of a term, as in `Uint8Array`. */
-const TERM = /(?:int|float|utf|sha|md|base|aes|rsa|hs|rs|pkcs|crc|bytes|vec|ipv|x)-?\d/i;
+const TERM = /(?:int|float|utf|sha|md|base|aes|rsa|hs|rs|pkcs|kdf|argon|crc|bytes|vec|ipv|x)-?\d/i;
+const RUN_TOGETHER = /^(?!.*password)(?:[a-z]{16,}|(?:[A-Z][a-z]{3,12}){4,})$/;
 
 /** Whether a person may have picked this as a password: `Summer2024!`, but no label, name or code. */
 function isChosen(value: string, holds: Holds, form: Form): boolean {
-  if (/[^ -~\u00c0-\u024f]/.test(value) || CODE.test(value) || describesItself(value)) return false;
+  if (/[^ -~\u00c0-\u024f]/.test(value) || describesItself(value)) return false;
   if (holds === 'password' && isPassphrase(value)) return true;
+  // Where there is no code, even a plain word counts.
   if (form === 'setting')
-    return (
-      !/^\d{1,6}$|^[A-Z]+(?:_[A-Z\d]+)+$/.test(value) && (holds !== 'token' || value.length >= 12)
-    );
-  if (holds === 'token' || value.includes(' ') || !/[A-Za-z]{2}/.test(value)) return false;
-  if (/^[a-z]{16,}$/.test(value)) return holds === 'password' && form === 'quoted';
-  if (!/\d|[!@#$%^&*+=?~]./.test(value)) return false;
-  if (NAME.test(value))
-    return holds === 'password' && form === 'quoted' && /[a-z]\d/.test(value) && !TERM.test(value);
+    return !CODE.test(value) && !/^\d{1,6}$|^[A-Z]+(?:_[A-Z\d]+)+$/.test(value);
+  // A key that counts, or says "test", is from a manual.
+  if (value.includes(' ') || (holds === 'secret' && /abc|xyz|123456|test/i.test(value)))
+    return false;
+  if (holds === 'password' && form === 'quoted')
+    if (RUN_TOGETHER.test(value) || (/[A-Za-z]{2}\d/.test(value) && !TERM.test(value))) return true;
+
+  if (CODE.test(value) || NAME.test(value)) return false;
+  if (!/[A-Za-z]{2}/.test(value) || /^\d+[/+]/.test(value) || !/\d|[!@#$%^&*+=?~]./.test(value))
+    return false;
   const isIdentifier = /^\w+$/.test(value);
-  return !isIdentifier || !(TERM.test(value) || (form === 'bare' && NAMES_ITSELF.test(value)));
+  return !isIdentifier || !(TERM.test(value) || (form === 'bare' && namesItself(value)));
 }

@@ -5,7 +5,7 @@ import { withoutLineLabels } from './margins.js';
 
 /** Says which of several, after the word that matters: `API_KEY_2`, `password_prod`. */
 const VARIANT =
-  '(?:[_.-]?(?:\\d{1,2}|prod(?:uction)?|live|staging|dev|value|base(?:64)?|b64|hex|old|new|confirm(?:ation)?))';
+  '(?:[_.-]?(?:\\d{1,2}|prod(?:uction)?|live|staging|dev|value|string|base(?:64)?|b64|hex|old|new|confirm(?:ation)?))';
 /** The end of a name that may hold a secret. */
 export const NAME_END = `(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth(?:orization)?|salt|psk|identified by)${VARIANT}{0,2}`;
 const VARIANTS = new RegExp(`${VARIANT}{1,2}$`, 'i');
@@ -18,28 +18,39 @@ const SECRET =
 const TOKEN = /(?:token|(?:^| )(?:o?auth|authorization)|(?:session|client) ?key| salt)$/;
 /** Made to be shown. */
 const PUBLIC = /(?:^| )(?:public|publishable)(?: |key|$)/;
-/** Whatever else its name says, such a token signs someone in. */
-const SIGNS_IN = /(?:auth|bearer|session|secret|security|\bbot) ?token$/;
 const PAGING_WORDS =
-  'pag(?:e|ing|ination)|next|prev(?:ious)?|cursor|continu(?:e|ation)|scroll|resum(?:e|ption)|sync|delta|skip|start(?:ing)?|after|before|forward|backward|marker|offset|batch';
-const PAGING = new RegExp(`(?:^| )(?:${PAGING_WORDS}) ?(?:[a-z]+ )?(?:token|key)$`);
-/** A token that names a thing or a request, or guards a form. */
-const HANDLE =
-  /(?:^| )(?:files?|folder|doc(?:ument)?|node|obj(?:ect)?|(?:spread)?sheet|wiki|parent|image|media|attachment|upload|download|import|export|task|job|action|query|search|results?|request|client|idempotency|change|update|sequence|version|lock|lease|progress|cancel(?:lation)?|confirm(?:ation)?|csrf|xsrf|authenticity|csrfmiddleware) ?token$/;
+  'pag(?:e|ing|ination)|next|prev(?:ious)?|cursor|continu(?:e|ation)|scroll|resum(?:e|ption)|sync';
+const PAGING = tokenOf(PAGING_WORDS);
+const PLACE_WORDS =
+  'delta|skip|start(?:ing)?|after|before|forward|backward|(?:book)?mark(?:er)?|offset|more';
+/** A token that marks a place, names a thing or a request, or guards a form. */
+const HANDLE = tokenOf(
+  PLACE_WORDS,
+  'batch|list|set|(?:result|record|item|row|file)s?|folder|doc(?:ument)?|node|obj(?:ect)?|resource',
+  '(?:spread)?sheet|table|block|wiki|parent|image|video|media|asset|attachment',
+  'upload|download|import|export|task|job|action|query|search|request|client|idempotency',
+  'change|update|sequence|version|lock|lease|progress|cancel(?:lation)?|confirm(?:ation)?',
+  '[cx]srf(?:middleware)?|authenticity',
+);
+/** A variable such as `MAILGUN_KEY` is a service's key, unless it is one to look things up by. */
+const SERVICE_KEY =
+  /^[A-Z][A-Z\d_]*(?<!GPG|PGP|CACHE|SITE|PROJECT|PARTITION|SORT|ROW|PRIMARY|STORAGE|IDEMPOTENCY|PUB|HOST)_KEY$/;
+
+function tokenOf(...words: string[]): RegExp {
+  return new RegExp(`(?:^| )(?:${words.join('|')}) ?token$`);
+}
 
 /** What a name says that its value is, or nothing if that is no secret. */
 export function holdsOf(name: string): Holds | undefined {
-  if (/^identified by$/i.test(name)) return 'password';
   const words = wordsOf(name.replace(VARIANTS, '')).replace(/ data$/, '');
   if (PUBLIC.test(words) || /^(?:OLD)?PWD$/.test(name)) return undefined;
-  if (PASSWORD.test(words)) return 'password';
+  if (PASSWORD.test(words) || words === 'identified by') return 'password';
   if (SECRET.test(words)) return 'secret';
-  if (!TOKEN.test(words)) return undefined;
   // Vault's `client_token` signs in, while AWS's `ClientToken` names a request.
-  if (SIGNS_IN.test(words) || name === 'client_token') return 'token';
-  // An `UPLOAD_TOKEN` among settings is the credential for uploads.
-  const isHandle = HANDLE.test(words) && name !== name.toUpperCase();
-  return isHandle || PAGING.test(words) ? undefined : 'token';
+  if (SERVICE_KEY.test(name) || name === 'client_token') return 'token';
+  // An `UPLOAD_TOKEN` among variables is the credential for uploads.
+  const isHandle = PAGING.test(words) || (HANDLE.test(words) && name !== name.toUpperCase());
+  return TOKEN.test(words) && !isHandle ? 'token' : undefined;
 }
 
 const IN_NAME = Array.from({ length: 128 }, (_, code) => /[\w.-]/.test(String.fromCharCode(code)));
@@ -64,10 +75,12 @@ export function withWordsBefore(text: string, start: number, name: string): stri
 
 /** Whether a name is "token", with nothing that says what for. */
 export const isPlainToken = (name: string): boolean =>
-  /(?:^| )[Tt]oken$/.test(name) && holdsOf(name) === 'token' && !SIGNS_IN.test(wordsOf(name));
+  /(?:^| )[Tt]oken$/.test(name) &&
+  holdsOf(name) === 'token' &&
+  !/(?:auth|bearer|session|secret|security|bot) token$/i.test(name);
 
 const CLUE =
-  /(pagination|paging|continuation|next[_ ]?(?:page|cursor)|(?:has|is)[_ ]?(?:more|next|truncated)|more (?:results|items|rows|pages)|page[_ ]?info)|auth(?!or\b)|log(?:ged)?[_ ]?in|sign(?:ed)?[_ ]?in|session|credential|password|secret|bearer|expires|access|api[_ ]?key/gi;
+  /(pagination|paging|continuation|next[_ ]?(?:page|cursor)|(?:has|is)[_ ]?(?:more|next|truncated)|more (?:results|items|rows|pages)|page[_ ]?info|\bpage(?=\x01|"?: ?[{\n]))|auth(?!or\b)|log(?:ged)?[_ ]?in|sign(?:ed)?[_ ]?in|session|credential|password|secret|bearer|expires|access|api[_ ]?key/gi;
 const PARENT = /([A-Za-z_]{3,30})(?:\x01|["']?: ?(?:[[{][\s[{"']*|\n +))$/;
 const PARENT_OF_HANDLE =
   /^(?:page|next|prev(?:ious)?|cursor|scroll|files?|folders?|documents?|nodes?)$/i;
@@ -85,8 +98,8 @@ export function isHandleByContext(text: string, start: number, end: number): boo
   return (next && distance > Math.max(CLOSE, next.index) ? next : last)?.[1] !== undefined;
 }
 
-const SIGN_BEFORE = /\w(?:\x02|[\\"'`*]* ?[:=] ?[\\"'`*\x02 ]*)$/;
-const CURSOR = new RegExp(`(?:cursor|(?:^| )(?:${PAGING_WORDS}))$`);
+const SIGN_BEFORE = /\w(?:\x02|(?:[\\"'`*]* ?[:=]| is| ) ?[\\"'`*\x02 ]*)$/;
+const CURSOR = new RegExp(`(?:cursor|scroll id|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS}))$`);
 
 /** Whether the value between these positions is one that the client is meant to send back. */
 export function isHandleAt(text: string, start: number, end: number): boolean {
@@ -96,7 +109,8 @@ export function isHandleAt(text: string, start: number, end: number): boolean {
   const nameStart = startOfName(text, nameEnd);
   const name = withWordsBefore(text, nameStart, text.slice(nameStart, nameEnd));
   const words = wordsOf(name);
-  if (!words.endsWith('token')) return CURSOR.test(words);
+  // In a sentence, a word such as "after" names nothing.
+  if (!words.endsWith('token')) return (/[:=\x02]/.test(sign) ? CURSOR : /cursor$/).test(words);
   if (holdsOf(name) === undefined) return !PUBLIC.test(words);
   return isPlainToken(name) && isHandleByContext(text, nameStart, end);
 }

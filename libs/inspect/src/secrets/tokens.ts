@@ -19,8 +19,11 @@ export function findTokens(text: string, links: Links, add: Add): void {
     REST.test(text);
     covered = REST.lastIndex;
     // A JWT also serves as a cursor or a link's signature, and a signed link names its signer's key.
-    if (kind === 'jwt' && (links.queryAt(start) || isHandleAt(text, start, covered))) return;
-    if (kind === 'aws_key' && links.queryAt(start)?.isSigned) return;
+    const link = /[=/]|%3D|%2F/i.test(text.slice(Math.max(0, start - 3), start))
+      ? links.at(start)
+      : undefined;
+    if (kind === 'jwt' && (link || isHandleAt(text, start, covered))) return;
+    if (kind === 'aws_key' && link?.isSigned) return;
     add(kind, start, covered - start);
   });
 }
@@ -37,7 +40,7 @@ function isIssued(token: string): boolean {
 /** Whether what follows a scheme such as `Bearer` is a real credential. */
 export function isCredential(scheme: string, credential: string): boolean {
   const pair = /^basic/i.test(scheme) ? Buffer.from(credential, 'base64').toString('latin1') : '';
-  const [, password] = /^[ -9;-~]*:([ -~]*)$/.exec(pair) ?? [];
+  const [, password] = /^(?:[ -9;-~]*:)?([ -~]+)$/.exec(pair) ?? [];
   if (password !== undefined) return password.length >= 6 && !isExample(password);
   return isSecretValue(credential, 'token', 'near');
 }

@@ -15,9 +15,9 @@ function matchAt(pattern: RegExp, text: string, at: number): string {
   return pattern.exec(text)?.[0] ?? '';
 }
 
-/** Before a string: a letter such as Python's `b`, or a conversion such as Go's `[]byte(`. */
+/** Before a string: a letter such as Python's `b`, a list or object that wraps it, or a conversion such as Go's `[]byte(`. */
 const PREFIX =
-  /[bfruLN@]|r#|(?:\[\]byte|(?:new )?String|String::from|Some|Secret(?:Str)?|Buffer\.from)\(/
+  /[bfruLN@]|r#|\[|\{ ?"?value"?: ?|(?:\[\]byte|(?:new )?String|String::from|Some|Secret(?:Str)?|Buffer\.from)\(/
     .source;
 const QUOTE = /\x02|"""|'{3}|\\{0,7}["'`]/.source;
 export const OPENING_QUOTE = `(?:${PREFIX})?(?:${QUOTE})`;
@@ -145,7 +145,7 @@ function bareText(rest: string, lineBefore: string, form: Form): string {
   const before =
     quote && end !== -1 ? lineBefore.slice(lineBefore.lastIndexOf(quote) + 1) : lineBefore;
   const line = quote ? upTo(ESCAPED_LINE_END, end === -1 ? rest : rest.slice(0, end)) : rest;
-  const word = upTo(/\s/, line);
+  const word = upTo(/\\[nr]/.test(before) ? /\s|\\[nr]/ : /\s/, line);
 
   if (isMargin(before)) return upTo(NEXT_PAIR, restOfSetting(word, line));
   if (/(?:[\w/][?&#]|&amp;)$/.test(before)) return upTo(/[&#"'`<>\\)]|[,.;]$/, word);
@@ -160,7 +160,8 @@ const AFTER_VALUE = /^(?:(?:[#;|\\]|\/\/|&&)(?:\s|$)|[A-Z_]{3,}=)/;
 /** A setting takes the rest of its line, unless a comment, a command or a sentence goes on there. */
 function restOfSetting(word: string, line: string): string {
   const whole = line.replace(/\s+#\s.*$|\s+$/, '');
-  if (whole.length <= word.length) return word;
+  // After a lone `#`, or in `{"a": …` and `("…`, what follows is a comment or code.
+  if (whole.length <= word.length || /^#$|^[{(]r?["']/.test(word)) return word;
   if (isPassphrase(whole)) return whole;
   const rest = whole.slice(word.length).trimStart();
   const goesOn = AFTER_VALUE.test(rest) || (/[A-Za-z][a-z]{2}/.test(rest) && isWritten(rest));
