@@ -79,11 +79,6 @@ const POLYGLOT: Grammar = {
 
 const grammarOf = (dialect: Dialect): Grammar => (dialect === 'postgresql' ? POSTGRES : POLYGLOT);
 
-/** Takes up to a tenth of a second once, which a call's time limit should not have to cover. */
-export function loadParser(dialect: Dialect): void {
-  grammarOf(dialect).parser.load();
-}
-
 function kindsIn(statement: unknown, grammar: Grammar): string[] {
   const kinds = new Set<string>();
   // A queue, since a chain of ORs or UNIONs is as deep as it is long.
@@ -115,4 +110,19 @@ export function parseStatement(sql: string, dialect: Dialect): Statement | undef
   if (statement) return statement;
   const simpler = simplified(sql, dialect);
   return simpler === sql ? undefined : parseWhole(simpler, dialect);
+}
+
+const SAMPLE = `WITH a AS (SELECT b.c, count(*) AS n, CAST(sum(d) AS decimal) / 2 FROM b JOIN e ON b.c = e.c
+  WHERE d IN (1, 2) AND f LIKE 'g' GROUP BY b.c)
+  SELECT CASE WHEN n > 1 THEN n END, rank() OVER (ORDER BY n) FROM a ORDER BY n`;
+const loaded = new Set<Dialect>();
+
+/**
+ * WebAssembly is compiled as it first runs, which on a busy machine would use up a call's time
+ * limit. So the parser gets a query and a mistake beforehand.
+ */
+export function loadParser(dialect: Dialect): void {
+  if (loaded.has(dialect)) return;
+  for (const sql of [SAMPLE, `${SAMPLE} (`]) parseWhole(sql, dialect);
+  loaded.add(dialect);
 }

@@ -17,7 +17,10 @@ const checker = (dialect) => {
 it('loads a parser once, when a rule first needs it', () => {
   argumentsSchema.parse({ x: { oneOf: ['a'] } })({ x: 'a' });
   expect(compiled).toHaveBeenCalledTimes(0);
-  checker('postgresql')('SELECT FROM WHERE');
+  const check = checker('postgresql');
+  // Before any call, whose time limit would have to cover it.
+  expect(started).toHaveBeenCalledTimes(1);
+  check('SELECT FROM WHERE');
   expect(compiled).toHaveBeenCalledTimes(1);
   for (const dialect of [undefined, ...DIALECTS]) checker(dialect);
   expect(compiled).toHaveBeenCalledTimes(2);

@@ -28,7 +28,7 @@ export class WasmParser {
     private readonly instantiate: (module: object) => Parse,
   ) {}
 
-  load(): object {
+  private load(): object {
     return (this.module ??= new WebAssembly.Module(readFileSync(require.resolve(this.file))));
   }
 
