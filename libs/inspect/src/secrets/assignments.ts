@@ -99,9 +99,9 @@ export function findAssignments(text: string, links: Links, add: Add): void {
   }
 }
 
-/** As in `arn:aws:…:secret:name` and `"AWS::ApiGateway::ApiKey"`. */
+/** As in `arn:aws:…:secret:name`, `action=pass:repeat=0` and `"AWS::ApiGateway::ApiKey"`. */
 const isInPath = (text: string, start: number, end: number): boolean =>
-  text[start - 1] === ':' &&
+  /[:=]/.test(text.charAt(start - 1)) &&
   /[\w:]/.test(text.charAt(start - 2)) &&
   // eslint-disable-next-line no-control-regex
   /^(?::\S|["'\x02])/.test(text.slice(end, end + 2));
@@ -152,6 +152,7 @@ function valueOf(text: string, assignment: Assignment, isSetting: boolean): Valu
       return readBare(text, valueStart, '', 'bare');
     case 'nearString': {
       // `setToken("…")` takes the token, and `getToken("…")` its id.
+      if (text.startsWith('],', nameEnd + 1)) return undefined;
       if (text[nameEnd] === '(' && !/(?:^|\.)(?:set|with|password$)/i.test(name)) return undefined;
       const value = readQuoted(text, valueStart);
       return value && { ...value, form: 'near' };
@@ -178,6 +179,8 @@ function afterOperator(
   // In `"password=" + value + "&"`, the quote ends a string.
   const mayClose = !isNameQuoted && /["'`]/.test(first) && isWithin(first, before);
   if (mayClose && (!quoted || /^[\s+.,;)\]}%]/.test(quoted.text))) return undefined;
+  // A shell runs what is in backticks.
+  if (quoted && isSetting && first === '`' && /^[a-z]+ /.test(quoted.text)) return undefined;
   if (quoted) return isSetting ? { ...quoted, form: 'setting' } : quoted;
 
   // `${PASSWORD:-default}` holds a value, and `${PASSWORD:?message}` none.

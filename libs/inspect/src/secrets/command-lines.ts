@@ -20,7 +20,10 @@ const after = (flag: string, lead = ''): RegExp =>
 // After `-p` and a space comes a database's name, and `-p3306:3306` is a container's port.
 const MYSQL = after('-p(?!\\d{1,5}:\\d)|--password=');
 const PASSWORD_OF: Readonly<Record<string, RegExp>> = {
-  curl: after('-[a-zA-Z]{0,4}[uU] {0,3}(?!https?:)|--(?:proxy-)?user[ =]', `[^\\s:"']{0,100}:`),
+  curl: after(
+    '-[a-zA-Z]{0,4}[uU] {0,3}(?!["\']?https?:)|--(?:proxy-)?user[ =]',
+    `[^\\s:"']{0,100}:`,
+  ),
   mysql: MYSQL,
   mariadb: MYSQL,
   sshpass: after('-p(?<=sshpass -p) ?'),

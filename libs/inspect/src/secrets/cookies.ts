@@ -7,8 +7,8 @@ const HEADER =
   /cookies?(?:(?:\\{0,7}["'])? {0,3}[:=] {0,3}\[?|[\x01\x02]|(?<=--cookie) )(?:\\{0,7}["']|\x02)?((?:[\w.$-]{1,100}=(?:\\{0,7}"[^\s;"\\\x01\x02]{1,4096}\\{0,7}"|[^\s;"'`\\\x01\x02]{0,4096})(?:; ?)?){1,50})/gi;
 const PAIR = /([\w.$-]{1,100})=(?:\\{0,7}")?([^;"\\]{0,4096})/g;
 const SESSION = /sess|sid$|auth|token|jwt|login|remember|secret|identity/i;
-/** The attributes of `Set-Cookie`, and analytics. */
-const HARMLESS = /^(?:path|domain|expires|max-age|samesite|_ga\w*|_gid|_fbp)$/i;
+/** The attributes of `Set-Cookie`, analytics, and what a form sends back. */
+const HARMLESS = /^(?:path|domain|expires|max-age|samesite|_ga\w*|_gid|_fbp|[cx]srf[_-]?token)$/i;
 const OPAQUE_LENGTH = 16;
 
 /** The cookies that could sign someone in: generated values that are long, or whose name says so. */
@@ -19,7 +19,7 @@ export function findCookies(text: string, add: Add): void {
     const first = index + header.length - pairs.length;
     for (const { 0: pair, 1: name = '', 2: value = '', index: at } of pairs.matchAll(PAIR)) {
       const mayBeSecret =
-        SESSION.test(name) || (value.length >= OPAQUE_LENGTH && !HARMLESS.test(name));
+        !HARMLESS.test(name) && (SESSION.test(name) || value.length >= OPAQUE_LENGTH);
       if (mayBeSecret && isGenerated(value) && !/[(){}]/.test(value) && !isStandIn(value))
         add('cookie', first + at + pair.length - value.length, value.length);
     }

@@ -1,7 +1,7 @@
 /** A part was left out, or the reader is told to fill it in. */
 const GAP = /x{4}|X{4}|[_-](?:xxx|XXX)|\*{3}|\.{3}|…|•|0{8}|#{4}|_{4}|^(.)\1+$/;
 const SAYS_SO =
-  /redacted|placeholder|change[_ -]?(?:me|this|it)|example|replace|dummy|(?:^|[_ .-])(?:your|sample|insert|fake|mock|invalid|wrong)(?![a-z]{12})|[_ -]here$/i;
+  /redacted|placeholder|change[_ -]?(?:me|this|it)|example|replace|dummy|^(?:my|some|your)[a-z]*(?:password|secret|token|key)[a-z]*$|(?:^|[_ .-])(?:your|sample|insert|fake|mock|invalid|wrong)(?![a-z]{12})|[_ -]here$/i;
 const STOCK_WORDS =
   'my|the|an?|some|new|old|other|another|test(?:ing)?|demo|fake|mock|dev|default|user(?:name)?|admin|root|guest|db|api|access|refresh|auth|client|pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|foo|bar|baz|abc(?:def?)?|xyz|postgres|mysql|redis|none|null|true|false|required|optional|undefined|enabled|disabled|passed|strong|secure';
 const STOCK = new RegExp(
@@ -15,12 +15,12 @@ export function isExample(value: string): boolean {
   return STOCK.test(start) || SAYS_SO.test(start) || GAP.test(start) || isCounting(start);
 }
 
-/** As in `abc123def456`: most characters are in runs that count upwards. */
+/** As in `abc123def456`: most characters are in runs that count up or down. */
 function isCounting(value: string): boolean {
   let inRuns = 0;
   let run = 1;
   for (let at = 1; at <= value.length; at++) {
-    if (value.charCodeAt(at) === value.charCodeAt(at - 1) + 1) run++;
+    if (Math.abs(value.charCodeAt(at) - value.charCodeAt(at - 1)) === 1) run++;
     else {
       if (run >= 3) inRuns += run;
       run = 1;
@@ -29,9 +29,9 @@ function isCounting(value: string): boolean {
   return inRuns >= 0.75 * value.length;
 }
 
-/** A long token can hold a word by chance, so this asks for more than `isExample`. */
+/** A long token can hold a word by chance, so this asks for more than `isExample`. A JWT without a signature opens nothing. */
 export function isExampleToken(token: string): boolean {
-  return /x{6}|X{6}|0{12}|[_ -](?:your|YOUR|example|sample|dummy|placeholder)[_-]|[_-](?:here|HERE)$|EXAMPLE/.test(
+  return /x{6}|X{6}|0{12}|[_ -](?:your|YOUR|example|sample|dummy|placeholder)[_-]|[_-](?:here|HERE)$|EXAMPLE|^eyJ.*\.$/.test(
     token,
   );
 }

@@ -12,6 +12,7 @@ export type Holds = 'password' | 'secret' | 'token';
 export type Form = 'setting' | 'quoted' | 'bare' | 'near';
 
 const SHORTEST: Readonly<Record<Form, number>> = { setting: 6, quoted: 8, bare: 8, near: 12 };
+const SHORTEST_TOKEN = 12;
 /** The start of a value tells what it is. */
 export const JUDGED = 200;
 
@@ -19,8 +20,9 @@ export const JUDGED = 200;
 export function isSecretValue(value: string, holds: Holds, form: Form): boolean {
   if (value.length < SHORTEST[form]) return false;
   const start = withoutEntities(value.slice(0, JUDGED));
-  if (isStandIn(start) || (form !== 'quoted' && isExpression(start))) return false;
-  if (holds === 'token') return isGenerated(start) && /^[\w+/=-]+$|.{12}/.test(start);
+  if (value.endsWith('...') || isStandIn(start) || (form !== 'quoted' && EXPRESSION.test(start)))
+    return false;
+  if (holds === 'token') return value.length >= SHORTEST_TOKEN && isGenerated(start);
   return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
 }
 
@@ -34,22 +36,23 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
 /** Filled in later, by a shell, a template, a format or the reader. */
 const TEMPLATE = anyOf(
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?)$/,
-  /[$#%]\{[A-Za-z_][\w.]{0,60}[}:[(|]|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
+  /[$#%]\{[A-Za-z_][\w.]{0,60}(?:[}:[(|]| [?|+])|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
   /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?php/,
-  /\{[a-z_]{3,40}(?:\.\w+)?\}|<[a-z_-]{4,40}>|^<[a-z]{1,10} [a-z-]{2,20}=/,
-  /^(?:\$\{[\w.:-]*\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[a-z_]*[.(]?[A-Za-z_.:]+\)?%|@[A-Z_]+@|__\w+__)$/,
+  /\{[a-z_]{3,40}(?:\.\w+)?\}|<(?:[a-z_-]{4,40}|[A-Z_]{4,40})>|^<[a-z]{1,10} [a-z-]{2,20}=/,
+  /^(?:\$\{[\w.:-]*\}|\{\{.*\}\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[a-z_]*[.(]?[A-Za-z_.:]+\)?%|@[A-Z_]+@|__\w+__)$/,
 );
-/** An address, a path, a digest, a version or a date: it says where something is, or which. */
+/** An address, a path, a ciphertext or certificate, a digest, a version or a date. */
 const REFERENCE = anyOf(
   /^(?:[a-z][a-z+\d]{1,15}:\/\/|#\/[$a-z]{4}|(?:arn|urn|file|npm|workspace|link|github|env|vault|classpath):)/,
   /^[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,6}$/,
   /^(?:[~.]{1,2}|[A-Z]:)[/\\][\w.]{2}[\w./\\ -]*$|^(?:\/[a-z][a-z\d._-]+){2}/,
+  /^(?:ENC[[(]|EJ\[\d|LS0tLS1CRUdJTi)/,
   /^sha\d{1,3}[:-]|^0x(?:[\da-fA-F]{8}|[\da-fA-F]{40});?$/,
   /^[\^~<>=v ]{0,3}\d{1,4}\.[\dx]{1,4}(?:\.[\dx]|$)|^\d{4}-\d\d-\d\d/,
 );
 /** A regular expression for values of the kind. */
 const PATTERN = anyOf(
-  /\[[^\]]{0,20}(?:a-z|A-Z|0-9|\\x\d\w|:al)|\[\^\\[dswDSW]|\(\?(?::[\w\\[(][\w\\%?]|P?<[A-Za-z]{3,30}>|[=!]\.)|\\[dswDSW][+*{].*[\])$]/,
+  /\[[^\]]{0,20}(?:a-z|A-Z|0-9|\\x\d\w|:al)|\[\^\\[dswDSW]|\[\^.{1,8}\][+*]|\(\?(?::[\w\\[(][\w\\%?]|P?<[A-Za-z]{3,30}>|[=!]\.)|\\[dswDSW][+*{].*[\])$]/,
   /^(?:qr|%r)?\/[\\^[(].*\/[gimsuxy]{0,4}[,;]?$/,
 );
 
@@ -57,33 +60,38 @@ const PATTERN = anyOf(
 export const isStandIn = (value: string): boolean =>
   isExample(value) || TEMPLATE.test(value) || REFERENCE.test(value) || PATTERN.test(value);
 
-const OPERATOR = /\w[([{<]|[\w)\]](?:\??\.|->|::)[\w{]|^[$@&*]\w|[,;]$/;
-const CALL_OR_MEMBER =
-  /^(?:this|self|token|secret|password)[.<([]|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
-const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
-
-/** Code has operators too, but what stands between them is mostly words. */
-function isExpression(value: string): boolean {
-  if (!OPERATOR.test(value)) return false;
-  if (CALL_OR_MEMBER.test(value)) return true;
-  const words = (value.match(WORD) ?? []).filter((word) => word.length >= 3);
-  const inWords = words.filter((word) => isWritten(word.toLowerCase())).join('').length;
-  const inAll = value.replace(/[^A-Za-z\d]/g, '').length;
-  return inWords >= 7 && inWords >= 0.65 * inAll;
-}
+/** A call, an index or a member, in code that has too few words for `isMostlyWords`. */
+const EXPRESSION =
+  /^(?:this|self|token|secret|password)[.<([]|^[a-z_]{2,}(?:\.[a-z_]{2,})+\(|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
 
 /** The words of names for secrets, which say nothing about the rest of a value. */
 const VOCABULARY =
   /pass(?:word|wd|phrase)?|secret|token|credentials?|o?auth\d?|api_?key|jwt|hash|digest|base64/gi;
-const JOINED_WORDS = /^(?:[a-z]+(?:[_.-][a-z]+)+|[A-Z]+(?:_[A-Z]+)+)[,;]?$/;
+const WORD = /[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])/g;
+const NOT_ALPHANUMERIC = /[^A-Za-z\d]/g;
+
+/** Code, patterns and templates have odd symbols too, but words between them. */
+function isMostlyWords(value: string): boolean {
+  const size = value.replace(NOT_ALPHANUMERIC, '').length;
+  if (size === value.length) return false;
+  const rest = value
+    .replace(VOCABULARY, ' ')
+    .replace(WORD, (word) => (word.length >= 3 && isWritten(word.toLowerCase()) ? '' : word));
+  const inWords = size - rest.replace(NOT_ALPHANUMERIC, '').length;
+  return inWords >= 7 && inWords >= 0.65 * size;
+}
+
+/** Abbreviations joined as a name, numbers with signs between them, or a text of many spaces. */
+const NOT_DRAWN =
+  /^(?:[a-z]+(?:[_.-][a-z]+)+|(?:[a-z]+\.)*[A-Z]+(?:_[A-Z]+)+)[,;]?$|^(?!\d+$)[^A-Za-z]+$|(?: [^ ]{1,3}){3} /;
 const isRandomPart = (part: string): boolean =>
   part.length >= 12 && isRandom(part.replace(VOCABULARY, ''));
 
 /** Whether a machine made this value, or a part of it such as the end of `app_live_…`. */
 export function isGenerated(value: string): boolean {
   const start = value.slice(0, JUDGED);
-  if (!/(?:[A-Za-z\d][^A-Za-z\d]*){3}/.test(start)) return false;
-  if (!JOINED_WORDS.test(start) && isRandom(start.replace(VOCABULARY, ''))) return true;
+  if (!NOT_DRAWN.test(start) && isRandom(start.replace(VOCABULARY, '')) && !isMostlyWords(start))
+    return true;
   return /^[\w.:+/=~|-]+$/.test(start) && start.split(/[_.:|-]/).some(isRandomPart);
 }
 
@@ -94,8 +102,9 @@ const SENTENCE = /\b(?:the|and|for|not|with|must|are|was|you|this|that|from|when
 
 /** As in `my-app-secret` or `password-for-node-2`, which tell the reader what goes there. */
 export const describesItself = (value: string): boolean =>
-  (SENTENCE.test(value) ? /^[\w. -]+$/ : /^[A-Za-z_. -]+(?:[_-]\d{1,3})?$/).test(value) &&
-  namesItself(value);
+  (SENTENCE.test(wordsOf(value)) ? /^[\w. -]+$/ : /^[A-Za-z_.:/ -]+(?:[_-]\d{1,3})?$/).test(
+    value,
+  ) && namesItself(value);
 
 const PASSPHRASE = anyOf(
   /^(?=.{20})[a-z]{3,12}(?:[ .-][a-z]{3,12}){2,}$/,
@@ -107,12 +116,14 @@ export const isPassphrase = (value: string): boolean =>
   value.length >= 16 && PASSPHRASE.test(value) && !SENTENCE.test(value) && !namesItself(value);
 
 const CODE =
-  /[()[\]{}<>`"\\]|^[$@:&*!%/.~^=|-]|[,;:=]$|,\w+=|\?\.|->|::|\|\||&&|^\w+(?:\.[A-Za-z_]\w*)+[!?]?$/;
+  /=.*=|[()[\]{}<>`"\\]|^[$@:&*!%/.~^=|-]|[,;:=]$|,\w+=|\?\.|->|::|\|\||&&|^\w+(?:\.[A-Za-z_]\w*)+[!?]?$/;
 /** Words that are joined as in a name, with at most a small number. */
 const NAME = /^[A-Za-z]+\d{0,3}(?:[_./:#|-]+(?:[A-Za-z]+\d{0,2}[a-z]?|\d{1,3}))+[!?.]?$|^_/;
 /** Digits that are part of a term, as in `Uint8Array`. */
 const TERM = /(?:int|float|utf|sha|md|base|aes|rsa|hs|rs|pkcs|kdf|argon|crc|bytes|vec|ipv|x)-?\d/i;
-const RUN_TOGETHER = /^(?!.*password)(?:[a-z]{16,}|(?:[A-Z][a-z]{3,12}){4,})$/;
+/** A key that counts, says "test" or is numbered is from a manual, or names one that is kept elsewhere. */
+const MADE_UP = /abc|xyz|123456|test|^[a-z_-]+[_-]\d+$|^[a-z]*(?:key|token|secret)\d{1,3}$/i;
+const RUN_TOGETHER = /^(?!.*password)(?:[a-z]{22,}|(?:[A-Z][a-z]{3,12}){4,})$/;
 
 /** Whether a person may have picked this as a password: `Summer2024!`, but no label, name or code. */
 function isChosen(value: string, holds: Holds, form: Form): boolean {
@@ -121,9 +132,7 @@ function isChosen(value: string, holds: Holds, form: Form): boolean {
   // Where there is no code, even a plain word counts.
   if (form === 'setting')
     return !CODE.test(value) && !/^\d{1,6}$|^[A-Z]+(?:_[A-Z\d]+)+$/.test(value);
-  // A key that counts, or says "test", is from a manual.
-  if (value.includes(' ') || (holds === 'secret' && /abc|xyz|123456|test/i.test(value)))
-    return false;
+  if (value.includes(' ') || (holds === 'secret' && MADE_UP.test(value))) return false;
   if (holds === 'password' && form === 'quoted')
     if (RUN_TOGETHER.test(value) || (/[A-Za-z]{2}\d/.test(value) && !TERM.test(value))) return true;
 

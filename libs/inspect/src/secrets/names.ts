@@ -11,26 +11,29 @@ export const NAME_END = `(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:
 const VARIANTS = new RegExp(`${VARIANT}{1,2}$`, 'i');
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|(?:^| |db|pg)pwd|(?: |db|store|key|require|user|admin|root|ssh)pass)$/;
+  /(?:password|passwd|passphrase|passcode|(?:^| |db|pg)pwd|(?:db|sql|smtp|mail|ftp|store|key|require|user|admin|root|ssh|auth) ?pass)$/;
 /** Unlike other tokens, those named here are good for an account, also in a link. */
 const SECRET =
   /(?:secret|credentials?|(?:api|access|private|secret|signing|encryption|master|license|auth|subscription|account|app|hmac|jwt|admin|service ?role|shared|otp|recovery) ?key|(?:access|refresh|api|private|\bid) ?token|^pass|(?:^| )psk)$/;
-const TOKEN = /(?:token|(?:^| )(?:o?auth|authorization)|(?:session|client) ?key| salt)$/;
+const TOKEN = /(?:token|(?:^| )(?:o?auth|authorization)|(?:session|client) ?key| salt| pass)$/;
+/** The key of a text for users, or of a test's bad input. Words under it are no password. */
+const MESSAGE =
+  /\b(?:invalid|incorrect|wrong|bad|missing|forgot|enter|repeat|change|reset|show|hide|errors?|label|messages?)\b/;
 /** Made to be shown. */
 const PUBLIC = /(?:^| )(?:public|publishable)(?: |key|$)/;
 const PAGING_WORDS =
   'pag(?:e|ing|ination)|next|prev(?:ious)?|cursor|continu(?:e|ation)|scroll|resum(?:e|ption)|sync';
-const PAGING = tokenOf(PAGING_WORDS);
+/** A token for the next page, or one that a form sends back. */
+const SENT_BACK = tokenOf(PAGING_WORDS, '[cx]srf(?:middleware)?|authenticity');
 const PLACE_WORDS =
   'delta|skip|start(?:ing)?|after|before|forward|backward|(?:book)?mark(?:er)?|offset|more';
-/** A token that marks a place, names a thing or a request, or guards a form. */
+/** A token that marks a place, or names a thing or a request. */
 const HANDLE = tokenOf(
   PLACE_WORDS,
   'batch|list|set|(?:result|record|item|row|file)s?|folder|doc(?:ument)?|node|obj(?:ect)?|resource',
   '(?:spread)?sheet|table|block|wiki|parent|image|video|media|asset|attachment',
   'upload|download|import|export|task|job|action|query|search|request|client|idempotency',
   'change|update|sequence|version|lock|lease|progress|cancel(?:lation)?|confirm(?:ation)?',
-  '[cx]srf(?:middleware)?|authenticity',
 );
 /** A variable such as `MAILGUN_KEY` is a service's key, unless it is one to look things up by. */
 const SERVICE_KEY =
@@ -44,12 +47,13 @@ function tokenOf(...words: string[]): RegExp {
 export function holdsOf(name: string): Holds | undefined {
   const words = wordsOf(name.replace(VARIANTS, '')).replace(/ data$/, '');
   if (PUBLIC.test(words) || /^(?:OLD)?PWD$/.test(name)) return undefined;
+  if (MESSAGE.test(words) && (PASSWORD.test(words) || SECRET.test(words))) return 'token';
   if (PASSWORD.test(words) || words === 'identified by') return 'password';
-  if (SECRET.test(words)) return 'secret';
+  if (SECRET.test(words) || /[_.-]pass$/i.test(name)) return 'secret';
   // Vault's `client_token` signs in, while AWS's `ClientToken` names a request.
   if (SERVICE_KEY.test(name) || name === 'client_token') return 'token';
   // An `UPLOAD_TOKEN` among variables is the credential for uploads.
-  const isHandle = PAGING.test(words) || (HANDLE.test(words) && name !== name.toUpperCase());
+  const isHandle = SENT_BACK.test(words) || (HANDLE.test(words) && name !== name.toUpperCase());
   return TOKEN.test(words) && !isHandle ? 'token' : undefined;
 }
 

@@ -86,9 +86,9 @@ function bitsAsWriting(text: string): number {
   return letterBefore === EDGE ? bits : bits + pair(letterBefore, EDGE);
 }
 
-/** What generators draw from, and the bits for each character that nearly all they draw exceeds. */
+/** What generators draw from, and the bits for each character that nearly all their texts of 12 exceed. */
 const ALPHABETS: readonly (readonly [alphabet: RegExp, bits: number])[] = [
-  [/^\d+$/, 4],
+  [/^\d+$/, 3],
   [/^(?:[\da-f-]+|[\dA-F-]+)$/, 4.4],
   [/^[a-z]+$/, 4.9],
   [/^[A-Z]+$/, 5.2],
@@ -98,8 +98,7 @@ const ALPHABETS: readonly (readonly [alphabet: RegExp, bits: number])[] = [
   [/^[ -~]+$/, 6.7],
 ];
 const SHORTEST = 8;
-/** Below this length a text says little, so it must be the more unlikely as writing. */
-const TELLING = 12;
+const USUAL = 12;
 const SAMPLE = 96;
 
 /** Whether a text looks drawn at random, and not written. */
@@ -107,7 +106,10 @@ export function isRandom(text: string): boolean {
   if (text.length < SHORTEST) return false;
   const sample = text.slice(0, SAMPLE);
   const bits = ALPHABETS.find(([alphabet]) => alphabet.test(sample))?.[1] ?? Infinity;
-  return bitsAsWriting(sample) > bits * sample.length + 2 * Math.max(0, TELLING - sample.length);
+  const { length } = sample;
+  // A short text says little, and a long random one keeps close to its mean: both must show more.
+  const margin = length < USUAL ? 2 * (USUAL - length) : length - Math.sqrt(USUAL * length);
+  return bitsAsWriting(sample) > bits * length + margin;
 }
 
 /** Whether a text of any length reads as common words. */

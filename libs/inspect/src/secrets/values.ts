@@ -24,7 +24,7 @@ export const OPENING_QUOTE = `(?:${PREFIX})?(?:${QUOTE})`;
 const OPENING = new RegExp(`(?:${PREFIX})?(${QUOTE})`, 'y');
 const REST_OF_STRING = /[^\x01\x02]*/y;
 const AFTER_QUOTE =
-  /$|[\s\x01\x02,;)}\]]|\/?>|<\/|\\[nr]|\.(?:\s|$|[a-z]{2})|[+:*]+(?:\s|$)|["'`](?:$|[\s\x01,;)}\]])/y;
+  /$|[\s\x01\x02,;)}\]]|\/?>|\/["'`]|<\/|\\[nr]|\.(?:\s|$|[a-z]{2})|[+:*]+(?:\s|$)|["'`](?:$|[\s\x01,;)}\]])/y;
 /** A longer string with no closing quote in sight is taken for something else. */
 const MOST_QUOTES = 16;
 
@@ -155,14 +155,14 @@ function bareText(rest: string, lineBefore: string, form: Form): string {
   return IN_PROSE.exec(word)?.[0] ?? upTo(NEXT_PAIR, word);
 }
 
-const AFTER_VALUE = /^(?:(?:[#;|\\]|\/\/|&&)(?:\s|$)|[A-Z_]{3,}=)/;
+const AFTER_VALUE = /^(?:(?:[#;|\\]|\/\/|&&)$|(?:[#;|+?:=]|\/\/|&&|\|\||\?\?)\s|[A-Z_]{3,}=)/;
 
 /** A setting takes the rest of its line, unless a comment, a command or a sentence goes on there. */
 function restOfSetting(word: string, line: string): string {
   const whole = line.replace(/\s+#\s.*$|\s+$/, '');
   // After a lone `#`, or in `{"a": …` and `("…`, what follows is a comment or code.
   if (whole.length <= word.length || /^#$|^[{(]r?["']/.test(word)) return word;
-  if (isPassphrase(whole)) return whole;
+  if (isPassphrase(whole) || /^[A-Za-z]+(?: [A-Za-z]+){1,3}$/.test(whole)) return whole;
   const rest = whole.slice(word.length).trimStart();
   const goesOn = AFTER_VALUE.test(rest) || (/[A-Za-z][a-z]{2}/.test(rest) && isWritten(rest));
   const hasFewSpaces = whole.split(' ').length <= 2 + whole.length / 12;
