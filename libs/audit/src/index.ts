@@ -1,8 +1,14 @@
 export { TENANTS_IN_BATCH } from './batch.js';
 export { Chainer, drainIntake } from './chain.js';
 export { startChain } from './head.js';
-export { periodUpTo } from './counts/period.js';
-export { readAlerts, readRanking, readSeries, type AlertEvent } from './counts/read.js';
+export { periodUpTo, type Period } from './counts/period.js';
+export {
+  readAlerts,
+  readLimitsMet,
+  readRanking,
+  readSeries,
+  type AlertEvent,
+} from './counts/read.js';
 export { pruneCounts } from './counts/prune.js';
 export { EVENT_TYPES, isCall, type AuditEvent, type EventType } from './event.js';
 export { eventView, type EventView } from './event-view.js';

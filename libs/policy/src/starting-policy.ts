@@ -17,6 +17,9 @@ allow:
     resources: ["*"]
     prompts: ["*"]
 limits:
-  perCaller: 600/min
-  perTool: 60/min
+  perCaller: 600/min # All requests of one caller.
+  perTool: 60/min # One caller's calls of one tool.
+  # An agent that reads a repository meets perTool. Give such a tool its own rate, below perCaller:
+  # tools:
+  #   files/read_text_file: 300/min
 `;

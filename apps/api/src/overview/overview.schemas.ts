@@ -40,6 +40,17 @@ export const overviewSchema = z.object({
   refusals: z
     .array(z.object({ code: z.string(), count: z.int() }))
     .describe('The most frequent codes'),
+  limits: z
+    .array(
+      z.object({
+        tool: z.string().nullable().describe('Null for all requests, or for prompts and resources'),
+        rule: z.string().describe('The setting, such as limits.perTool'),
+        rate: z.string(),
+        refused: z.int(),
+        canRaise: z.boolean().describe("Whether it is a tool's limit that is still in force"),
+      }),
+    )
+    .describe('The rate limits that refused most'),
   alerts: z.array(alertSchema).describe('The newest of the period, newest first'),
   chain: z.object({
     records: z.int(),

@@ -4,6 +4,7 @@ import type { Actor } from '../access/actor.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { alertView } from './alert-view.js';
 import { chainState } from './chain-state.js';
+import { limitsMet } from './limits-met.js';
 import type { Overview, OverviewQuery } from './overview.schemas.js';
 
 const RANKED = 8;
@@ -30,6 +31,7 @@ export class OverviewService {
         series,
         tools: tools.map(({ name, ...counts }) => ({ tool: name, ...counts })),
         refusals: codes.map(({ name, refused }) => ({ code: name, count: refused })),
+        limits: await limitsMet(tx, period, RANKED),
         alerts: alerts.flatMap((event) => alertView(event) ?? []),
         chain: await chainState(tx),
       };

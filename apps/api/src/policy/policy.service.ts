@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
 import { Member, PolicyVersion, type TenantTransaction } from '#libs/db';
-import { PolicyError, readPolicy } from '#libs/policy';
+import { CannotRaise, PolicyError, raiseLimit, readPolicy } from '#libs/policy';
 import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';
-import { found } from '../http/problem.js';
+import { found, invalidField } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { checkIfMatch } from './if-match.js';
 import { loadInventory, loadRegistry } from './inventory.js';
@@ -21,7 +21,7 @@ import {
 } from './policy.schemas.js';
 import { readsAudit } from './roles.js';
 import { enforceTests } from './run-tests.js';
-import type { Checked } from './trials.schemas.js';
+import type { Checked, RaisedLimit, RaiseLimit } from './trials.schemas.js';
 
 type Saving = SaveOptions & { readonly ifMatch?: string };
 
@@ -76,6 +76,16 @@ export class PolicyService {
     } catch (error) {
       if (error instanceof PolicyError) return { faults: error.faults, warnings: [], ...change };
       throw error;
+    }
+  }
+
+  async draftRaisedLimit(actor: Actor, { tool, rate }: RaiseLimit): Promise<RaisedLimit> {
+    const inForce = await this.store.read(actor, currentPolicy);
+    try {
+      const { source, warnings } = raiseLimit(inForce.source, tool, rate);
+      return { policy: source, version: inForce.version, warnings };
+    } catch (error) {
+      throw error instanceof CannotRaise ? invalidField('rate', error.message) : error;
     }
   }
 

@@ -27,6 +27,8 @@ import {
   checkSchema,
   explainSchema,
   explanationSchema,
+  raisedLimitSchema,
+  raiseLimitSchema,
   replayedSchema,
   replaySchema,
   suggestionSchema,
@@ -34,6 +36,8 @@ import {
   type Check,
   type Checked,
   type Explanation,
+  type RaisedLimit,
+  type RaiseLimit,
   type Replay,
   type Replayed,
   type Suggest,
@@ -105,6 +109,17 @@ export class TrialsController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<Replayed> {
     return this.replays.replay({ actor, isGone: () => response.destroyed }, body);
+  }
+
+  @Post('raise-limit')
+  @OnlyReads()
+  @Allow(AUTHORS)
+  @Answers(200, raisedLimitSchema, "Draft the policy with one tool's rate limit raised")
+  raiseLimit(
+    @CurrentActor() actor: Actor,
+    @Body({ schema: raiseLimitSchema }) body: RaiseLimit,
+  ): Promise<RaisedLimit> {
+    return this.policies.draftRaisedLimit(actor, body);
   }
 
   @Post('suggest')

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { CHANGES, STEPS } from '#libs/decide';
 import { isObject } from '#libs/json';
-import { exampleSchema, ONE_SUBJECT, subjectIn } from '#libs/policy';
+import { EXACT_TOOL, exampleSchema, ONE_SUBJECT, parseToolName, subjectIn } from '#libs/policy';
+import { parsedText, rateSchema } from '#libs/units';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 
 export const draft = z
@@ -27,6 +28,13 @@ export const replaySchema = z
   .strictObject({ policy: draft, ...timeRange })
   .superRefine(checkTimeRange);
 export const suggestSchema = z.strictObject(timeRange).superRefine(checkTimeRange);
+
+export const raiseLimitSchema = z.strictObject({
+  tool: parsedText(parseToolName, EXACT_TOOL).describe('server/tool, in which * is no wildcard'),
+  rate: rateSchema.describe(
+    'It replaces the limit with the same window, such as 300/min for 60/min',
+  ),
+});
 
 export const checkedSchema = z.object({
   faults: z
@@ -97,10 +105,18 @@ export const suggestionSchema = z.object({
   warnings: z.array(z.string()),
 });
 
+export const raisedLimitSchema = z.object({
+  policy: z.string().describe('The text with the change, which is not saved'),
+  version: z.int().describe('The version that it changes, for If-Match'),
+  warnings: z.array(z.string()).describe('The limits that would bind next'),
+});
+
 export type Check = z.output<typeof checkSchema>;
 export type Checked = z.infer<typeof checkedSchema>;
 export type Explain = z.output<typeof explainSchema>;
 export type Explanation = z.infer<typeof explanationSchema>;
+export type RaiseLimit = z.output<typeof raiseLimitSchema>;
+export type RaisedLimit = z.infer<typeof raisedLimitSchema>;
 export type Replay = z.output<typeof replaySchema>;
 export type Replayed = z.infer<typeof replayedSchema>;
 export type ReplayExample = z.infer<typeof replayExample>;

@@ -37,7 +37,7 @@ function subjectOf(event: Event): string {
   const subject =
     SUBJECTS.map((path) => at(event, ...path)).find(Boolean) ?? (version && `version ${version}`);
   const rule = event.code && at(event, 'rule');
-  const why = [event.code, rule && `rule ${rule}`].filter(Boolean).join(', ');
+  const why = [event.code, rule && `rule ${rule}`, at(event, 'rate')].filter(Boolean).join(', ');
   return [event.erased ? '(erased)' : subject, why && `(${why})`].filter(Boolean).join(' ');
 }
 
@@ -68,6 +68,7 @@ export function callLines(story: Answer<'GET /audit/calls/{callId}'>, nameOf: Na
       Decision: call.decision && decided(call.decision),
       Code: call.code,
       Rule: at(call, 'rule'),
+      Limit: at(call, 'rate'),
       Reason: cause ?? at(call, 'reason'),
       'Caller was told': cause && at(call, 'reason'),
       'Policy version': at(call, 'policyVersion'),

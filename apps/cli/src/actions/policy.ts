@@ -8,6 +8,7 @@ import { printJson, show } from '../terminal/output.js';
 import { confirm } from '../terminal/prompt.js';
 import { showList, time } from '../terminal/table.js';
 import { counted, linesOf } from '../terminal/text.js';
+import { subjectName } from './names.js';
 import { blame, printPolicy, readPolicyFile, type PolicyFile } from './policy-file.js';
 
 type Strict = Common & { strict?: boolean };
@@ -34,7 +35,7 @@ function difference(from: PolicyFile, to: PolicyFile): string {
 const tryOut = (client: Client, file: PolicyFile): Promise<Saved> =>
   client.call('PUT /policy', { dryRun: 'true', body: file.source }).catch(blame(file));
 
-const warningLines = ({ warnings }: Saved): string[] =>
+const warningLines = ({ warnings }: Pick<Saved, 'warnings'>): string[] =>
   warnings.map((warning) => `Warning: ${warning}`);
 
 function showVerdict(options: Strict, verdict: Saved, line: string): void {
@@ -112,6 +113,27 @@ export async function apply(
   const headers = { 'if-match': String(version) };
   const saved = await client.call('PUT /policy', { body: file.source, headers }).catch(blame(file));
   show(options, saved, `Version ${saved.version} is in force.`, saved.warnings);
+}
+
+export async function raiseLimit(tool: string, rate: string, options: Confirmed): Promise<void> {
+  const client = await signedIn(options);
+  const body = { tool: subjectName(tool), rate };
+  const { policy, version, warnings } = await client.call('POST /policy/raise-limit', { body });
+  const file = { name: `version-${version + 1}`, source: policy };
+  if (!options.yes) {
+    const before = await client.call('GET /policy/versions/{version}', {
+      version: String(version),
+    });
+    const { warnings: more } = await tryOut(client, file);
+    await confirm(`Raise this limit for ${client.connection.slug}?`, options, [
+      ...linesOf(difference(asFile(before), file)),
+      ...warningLines({ warnings: [...warnings, ...more] }),
+    ]);
+  }
+  const headers = { 'if-match': String(version) };
+  const saved = await client.call('PUT /policy', { body: policy, headers }).catch(blame(file));
+  const result = { ...saved, warnings: [...warnings, ...saved.warnings] };
+  show(options, result, `Version ${saved.version} is in force.`, result.warnings);
 }
 
 export async function history(version: number | undefined, options: Common): Promise<void> {

@@ -64,6 +64,14 @@ export function declarePolicy(program: Command): void {
     .option(...YES)
     .action(run('apply'));
 
+  tenantCommand(policy, 'raise-limit', "raise one tool's rate limit, and keep the rest as it is", [
+    'gatehouse policy raise-limit notes/read_note 300/min',
+  ])
+    .argument('<tool>', 'server/name or server__name')
+    .argument('<rate>', 'it replaces the limit with the same window')
+    .option(...YES)
+    .action(run('raiseLimit'));
+
   tenantCommand(policy, 'explain', 'decide a call step by step, without making it', [
     `gatehouse policy explain notes/delete_note --role user --args '{"name":"plan"}'`,
     'gatehouse policy explain notes/read_note --agent assistant --policy draft.yaml',

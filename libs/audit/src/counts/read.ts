@@ -1,11 +1,20 @@
 import type { TenantTransaction } from '#libs/db';
 import type { StoredEvent } from '../record.js';
 import type { Period } from './period.js';
-import type { Counts } from './tally.js';
+import type { Counts, Tally } from './tally.js';
 
 type Decisions = Omit<Counts, 'calls'>;
 type Ranked = Omit<Counts, 'held'> & { readonly name: string };
 export type AlertEvent = Pick<StoredEvent, 'seq' | 'record' | 'detail'>;
+
+export interface LimitMet {
+  /** Null for a limit on requests, and for prompts and resources. */
+  readonly tool: string | null;
+  /** A long one is cut. */
+  readonly rule: string;
+  readonly rate: string;
+  readonly refused: number;
+}
 
 /** Every bucket of the period, the empty ones too. */
 export async function readSeries(
@@ -40,15 +49,37 @@ function fromSearchKey(key: string): string {
 
 /** Tools by their calls, or codes by their refusals. */
 export async function readRanking(
+  tx: TenantTransaction,
+  period: Period,
+  kind: 'tool' | 'code',
+  limit: number,
+): Promise<Ranked[]> {
+  const rows = await rank(tx, period, kind, limit);
+  return rows.map((row) => ({ ...row, name: fromSearchKey(row.name) }));
+}
+
+/** Rate limits by their refusals. */
+export async function readLimitsMet(
+  tx: TenantTransaction,
+  period: Period,
+  limit: number,
+): Promise<LimitMet[]> {
+  return (await rank(tx, period, 'limit', limit)).map(({ name, refused }) => {
+    const [tool, rule, rate] = JSON.parse(name) as [string | null, string, string];
+    return { tool, rule, rate, refused };
+  });
+}
+
+function rank(
   { manager, tenantId }: TenantTransaction,
   { from, to, span, coarse }: Period,
-  kind: 'tool' | 'code',
+  kind: Tally['kind'],
   limit: number,
 ): Promise<Ranked[]> {
   const firstWhole = new Date(Math.ceil(from.getTime() / 1000 / coarse) * coarse * 1000);
   const counts =
     'SELECT name, calls, allowed, refused FROM audit_counts WHERE tenant_id = $1 AND kind = $2';
-  const rows = await manager.query<Ranked[]>(
+  return manager.query<Ranked[]>(
     `SELECT name, sum(calls)::bigint AS calls, sum(refused)::bigint AS refused,
        sum(allowed)::bigint AS allowed FROM (
        ${counts} AND span = $3 AND start >= $5 AND start < $6
@@ -56,7 +87,6 @@ export async function readRanking(
      GROUP BY name ORDER BY 2 DESC, 3 DESC, name LIMIT $8`,
     [tenantId, kind, span, coarse, from, firstWhole, to, limit],
   );
-  return rows.map((row) => ({ ...row, name: fromSearchKey(row.name) }));
 }
 
 /** Newest first. */

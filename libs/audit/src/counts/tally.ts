@@ -10,6 +10,7 @@ export type Tally = Omit<AuditCount, 'tenantId'>;
 
 const FOLDED: readonly EventType[] = ['auth.failed', 'request.throttled', 'request.refused'];
 const ALARMING: readonly EventType[] = ['tool.changed', 'audit.head_mismatch'];
+const LONGEST_RULE = 150;
 const NONE: Counts = { calls: 0, allowed: 0, refused: 0, held: 0 };
 
 /** A call that was held is recorded again when its wait ends. */
@@ -35,6 +36,16 @@ function countsOf(event: AuditEvent): Counts | undefined {
     refused: Number(outcome === 'deny'),
     held: Number(outcome === 'hold' && isFirstDecision(event)),
   };
+}
+
+/** The name of the limit that refused, if one did. It is cut so that it always fits in the index. */
+function limitOf(
+  { detail: { code, rule, rate, tool } }: AuditEvent,
+  isTool: boolean,
+): string | undefined {
+  if (code !== 'rate_limited' || typeof rule !== 'string' || typeof rate !== 'string')
+    return undefined;
+  return JSON.stringify([isTool ? tool : null, rule.slice(0, LONGEST_RULE), rate]);
 }
 
 /** Adds to the bucket of this span that holds the time `ms`. */
@@ -69,7 +80,10 @@ export function tally(events: readonly TimedEvent[]): Tally[] {
     if (tool !== null) add(minutes, MINUTE, ms, { kind: 'tool', name: tool }, counts);
     if (counts.refused === 0) continue;
     const name = searchKey(detail.code) ?? 'unknown';
-    add(minutes, MINUTE, ms, { kind: 'code', name }, { ...NONE, refused: counts.refused });
+    const refusals = { ...NONE, refused: counts.refused };
+    add(minutes, MINUTE, ms, { kind: 'code', name }, refusals);
+    const limit = limitOf(event, tool !== null);
+    if (limit) add(minutes, MINUTE, ms, { kind: 'limit', name: limit }, refusals);
   }
   const sums = new Map<string, Tally>();
   for (const minute of minutes.values())

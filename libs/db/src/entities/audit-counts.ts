@@ -6,9 +6,9 @@ export class AuditCount {
   @PrimaryColumn('uuid') tenantId!: string;
   /** The bucket's length in seconds. */
   @PrimaryColumn('integer') span!: number;
-  @PrimaryColumn('text') kind!: 'all' | 'tool' | 'code';
+  @PrimaryColumn('text') kind!: 'all' | 'tool' | 'code' | 'limit';
   @PrimaryColumn('timestamptz') start!: Date;
-  /** The tool or the code, as a search key; empty for `all`. */
+  /** The tool or the code as a search key, or a limit's tool, rule and rate as JSON; empty for `all`. */
   @PrimaryColumn('text', { collation: 'C' }) name!: string;
   /** A call that waited has two decisions, and is one call. */
   @Column('bigint') calls!: number;

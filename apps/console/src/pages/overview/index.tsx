@@ -8,6 +8,7 @@ import { Loaded } from '../../ui/states.js';
 import { Alerts } from './alerts.js';
 import { Calls } from './calls.js';
 import { Chain } from './chain.js';
+import { LimitsMet } from './limits.js';
 import { BusiestTools, Refusals } from './rankings.js';
 import { Servers } from './servers.js';
 
@@ -41,6 +42,7 @@ export default function Overview(): ReactNode {
         {(overview) => (
           <>
             <Calls overview={overview} />
+            <LimitsMet overview={overview} />
             <SimpleGrid cols={{ base: 1, sm: 2, lg: 3 }}>
               <BusiestTools overview={overview} />
               <Stack>

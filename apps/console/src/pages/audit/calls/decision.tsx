@@ -1,10 +1,11 @@
-import { Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { causeOfEvent } from '#libs/client';
 import { CallFindings, ThreatScale } from '../../../ui/call-findings.js';
 import { DecisionTag } from '../../../ui/decision.js';
 import { Section } from '../../../ui/page.js';
 import { Facts, Note, Shown, Tag, To } from '../../../ui/text.js';
+import { useRaiseLimit } from '../../policy/raise-limit.js';
 import { findingsOf, listAt, numberAt, textAt, type AuditEvent } from '../fields.js';
 import { duration } from '../outcome.js';
 
@@ -57,6 +58,8 @@ export function Decision({ call }: { call: AuditEvent }): ReactNode {
   const heldMs = numberAt(call, 'heldMs');
   const findings = findingsOf(call);
   const cause = causeOfEvent(call);
+  const [tool, rule, rate] = ['tool', 'rule', 'rate'].map((field) => textAt(call, field));
+  const { buttonFor, progress } = useRaiseLimit();
   return (
     <Section title="Decision">
       <Text>
@@ -68,11 +71,18 @@ export function Decision({ call }: { call: AuditEvent }): ReactNode {
       {call.conditionFailed === true && !cause && (
         <Note tone="warn">A rule's condition could not be evaluated for this call.</Note>
       )}
+      {progress}
       <Facts
         of={{
           Decision: <DecisionTag decision={call.outcome} />,
           Code: code && <Shown mono>{code}</Shown>,
-          Rule: textAt(call, 'rule'),
+          Rule: rule,
+          Limit: rate && (
+            <Group gap="xs">
+              <Shown>{rate}</Shown>
+              {call.type === 'tool.call' && tool && rule && buttonFor({ tool, rule, rate })}
+            </Group>
+          ),
           'Caller was told': cause && textAt(call, 'reason'),
           Policy: version !== undefined && (
             <To href={`/policy/history/${version}`}>Version {version}</To>

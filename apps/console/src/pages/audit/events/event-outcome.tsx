@@ -7,7 +7,8 @@ import { flagsOf } from './subject.js';
 
 export function EventOutcome({ event }: { event: AuditEvent }): ReactNode {
   const code = textAt(event, 'code');
-  const rule = ['deny', 'hold'].includes(event.outcome) && textAt(event, 'rule');
+  const rate = textAt(event, 'rate');
+  const rule = (rate ?? ['deny', 'hold'].includes(event.outcome)) && textAt(event, 'rule');
   const times = numberAt(event, 'count') ?? 1;
   const ms = numberAt(event, 'durationMs');
   return (
@@ -25,7 +26,7 @@ export function EventOutcome({ event }: { event: AuditEvent }): ReactNode {
       )}
       {rule && (
         <Quiet>
-          rule <Shown>{rule}</Shown>
+          rule <Shown>{rate ? `${rule}, ${rate}` : rule}</Shown>
         </Quiet>
       )}
       {times > 1 && <Quiet>× {times.toLocaleString()}</Quiet>}

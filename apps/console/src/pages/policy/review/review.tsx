@@ -1,3 +1,4 @@
+import '../policy.css';
 import { Button, Group, Modal, Stack, Text, Title } from '@mantine/core';
 import { useMediaQuery } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
@@ -19,6 +20,8 @@ interface Props {
   readonly inForce: number;
   /** The version that the text was written from, if it was meant to follow it. */
   readonly base?: number;
+  /** Besides those about the policy as a whole. */
+  readonly warnings?: readonly string[];
   readonly submit: string;
   readonly save: (client: Client, headers: Record<string, string>) => Promise<{ version: number }>;
   readonly onSaved: (version: number) => void;
@@ -58,7 +61,7 @@ function Consequences(props: Props & { checked: Answer<'POST /policy/check'> }):
       ) : (
         <Text size="sm">The text is the same, so there is nothing to save.</Text>
       )}
-      <Warnings title="Warnings" of={warnings} />
+      <Warnings title="Warnings" of={[...(props.warnings ?? []), ...warnings]} />
       {savable && <Replay from={replay} period={period} onPeriod={setPeriod} />}
       <Stack gap="sm" className="policy-review-end">
         {change.error && !conflict && <Failure error={change.error} />}
