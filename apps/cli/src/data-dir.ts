@@ -2,10 +2,12 @@ import { mkdir } from 'node:fs/promises';
 import { StartupError } from '#libs/config';
 import { lockDirectory } from '#libs/embedded';
 import { describeError } from '#libs/log';
+import { syncParents } from '#libs/storage';
 
 /** Makes the data directory if need be, and keeps others out of it until this process ends. */
 export async function claimDataDir(dataDir: string): Promise<void> {
   const locked = await mkdir(dataDir, { recursive: true, mode: 0o700 })
+    .then(() => syncParents(dataDir))
     .then(() => lockDirectory(dataDir, 'start.lock'))
     .catch((error: unknown) => {
       throw new StartupError(`GATEHOUSE_DATA_DIR cannot be used: ${describeError(error)}`);

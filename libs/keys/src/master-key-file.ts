@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { open, readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { StartupError, type MasterKey } from '#libs/config';
+import { syncPath } from '#libs/storage';
 
 const CURRENT = 'master.key';
 const PREVIOUS = 'master.key.previous';
@@ -18,9 +19,7 @@ async function read(file: string): Promise<Buffer | undefined> {
 async function write(file: string, key: Buffer): Promise<void> {
   await writeFile(`${file}.partial`, `${key.toString('base64')}\n`, { mode: 0o600, flush: true });
   await rename(`${file}.partial`, file);
-  if (process.platform === 'win32') return;
-  const folder = await open(path.dirname(file));
-  await folder.sync().finally(() => folder.close());
+  await syncPath(path.dirname(file));
 }
 
 /** The generated key in the data directory, if there is one. */

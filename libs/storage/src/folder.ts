@@ -5,7 +5,9 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import { StorageUnavailable, type Storage } from './storage.js';
+import { syncParents, syncPath } from './sync.js';
 
 const PARTIAL = '.partial';
 const ON_DISK = { mode: 0o600, flush: true };
@@ -21,17 +23,21 @@ const unlessMissing = (error: NodeJS.ErrnoException): undefined =>
   error.code === 'ENOENT' ? undefined : fail(error);
 
 export class FolderStorage implements Storage {
+  /** Folders whose own names are known to be on the disk. */
+  private readonly synced = new LRUCache<string, true>({ max: 10_000 });
+
   constructor(private readonly root: string) {}
 
   async write(key: string, content: Parameters<Storage['write']>[1]): Promise<void> {
     const file = path.join(this.root, key);
     const partial = `${file}.${randomUUID()}${PARTIAL}`;
-    await mkdir(path.dirname(file), { recursive: true, mode: 0o700 }).catch(fail);
+    await this.makeFolder(path.dirname(file)).catch(fail);
     try {
       if (Symbol.asyncIterator in content)
         await pipeline(content, createWriteStream(partial, ON_DISK)).catch(fail);
       else await writeText(partial, content.join(''), ON_DISK).catch(fail);
       await rename(partial, file).catch(fail);
+      await syncPath(path.dirname(file)).catch(fail);
     } catch (error) {
       await rm(partial, { force: true });
       throw error;
@@ -61,7 +67,17 @@ export class FolderStorage implements Storage {
     const names = (await readdir(dir).catch(unlessMissing)) ?? [];
     for (const name of names.filter(
       (name) => name === base || (name.startsWith(`${base}.`) && name.endsWith(PARTIAL)),
-    ))
+    )) {
       await rm(path.join(dir, name), { force: true }).catch(fail);
+      await syncPath(dir).catch(fail);
+    }
+  }
+
+  /** One that is already there may have been made by a writer that has not synced it. */
+  private async makeFolder(folder: string): Promise<void> {
+    const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+    if (!made && this.synced.get(folder)) return;
+    await syncParents(folder);
+    this.synced.set(folder, true);
   }
 }

@@ -1,2 +1,3 @@
 export { openStorage } from './open.js';
 export { StorageUnavailable, type Storage } from './storage.js';
+export { syncParents, syncPath, syncTree } from './sync.js';

@@ -9,7 +9,7 @@ export class StorageUnavailable extends Error {
 
 /** Files that outlive the database, which all replicas share. Its own failures are `StorageUnavailable`. */
 export interface Storage {
-  /** The file appears whole or not at all. An error of `content` is thrown as it is. */
+  /** The file appears whole or not at all, and outlasts a power cut. An error of `content` is thrown as it is. */
   write(key: string, content: AsyncIterable<string | Buffer> | readonly string[]): Promise<void>;
   read(key: string): Promise<Readable | undefined>;
   /** The keys in a folder and below it that sort after `after`, in order. */
