@@ -1,11 +1,15 @@
 import {
+  assertSchemaCompatibility,
   createPostgresBackend,
+  LATEST_SCHEMA_VERSION,
   runMigrations,
   setDefaultBackendFactory,
   type QueueOptions,
 } from 'bullmq';
 import pg from 'pg';
-import type { Config } from '#libs/config';
+import { StartupError, type Config } from '#libs/config';
+import { dropReadOnlyConnections, PooledClient } from '#libs/db';
+import { describeError } from '#libs/log';
 import { isDemoted } from '#libs/state';
 
 export interface QueueBackend {
@@ -29,6 +33,7 @@ export function openBackend({ databaseUrl, redisUrl }: Config, workers = 0): Que
     return { options, close: () => Promise.resolve() };
   }
   const pool = new pg.Pool({
+    Client: PooledClient,
     connectionString: databaseUrl,
     application_name: 'gatehouse jobs',
     // BullMQ sets this only on the pools that it makes itself.
@@ -39,7 +44,7 @@ export function openBackend({ databaseUrl, redisUrl }: Config, workers = 0): Que
     keepAliveInitialDelayMillis: 10_000,
   });
   // Each queue and each worker listens for its errors.
-  pool.setMaxListeners(0);
+  dropReadOnlyConnections(pool).setMaxListeners(0);
   return { options: { connection: pool, defaultJobOptions }, close: () => pool.end() };
 }
 
@@ -47,7 +52,11 @@ export async function migrateQueues(databaseUrl: string): Promise<void> {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   try {
-    await runMigrations(client);
+    // `runMigrations` writes even when it has nothing to do, which a read-only database refuses.
+    const version = await assertSchemaCompatibility(client).catch(() => 0);
+    if (version < LATEST_SCHEMA_VERSION) await runMigrations(client);
+  } catch (error) {
+    throw new StartupError(`The job queues could not be migrated: ${describeError(error)}`);
   } finally {
     await client.end();
   }
