@@ -2,6 +2,7 @@ import { Processor } from '@nestjs/bullmq';
 import { Report, Tenant } from '#libs/db';
 import type { Jobs } from '#libs/queue';
 import { ReportRefused, writeReport } from '#libs/reports';
+import { StorageUnavailable } from '#libs/storage';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
@@ -25,7 +26,7 @@ export class ReportProcessor extends JobProcessor<'report'> {
       (error: unknown) => ({
         status: 'failed' as const,
         summary: null,
-        error: this.explain(tenantId, error),
+        error: this.explain(report, error),
       }),
     );
     await context.database.forTenant(tenantId, async (tx) => {
@@ -48,9 +49,11 @@ export class ReportProcessor extends JobProcessor<'report'> {
     });
   }
 
-  private explain(tenantId: string, error: unknown): string {
+  private explain({ tenantId, requestedBy }: Report, error: unknown): string {
     if (error instanceof ReportRefused) return error.message;
     if (this.context.wasInterrupted(error)) throw error;
+    // Nobody waits for a scheduled report to ask again, and its period would be left without one.
+    if (error instanceof StorageUnavailable && requestedBy === null) throw error;
     this.context.metrics?.jobFailed('report');
     this.context.log.error({ tenantId, err: error }, 'a report failed');
     return "The report could not be written. The operator's log has the cause.";
