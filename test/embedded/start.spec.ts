@@ -13,7 +13,7 @@ const refusal = (command, variables?) => gatehouse.run(command, variables).fails
 test('a data directory serves one process at a time, and survives a stop and a kill', async () => {
   gatehouse = await Gatehouse.prepare();
   const first = await gatehouse.start();
-  for (const part of [gatehouse.apiUrl, gatehouse.proxyUrl, 'does not fsync', 'tenants create'])
+  for (const part of [gatehouse.apiUrl, gatehouse.proxyUrl, 'embedded, in', 'tenants create'])
     expect(first.output).toContain(part);
   for (const url of [gatehouse.apiUrl, gatehouse.proxyUrl])
     expect((await fetch(`${url}/readyz`)).status).toBe(200);

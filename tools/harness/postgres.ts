@@ -7,6 +7,9 @@ import { freePort, Program, temporaryFolder } from './program.js';
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
 const NOBODY = 65_534;
 
+/** PostgreSQL refuses to run as root. */
+export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
+
 /** Debian keeps the server's programs off the PATH. */
 export function programPath(name: string): string {
   const newest = existsSync(DEBIAN_VERSIONS)
@@ -37,17 +40,14 @@ export class Postgres {
   private server: Program | undefined;
 
   private constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly port: number,
     private readonly options: SpawnOptions,
   ) {}
 
-  static async create(): Promise<Postgres> {
-    const folder = temporaryFolder();
-    // PostgreSQL refuses to run as root.
-    const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-    if (user) chownSync(folder, user.uid, user.gid);
-    const postgres = new Postgres(folder, await freePort(), { ...user, cwd: folder });
+  static async create(folder = temporaryFolder()): Promise<Postgres> {
+    if (POSTGRES_USER) chownSync(folder, POSTGRES_USER.uid, POSTGRES_USER.gid);
+    const postgres = new Postgres(folder, await freePort(), { ...POSTGRES_USER, cwd: folder });
     const flags = [
       '-D',
       folder,
@@ -92,7 +92,7 @@ export class Postgres {
       this.folder,
     ];
     this.server = await new Program(programPath('postgres'), flags, this.options).ready(
-      /ready to accept connections/,
+      /ready to accept (read-only )?connections/,
     );
   }
 

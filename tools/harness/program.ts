@@ -62,8 +62,8 @@ export class Program {
       });
   }
 
-  async ready(sign: RegExp): Promise<this> {
-    await eventually(() => sign.test(this.output) || !this.running, 45_000).catch(() =>
+  async ready(sign: RegExp, patienceMs = 45_000): Promise<this> {
+    await eventually(() => sign.test(this.output) || !this.running, patienceMs).catch(() =>
       this.child.kill('SIGKILL'),
     );
     if (!sign.test(this.output))

@@ -12,9 +12,7 @@ export function banner({
   signup,
   masterKey,
 }: Settings): string {
-  const database = databaseUrl
-    ? 'PostgreSQL'
-    : `embedded, in ${dataDir}\n            It does not fsync: it is for trying Gatehouse out. Set DATABASE_URL to keep data safe.`;
+  const database = databaseUrl ? 'PostgreSQL' : `embedded, in ${dataDir}`;
   const keyNote = masterKey
     ? ''
     : `\n  Key       ${dataDir}/master.key (back it up: the data is useless without it)`;

@@ -14,7 +14,9 @@ export function warnOfVariables(): void {
 }
 
 /** A signal during start-up is honoured as soon as there is something to stop. */
-export async function runUntilSignalled(start: () => Promise<Service>): Promise<never> {
+export async function runUntilSignalled(
+  start: (signalled: Promise<unknown>) => Promise<Service>,
+): Promise<never> {
   const { drainDelayMs, drainTimeoutMs } = readSettings(process.env);
   const stopWithinMs = drainDelayMs + drainTimeoutMs + AFTER_DRAIN_MS;
   // Node would print all that is attached to the error, such as a query's parameters.
@@ -33,7 +35,7 @@ export async function runUntilSignalled(start: () => Promise<Service>): Promise<
     }, stopWithinMs),
   );
 
-  const service = await start();
+  const service = await start(signalled);
   await Promise.race([signalled, service.failure ?? signalled]);
   await service.stop();
   process.exit(0);

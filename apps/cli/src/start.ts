@@ -1,23 +1,31 @@
-import { readConfig, readSettings, required, StartupError, type Environment } from '#libs/config';
+import { readConfig, readSettings, required, type Environment } from '#libs/config';
 import { startEmbeddedDatabase } from '#libs/embedded';
+import { createLogger } from '#libs/log';
 import { combine, loadMetrics, withMetricsPort } from '#libs/telemetry';
 import { banner } from './banner.js';
 import { ControlThread } from './control-thread.js';
 import { claimDataDir } from './data-dir.js';
 import type { Service } from './lifecycle.js';
+import { waitForRoom } from './wait-for-room.js';
 
 /** The proxy has the main thread to itself, so that no report or policy upload delays a call. */
-export async function startEverything(given: Environment): Promise<Service> {
+export async function startEverything(
+  given: Environment,
+  signalled: Promise<unknown>,
+): Promise<Service> {
   const settings = readSettings(given);
   // With a wrong key, not even the data directory is made.
   if (settings.databaseUrl)
     await (await import('./master-key.js')).vetMasterKey(settings, settings.databaseUrl);
+  const log = createLogger('database', settings.logLevel);
+  if (!settings.databaseUrl && (await waitForRoom(settings, log, signalled)) === 'stopped')
+    return { stop: () => Promise.resolve() };
   await claimDataDir(settings.dataDir);
 
   // The three slow parts of start-up overlap.
   const control = new ControlThread();
   const [embedded, { startProxy }, { masterKeyVariables }] = await Promise.all([
-    settings.databaseUrl ? undefined : startEmbeddedDatabase(settings.dataDir),
+    settings.databaseUrl ? undefined : startEmbeddedDatabase(settings.dataDir, log),
     import('../../proxy/src/main.js'),
     import('./master-key.js'),
   ]);
@@ -38,10 +46,5 @@ export async function startEverything(given: Environment): Promise<Service> {
     },
   });
   console.log(banner(settings));
-
-  const databaseEnded = embedded?.ended.then(() =>
-    Promise.reject(new StartupError('The embedded database stopped.')),
-  );
-  const failure = Promise.race([control.failure, databaseEnded ?? control.failure]);
-  return { ...everything, failure };
+  return { ...everything, failure: control.failure };
 }

@@ -1,4 +1,4 @@
-import net from 'node:net';
+import type net from 'node:net';
 import type { Backend } from './backend.js';
 import { frame, Framer, GREETING, query, READY, typeOf } from './wire.js';
 
@@ -7,8 +7,8 @@ const LISTEN = /^\s*(UN)?LISTEN\s+"?([^";\s]+)"?\s*;?\s*$/i;
 const ENDS_A_BATCH = 'QSH';
 
 /** Lets many clients share one backend, a transaction at a time, as PgBouncer would. */
-export function createBridge(backend: Backend): net.Server {
-  return net.createServer((socket) => void new Client(socket, backend).serve());
+export function serveClient(socket: net.Socket, backend: Backend): Promise<void> {
+  return new Client(socket, backend).serve();
 }
 
 class Client {

@@ -1,33 +1,119 @@
-import { fork } from 'node:child_process';
+import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import net from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '#libs/config';
+import { describeError, occasionally, type Logger } from '#libs/log';
+import { faultOf, fullDisk, lastWords, type Fault } from './fault.js';
+import { lackOfRoom } from './room.js';
 
-export type EmbeddedReport = { readonly socketDir: string } | { readonly failure: string };
+/** Without a fault, the process is ready for clients. */
+export interface EmbeddedReport {
+  readonly fault?: Fault;
+}
 
 export interface EmbeddedDatabase {
   readonly url: string;
-  /** Resolves when the database's process has ended, for whatever reason. */
-  readonly ended: Promise<unknown>;
   stop(): Promise<void>;
 }
 
-/** Runs PGlite in a process of its own, behind a socket that any PostgreSQL client can use. */
-export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDatabase> {
-  const child = fork(new URL('process.js', import.meta.url), [dataDir], { execArgv: [] });
-  const ended = once(child, 'exit');
-  const report = await Promise.race([
-    once(child, 'message').then(([message]) => message as EmbeddedReport),
-    ended.then(() => ({ failure: 'its process ended' })),
-  ]);
-  if ('failure' in report) {
-    throw new StartupError(`The embedded database in ${dataDir} did not start: ${report.failure}`);
+const REOPEN_EVERY_MS = 1000;
+
+/**
+ * Runs PGlite in a process of its own, behind a socket that any PostgreSQL client can use. A process that crashes
+ * is replaced. The socket stays here, so that clients hear the cause meanwhile.
+ */
+export async function startEmbeddedDatabase(
+  dataDir: string,
+  log?: Logger,
+): Promise<EmbeddedDatabase> {
+  const socketDir = await mkdtemp(path.join(tmpdir(), 'gatehouse-db-'));
+  process.once('exit', () => rmSync(socketDir, { recursive: true, force: true }));
+  const database = new Supervisor(dataDir, socketDir, log);
+  await database.start();
+  return database;
+}
+
+class Supervisor implements EmbeddedDatabase {
+  private readonly server = net.createServer({ pauseOnConnect: true }, (socket) =>
+    this.admit(socket),
+  );
+  private readonly stopping = new AbortController();
+  private child: ChildProcess | undefined;
+  private ended: Promise<unknown> = Promise.resolve();
+  private fault: Fault | undefined;
+
+  constructor(
+    private readonly dataDir: string,
+    private readonly socketDir: string,
+    private readonly log?: Logger,
+  ) {}
+
+  get url(): string {
+    return `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(this.socketDir)}`;
   }
-  return {
-    url: `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(report.socketDir)}`,
-    ended,
-    async stop() {
-      if (child.connected) child.disconnect();
-      await ended;
-    },
-  };
+
+  async start(): Promise<void> {
+    await this.open('create');
+    if (this.fault) {
+      throw new StartupError(
+        `The embedded database in ${this.dataDir} did not start: ${this.fault.message}`,
+      );
+    }
+    await once(this.server.listen(path.join(this.socketDir, '.s.PGSQL.5432')), 'listening');
+    void this.keepOpen();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    this.server.close();
+    if (this.child?.connected) this.child.disconnect();
+    await this.ended;
+  }
+
+  private admit(socket: net.Socket): void {
+    socket.on('error', () => socket.destroy());
+    if (this.fault) socket.resume().end(lastWords(this.fault));
+    else this.child?.send('client', socket, (error) => error && socket.destroy());
+  }
+
+  /** Resolves once a new process is ready, or has ended and left a fault. */
+  private async open(mode: 'create' | 'reopen'): Promise<void> {
+    const lack = await lackOfRoom(this.dataDir);
+    if (lack) this.fault = fullDisk(lack);
+    if (lack || this.stopping.signal.aborted) return;
+
+    const script = new URL('process.js', import.meta.url);
+    const child = fork(script, [this.dataDir, this.socketDir, mode], { execArgv: [] });
+    this.child = child;
+    // Its last message may be read after its exit.
+    this.ended = Promise.all([once(child, 'exit'), once(child, 'disconnect')]).then(
+      ([[code, signal]]) => (this.fault ??= faultOf(`its process ended with ${signal ?? code}`)),
+      (error: unknown) => (this.fault = faultOf(describeError(error))),
+    );
+    const ready = new Promise<void>((resolve) =>
+      child.on('message', ({ fault }: EmbeddedReport) => {
+        this.fault = fault;
+        if (!fault) resolve();
+      }),
+    );
+    await Promise.race([ready, this.ended]);
+  }
+
+  private async keepOpen(): Promise<void> {
+    const { signal } = this.stopping;
+    const complain = this.log && occasionally(this.log, 'the embedded database is down');
+    for (await this.ended; !signal.aborted; await this.ended) {
+      complain?.(this.fault?.message);
+      await sleep(REOPEN_EVERY_MS, undefined, { ref: false });
+      await this.open('reopen').catch((error: unknown) => {
+        this.fault = faultOf(describeError(error));
+      });
+      if (!this.fault) this.log?.info('the embedded database is open again');
+    }
+  }
 }

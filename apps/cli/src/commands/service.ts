@@ -8,7 +8,7 @@ import { withExamples } from './declare.js';
 const config = (): Promise<typeof import('#libs/config')> => import('#libs/config');
 const lifecycle = (): Promise<typeof import('../lifecycle.js')> => import('../lifecycle.js');
 
-const serve = (start: () => Promise<Service>) => async () =>
+const serve = (start: (signalled: Promise<unknown>) => Promise<Service>) => async () =>
   (await lifecycle()).runUntilSignalled(start);
 
 const monitored = async (settings: Config, app: MonitoredApp): Promise<Service> =>
@@ -27,7 +27,11 @@ export function declareService(program: Command): void {
     'run everything on this machine, on the embedded database unless DATABASE_URL is set',
     'gatehouse start',
     'GATEHOUSE_API_PORT=3001 gatehouse start',
-  ).action(serve(async () => (await import('../start.js')).startEverything(process.env)));
+  ).action(
+    serve(async (signalled) =>
+      (await import('../start.js')).startEverything(process.env, signalled),
+    ),
+  );
 
   command('api', 'run the control plane alone', 'gatehouse migrate && gatehouse api').action(
     serve(async () => {

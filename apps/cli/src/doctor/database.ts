@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { MIGRATION_NAMES } from '#libs/db';
+import { DatabaseUnavailable, DISK_FULL, DISK_PROBE, MIGRATION_NAMES } from '#libs/db';
 import { describeError } from '#libs/log';
 import { failed, ok, warning, type Finding } from './finding.js';
 
@@ -45,7 +45,11 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
   } catch (error) {
     const fix =
       'Start PostgreSQL, and check the host, port, user, password and name in DATABASE_URL.';
-    return { findings: [failed('database', `Cannot connect: ${describeError(error)}.`, fix)] };
+    return {
+      findings: [
+        asFullDisk(error) ?? failed('database', `Cannot connect: ${describeError(error)}.`, fix),
+      ],
+    };
   }
   try {
     const [facts] = (await client.query<Facts>(FACTS)).rows as [Facts];
@@ -54,10 +58,11 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
       : [];
     const schema = checkSchema(applied.map(({ name }) => name));
     const upToDate = schema.status === 'ok';
+    const full = await client.query(DISK_PROBE).then(() => undefined, asFullDisk);
     return {
       url,
       upToDate,
-      findings: [checkServer(facts, embedded), schema, checkRole(facts, upToDate)],
+      findings: [full ?? checkServer(facts, embedded), schema, checkRole(facts, upToDate)],
     };
   } catch (error) {
     const fix = 'Name the owner of the database in DATABASE_URL.';
@@ -68,11 +73,17 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
 }
 
 export const embeddedDatabase = (state: string): Finding =>
-  warning(
+  ok('database', `The embedded database ${state}.`);
+
+export const fullDisk = (details: string): Finding =>
+  failed(
     'database',
-    `The embedded database ${state}. It does not fsync.`,
-    'It is for trying Gatehouse out. Set DATABASE_URL to keep data safe.',
+    `Its disk is full: ${details}.`,
+    'Free some space. Gatehouse needs no restart.',
   );
+
+const asFullDisk = (error: unknown): Finding | undefined =>
+  new DatabaseUnavailable(error).reason === DISK_FULL ? fullDisk(describeError(error)) : undefined;
 
 function checkServer({ version, readOnly, fsync }: Facts, embedded: boolean): Finding {
   const name = `PostgreSQL ${version}`;

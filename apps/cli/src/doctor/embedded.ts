@@ -2,9 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { constants, cp, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { isLocked, startEmbeddedDatabase } from '#libs/embedded';
+import { isLocked, lackOfRoom, startEmbeddedDatabase } from '#libs/embedded';
 import { describeError } from '#libs/log';
-import { checkDatabase, embeddedDatabase, type DatabaseReport } from './database.js';
+import { checkDatabase, embeddedDatabase, fullDisk, type DatabaseReport } from './database.js';
 import { failed } from './finding.js';
 
 export interface EmbeddedReport extends DatabaseReport {
@@ -14,9 +14,13 @@ export interface EmbeddedReport extends DatabaseReport {
 /** It opens a copy: opening the database itself would write to it, and keep `start` out meanwhile. */
 export async function checkEmbedded(dataDir: string): Promise<EmbeddedReport> {
   const cluster = path.join(dataDir, 'database');
-  if (!existsSync(cluster))
-    return { absence: 'fresh', findings: [embeddedDatabase('will be made at the first start')] };
-  if (await isLocked(dataDir, 'database.lock'))
+  const absence = existsSync(cluster) ? undefined : 'fresh';
+  // The check of the data directory says what is wrong with one that cannot be looked at.
+  const lack = await lackOfRoom(dataDir).catch(() => undefined);
+  if (lack) return { absence, findings: [fullDisk(lack)] };
+  if (absence) return { absence, findings: [embeddedDatabase('will be made at the first start')] };
+  // Between a crash of the database and its recovery, only the first of these is held.
+  if ((await isLocked(dataDir, 'start.lock')) || (await isLocked(dataDir, 'database.lock')))
     return { absence: 'held', findings: [embeddedDatabase('is held by a running Gatehouse')] };
 
   const scratch = await mkdtemp(path.join(tmpdir(), 'gatehouse-doctor-'));

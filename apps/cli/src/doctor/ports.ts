@@ -28,7 +28,7 @@ export async function checkPort(app: 'api' | 'proxy', settings: Settings): Promi
         failed(
           check,
           `The Gatehouse on port ${port} is not ready.`,
-          'It has lost its database or Redis. Its log says which.',
+          'Its database or Redis is down, or takes no writes. Its log says which.',
         ),
       ];
     case undefined:
