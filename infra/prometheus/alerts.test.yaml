@@ -7,6 +7,8 @@ tests:
       - { series: 'gatehouse_broken_chains', values: 0x30 }
       - { series: 'gatehouse_chain_lag_seconds', values: 1 90 1x28 }
       - { series: 'gatehouse_checkpoint_lag_seconds', values: 6x30 }
+      - { series: 'gatehouse_clock_unconfirmed_seconds', values: 3600x30 }
+      - { series: 'gatehouse_clock_skew_seconds', values: 0 90 0x28 }
       - { series: 'up{job="gatehouse-proxy"}', values: 1x30 }
       - { series: 'gatehouse_ready', values: 1 0 1x28 }
       - { series: 'gatehouse_rejections_total{code="audit_unavailable"}', values: 0 1x29 }
@@ -39,6 +41,7 @@ tests:
       - { series: 'gatehouse_broken_chains', values: 1x30 }
       - { series: 'gatehouse_chain_lag_seconds', values: 0+60x30 }
       - { series: 'gatehouse_checkpoint_lag_seconds', values: 0+60x30 }
+      - { series: 'gatehouse_clock_unconfirmed_seconds', values: 900000x30 }
       - { series: 'up{job="gatehouse-proxy"}', values: 0x30 }
       - { series: 'gatehouse_ready', values: 0x30 }
       - { series: 'gatehouse_rejections_total{code="audit_unavailable"}', values: 0+5x30 }
@@ -82,6 +85,12 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: Events have no checkpoint, and could be removed unnoticed. Check the storage.
+      - alertname: GatehouseClockDoubted
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Clocks disagree, one has jumped, or no worker ran for a day. Check the time within a week.
       - alertname: GatehouseDown
         eval_time: 20m
         exp_alerts:

@@ -19,6 +19,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Events have no checkpoint, and could be removed unnoticed. Check the storage.
+      - alert: GatehouseClockDoubted
+        expr: max(gatehouse_clock_unconfirmed_seconds) > 86400 or max(abs(gatehouse_clock_skew_seconds)) > 60
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Clocks disagree, one has jumped, or no worker ran for a day. Check the time within a week.
       - alert: GatehouseNoWorker
         expr: absent(gatehouse_chain_lag_seconds)
         for: 2m

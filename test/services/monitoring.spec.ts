@@ -121,8 +121,8 @@ describe('metrics', () => {
     const began = Date.now();
     await tenant.addAgent('admin');
     await asSuperuser(
-      `INSERT INTO verifications (tenant_id, id, status, created_at)
-       VALUES ($1, 'ffffffff-ffff-7fff-bfff-ffffffffffff', 'broken', now())`,
+      `INSERT INTO verifications (tenant_id, id, status, created_at, running_ms)
+       VALUES ($1, $1, 'broken', now(), 1e12)`,
       [tenant.id],
     );
 

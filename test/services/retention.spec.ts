@@ -1,19 +1,22 @@
 import { verifyPack } from '#libs/evidence';
-import { tidy } from '#libs/retention';
+import { RunningTime } from '#libs/retention';
+import { eventually } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';
 import { useCompanyLogin } from '../support/company-login.js';
-import { useDeployment } from '../support/deployment.js';
 import { withKeeper } from '../support/keeper.js';
 import { runVerify, savePack } from '../support/packs.js';
+import { useSteppedDeployment } from '../support/stepped-deployment.js';
 
-const deployment = useDeployment({}, 'postgres');
+const deployment = useSteppedDeployment('postgres');
 const connect = useCompanyLogin(deployment);
 const { asSuperuser } = deployment;
 const codeOf = async (response) => (await response.json()).code;
 
-/** What the worker would do if this many days had passed. */
-const tidyAfter = (days, { id }) =>
-  withKeeper(deployment, (keeper) => tidy(keeper, id, new Date(Date.now() + days * 86_400_000)));
+async function tidyAfter(days, tenant) {
+  await deployment.applyRetention(tenant);
+  await deployment.runFor(days);
+  await deployment.applyRetention(tenant);
+}
 
 test("one person's details are erased, and the chain and its packs show by whom and why", async () => {
   const { tenant, company, client, ada } = await connect();
@@ -96,7 +99,7 @@ test('retention removes what is old enough, and a legal hold stops it and erasur
   expect(await codeOf(await tenant.request('DELETE', `/reports/${report.id}`))).toBe('legal_hold');
   const counts = () => asSuperuser('SELECT FROM audit_counts WHERE tenant_id = $1', [tenant.id]);
   expect(await counts()).not.toEqual([]);
-  await tidyAfter(500, tenant);
+  await tidyAfter(100, tenant);
   expect(await counts()).toEqual([]);
   expect(await kept()).toEqual([2, 1, 1]);
 
@@ -104,9 +107,9 @@ test('retention removes what is old enough, and a legal hold stops it and erasur
     days: 400,
     legalHold: null,
   });
-  await tidyAfter(399, tenant);
+  await tidyAfter(299, tenant);
   expect(await kept()).toEqual([2, 0, 0]);
-  for (let day = 401; day < 403; day++) await tidyAfter(day, tenant);
+  for (let run = 0; run < 2; run++) await tidyAfter(2, tenant);
   expect(await kept()).toEqual([0, 0, 0]);
   expect(await tenant.verify()).toMatchObject({ status: 'intact' });
   expect(await verifyPack(await savePack(deployment, tenant))).toMatchObject({
@@ -132,6 +135,10 @@ test("the database's owner cannot use retention to remove a young detail, or to 
   const [{ seq }] = await tenant.events({ type: 'tool.call' });
   await asSuperuser('UPDATE tenants SET retention_days = 1 WHERE id = $1', [tenant.id]);
   await tidyAfter(100, tenant);
+  await asSuperuser('UPDATE retention_marks SET running_ms = -1e12 WHERE tenant_id = $1', [
+    tenant.id,
+  ]);
+  await deployment.applyRetention(tenant);
   expect(await tenant.events({ type: 'audit.erased' })).toEqual([]);
 
   await asSuperuser(
@@ -149,5 +156,56 @@ test("the database's owner cannot use retention to remove a young detail, or to 
   expect(await tenant.runJob('/reports', { format: 'evidence' })).toMatchObject({
     status: 'failed',
     error: expect.stringContaining(`record ${seq}`),
+  });
+});
+
+describe('with a clock that has been wrong', () => {
+  const erasedCalls = async (tenant) =>
+    (await tenant.events({ type: 'tool.call' })).map(({ erased = false }) => erased);
+
+  test('a detail that was stamped in the past or in the future goes at its true age', async () => {
+    const { tenant, agent } = await deployment.connect();
+    for (const days of [-5000, 30_000, -25_000]) {
+      await deployment.stepClock(days);
+      await agent.call('read');
+    }
+    await tidyAfter(399, tenant);
+    expect(await erasedCalls(tenant)).toEqual([false, false, false]);
+    await tidyAfter(2, tenant);
+    expect(await erasedCalls(tenant)).toEqual([true, true, true]);
+    expect(await tenant.verify()).toMatchObject({ status: 'intact' });
+  });
+
+  test('downtime counts once the clock has held, and the worker applies it by itself', async () => {
+    const { tenant, agent } = await deployment.connect();
+    await agent.call('read');
+    await tidyAfter(100, tenant);
+    await deployment.restart(() => deployment.stepClock(350));
+    await tidyAfter(6, tenant);
+    expect(await erasedCalls(tenant)).toEqual([false]);
+    expect(await deployment.metric('clock_unconfirmed_seconds')).toBeGreaterThan(349 * 86_400);
+
+    await deployment.runFor(2);
+    await asSuperuser(`UPDATE tenants SET tidied_at = 'epoch' WHERE id = $1`, [tenant.id]);
+    await eventually(async () => (await erasedCalls(tenant))[0]);
+    expect(await deployment.metric('clock_unconfirmed_seconds')).toBeLessThan(3600);
+  });
+});
+
+test('several workers count running time once', async () => {
+  await withKeeper(deployment, async ({ database }) => {
+    const read = async () => Number((await asSuperuser('SELECT running_ms()'))[0].running_ms);
+    await new RunningTime(database).advance();
+    const [before, began] = [await read(), performance.now()];
+    const counters = [1, 2, 3, 4].map(() => new RunningTime(database));
+    for (let round = 0; round < 5; round++)
+      for (const counter of counters) {
+        // So the database's clock, which races here, is no bound.
+        await deployment.stepClock(0.001);
+        await counter.advance();
+      }
+    const counted = (await read()) - before;
+    expect(counted).toBeGreaterThan(1000);
+    expect(counted).toBeLessThan(performance.now() - began + 1000);
   });
 });

@@ -6,8 +6,6 @@ import { Tenant } from '#libs/db';
 import { openStorage, StorageUnavailable } from '#libs/storage';
 import { withInstallation } from './installation.js';
 
-const RETENTION_PAUSE_MS = 7 * 86_400_000;
-
 interface Options {
   readonly reason: string;
   readonly dryRun?: boolean;
@@ -58,13 +56,8 @@ async function recoverTenant(
   const loss = await findLoss(keeper, tenantId);
   if (!dryRun)
     await recordLoss(keeper, tenantId, loss, reason, async (tx) => {
-      // One that looks unused may have been used in the lost time, and a legal hold may have been placed in it.
+      // One that looks unused may have been used in the lost time.
       await voidApprovalsOf(tx, {}, 'the database was restored');
-      await tx.manager.update(
-        Tenant,
-        { id: tenantId },
-        { tidiedAt: new Date(Date.now() + RETENTION_PAUSE_MS) },
-      );
     });
   if (loss.gap)
     return `${tenant.slug}: records ${loss.gap.from} to ${loss.gap.to} are lost, up to ${loss.gap.last.time}.`;

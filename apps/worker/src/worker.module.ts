@@ -1,6 +1,7 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { JobQueue, type JobName, type QueueBackend } from '#libs/queue';
+import { ClockWatch } from './clock/clock-watch.js';
 import { ChainProcessor } from './processors/chain.processor.js';
 import { CheckpointProcessor } from './processors/checkpoint.processor.js';
 import { DeliverProcessor } from './processors/deliver.processor.js';
@@ -30,7 +31,7 @@ const PROCESSORS: Record<JobName, Type> = {
 
 export const WORKER_COUNT = Object.keys(PROCESSORS).length;
 
-@Module({ providers: [...Object.values(PROCESSORS), Sweep] })
+@Module({ providers: [...Object.values(PROCESSORS), ClockWatch, Sweep] })
 export class WorkerModule {
   static using(context: WorkerContext, backend: QueueBackend, jobs: JobQueue): DynamicModule {
     return {

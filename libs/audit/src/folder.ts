@@ -53,7 +53,8 @@ export class Folder {
     run.count++;
     run.lastAt = now;
     if (run.addresses.size < MAX_ADDRESSES) run.addresses.add(event.address);
-    if (now - run.firstAt < LONGEST_RUN_MS) run.timer.refresh();
+    // A clock that has stepped back ends the run too.
+    if (Math.abs(now - run.firstAt) < LONGEST_RUN_MS) run.timer.refresh();
     else this.end(key);
   }
 

@@ -46,6 +46,15 @@ async function read<Detail extends object>(
   return notices;
 }
 
+/**
+ * A recovery answers for the checkpoints that it found, and not for later records: their checkpoints
+ * can have earlier times, if the clock has stepped back since.
+ */
+export const isKnownLoss = (
+  { seq, time }: { readonly seq: number; readonly time: string },
+  gaps: readonly Gap[],
+): boolean => gaps.some((gap) => seq <= gap.to && time <= (gap.signedUntil ?? gap.time));
+
 /** A chain's own account of what is not in it. */
 export class Notices {
   private lastUsed: Noticed<Erasure> | undefined;
@@ -58,13 +67,12 @@ export class Notices {
   static async load(tx: TenantTransaction, keyring: Keyring): Promise<Notices> {
     return new Notices(
       await read(authenticEvents(tx, keyring, 'audit.erased'), erasureSchema),
-      await read(authenticEvents(tx, keyring, 'audit.gap'), gapSchema),
+      await Notices.gaps(tx, keyring),
     );
   }
 
-  /** The time of the last gap's record, or else a text that sorts before every time. */
-  static async lastRecovery(tx: TenantTransaction, keyring: Keyring): Promise<string> {
-    return (await read(authenticEvents(tx, keyring, 'audit.gap'), gapSchema)).at(-1)?.time ?? '';
+  static gaps(tx: TenantTransaction, keyring: Keyring): Promise<Noticed<Gap>[]> {
+    return read(authenticEvents(tx, keyring, 'audit.gap'), gapSchema);
   }
 
   erasureOf(seq: number): Noticed<Erasure> | undefined {

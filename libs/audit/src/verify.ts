@@ -51,7 +51,7 @@ export class ChainWalk {
       keeper,
       start.keyring,
       start.previous.seq + 1,
-      start.notices.gaps.at(-1)?.time ?? '',
+      start.notices.gaps,
     );
   }
 

@@ -17,7 +17,13 @@ export const erasureSchema = z.object({
   by: who,
 });
 
-export const gapSchema = z.object({ from: seq, to: seq, reason: z.string() });
+export const gapSchema = z.object({
+  from: seq,
+  to: seq,
+  reason: z.string(),
+  /** The latest time on a checkpoint that the database lacked. */
+  signedUntil: z.string().optional(),
+});
 
 interface Recorded {
   readonly seq: number;

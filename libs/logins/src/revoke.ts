@@ -57,8 +57,12 @@ export async function endLogins(
   return { logins, grants };
 }
 
+/** What has expired is refused at once. It is deleted only when a wrong clock cannot be the cause. */
 export async function forgetExpired(database: Database): Promise<void> {
-  const now = new Date();
+  const [{ now } = {}] = await database.acrossTenants<{ now?: Date }>(
+    'SELECT confirmed_time() AS now',
+  );
+  if (!now) return;
   const tenants = await database.acrossTenants<{ id: string }>(
     'SELECT tenants_with_expired_logins($1) AS id',
     [now],

@@ -1,7 +1,8 @@
-import { In, LessThan, Not, type FindOptionsWhere } from 'typeorm';
-import { ChainWalk, drainIntake, Notices, recordEvent, type ChainKeeper } from '#libs/audit';
+import { In, LessThan, Not, Raw, type FindOptionsWhere } from 'typeorm';
+import { ChainWalk, Notices, recordEvent, type ChainKeeper } from '#libs/audit';
 import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/db';
 import { reportKey } from '#libs/reports';
+import { lastRecordOlderThan } from './clock/ages.js';
 import { eraseDetails, unlessOnHold } from './erase.js';
 import { DAY_MS, RETENTION } from './limits.js';
 
@@ -10,13 +11,21 @@ const BATCH = 20_000;
 const daysBefore = (now: Date, days: number): Date => new Date(now.getTime() - days * DAY_MS);
 
 /** Only what has just been verified goes, so neither a forged date nor an earlier removal can hide behind it. */
-export async function expireDetails(keeper: ChainKeeper, tenant: Tenant, now: Date): Promise<void> {
-  const days = Math.max(tenant.retentionDays, RETENTION.shortestDays);
-  const cutoff = daysBefore(now, days);
-  await drainIntake(keeper.database, keeper.masterKey, tenant.id, keeper.stopping);
-  const { erasures } = await unlessOnHold(keeper, tenant.id, (tx) => Notices.load(tx, tx.keyring));
+export async function expireDetails(
+  keeper: ChainKeeper,
+  tenantId: string,
+  now: Date,
+): Promise<void> {
+  const { days, lastOld, erasures } = await unlessOnHold(keeper, tenantId, async (tx) => {
+    const { retentionDays } = await tx.manager.findOneByOrFail(Tenant, { id: tenantId });
+    const days = Math.max(retentionDays, RETENTION.shortestDays);
+    const { erasures } = await Notices.load(tx, tx.keyring);
+    return { days, lastOld: await lastRecordOlderThan(tx, days), erasures };
+  });
   let done = erasures.findLast(({ cause }) => cause === 'retention')?.ranges[0]?.[1] ?? 0;
-  const walk = await ChainWalk.begin(keeper, tenant.id, () => Promise.resolve(done + 1));
+  if (lastOld <= done) return;
+  const cutoff = daysBefore(now, days);
+  const walk = await ChainWalk.begin(keeper, tenantId, () => Promise.resolve(done + 1));
 
   let through = done;
   const erase = async (): Promise<void> => {
@@ -26,14 +35,15 @@ export async function expireDetails(keeper: ChainKeeper, tenant: Tenant, now: Da
       reason: `older than ${days} days`,
       by: { id: null },
     };
-    if (through > done) await unlessOnHold(keeper, tenant.id, (tx) => eraseDetails(tx, notice));
+    if (through > done) await unlessOnHold(keeper, tenantId, (tx) => eraseDetails(tx, notice));
     done = through;
   };
   for await (const page of walk.pages()) {
     if (walk.isBroken) break;
-    const young = page.find(({ time }) => time >= cutoff);
-    through = young ? young.seq - 1 : (page.at(-1)?.seq ?? through);
-    if (young) break;
+    // The database's owner could forge `lastOld`, but not a record's time. A record is at least as old as
+    // any that follows it, so one that was stamped in the future holds up nothing.
+    through = page.findLast(({ seq, time }) => seq <= lastOld && time < cutoff)?.seq ?? through;
+    if (page.some(({ seq }) => seq >= lastOld)) break;
     if (through - done >= BATCH) await erase();
   }
   await erase();
@@ -44,14 +54,21 @@ export async function expireReports(
   tenantId: string,
   now: Date,
 ): Promise<void> {
-  const old = {
-    tenantId,
-    status: Not('running' as const),
-    createdAt: LessThan(daysBefore(now, RETENTION.reportDays)),
-  };
-  for (const report of await unlessOnHold(keeper, tenantId, ({ manager }) =>
-    manager.findBy(Report, old),
-  )) {
+  const old = await unlessOnHold(keeper, tenantId, async (tx) =>
+    tx.manager.findBy(Report, {
+      tenantId,
+      status: Not('running' as const),
+      createdAt: LessThan(daysBefore(now, RETENTION.reportDays)),
+      // Its own time may come from a clock that was behind.
+      id: Raw(
+        (id) => `NOT EXISTS (SELECT FROM audit_log l JOIN audit_details d USING (tenant_id, seq)
+          WHERE l.tenant_id = :tenantId AND l.type = 'report.requested' AND l.seq > :lastOld
+            AND position(convert_to(CAST(${id} AS text), 'UTF8') IN d.detail) > 0)`,
+        { tenantId, lastOld: await lastRecordOlderThan(tx, RETENTION.reportDays) },
+      ),
+    }),
+  );
+  for (const report of old) {
     // A hold may have come since, and the file cannot go inside a transaction.
     await unlessOnHold(keeper, tenantId, () => Promise.resolve());
     await keeper.storage.remove(reportKey(report));
@@ -86,6 +103,14 @@ export async function deleteApprovals(
 }
 
 export const expireApprovals = (keeper: ChainKeeper, tenantId: string, now: Date): Promise<void> =>
-  unlessOnHold(keeper, tenantId, (tx) =>
-    deleteApprovals(tx, { expiresAt: LessThan(daysBefore(now, RETENTION.closedApprovalDays)) }),
+  unlessOnHold(keeper, tenantId, async (tx) =>
+    deleteApprovals(tx, {
+      expiresAt: LessThan(daysBefore(now, RETENTION.closedApprovalDays)),
+      // Its own time may come from a clock that was behind.
+      callId: Raw(
+        (callId) => `NOT EXISTS (SELECT FROM audit_details d
+          WHERE d.tenant_id = :tenantId AND d.call_id = CAST(${callId} AS text) AND d.seq > :lastOld)`,
+        { tenantId, lastOld: await lastRecordOlderThan(tx, RETENTION.closedApprovalDays) },
+      ),
+    }),
   );

@@ -7,5 +7,7 @@ export const RETENTION = {
   longestDays: 36_500,
   reportDays: 90,
   closedApprovalDays: 30,
+  /** After a recovery, to place again a legal hold that the restore has lost. */
+  pauseDays: 7,
   tidyEveryMs: DAY_MS,
 } as const;

@@ -1,13 +1,15 @@
-import { pruneCounts, type ChainKeeper } from '#libs/audit';
+import { drainIntake, Notices, pruneCounts, type ChainKeeper } from '#libs/audit';
 import { DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/db';
+import type { KeyedTransaction } from '#libs/keys';
 import { StorageUnavailable } from '#libs/storage';
-import { OnHold } from './erase.js';
+import { confirmedTime, lastRecordOlderThan, markChain } from './clock/ages.js';
+import { OnHold, unlessOnHold } from './erase.js';
 import { erasePerson } from './erase-person.js';
 import { expireApprovals, expireDetails, expireReports } from './expire.js';
 import { RETENTION } from './limits.js';
 
 /** Runs a tenant's waiting erasures, and once a day removes what it keeps no longer. */
-export async function tidy(keeper: ChainKeeper, tenantId: string, now = new Date()): Promise<void> {
+export async function tidy(keeper: ChainKeeper, tenantId: string): Promise<void> {
   const { database } = keeper;
   for (const request of await database.forTenant(tenantId, ({ manager }) =>
     manager.findBy(ErasureRequest, { tenantId, status: 'running' }),
@@ -17,20 +19,39 @@ export async function tidy(keeper: ChainKeeper, tenantId: string, now = new Date
   const tenant = await database.forTenant(tenantId, ({ manager }) =>
     manager.findOneByOrFail(Tenant, { id: tenantId }),
   );
-  if (now.getTime() - tenant.tidiedAt.getTime() < RETENTION.tidyEveryMs) return;
+  if (Date.now() - tenant.tidiedAt.getTime() < RETENTION.tidyEveryMs) return;
   // First, so that a tenant whose tidying fails does not keep the others waiting.
   await database.forTenant(tenantId, ({ manager }) =>
     manager.update(Tenant, { id: tenantId }, { tidiedAt: new Date() }),
   );
+  await applyRetention(keeper, tenantId, new Date());
+}
+
+/** Something goes once it is old enough by its own time, and by the time that has surely passed. */
+export async function applyRetention(
+  keeper: ChainKeeper,
+  tenantId: string,
+  now: Date,
+): Promise<void> {
+  const { database, masterKey, stopping } = keeper;
+  const confirmed = await database.forTenant(tenantId, (tx) => confirmedTime(tx, now));
   // They are no evidence, so a legal hold does not keep them.
-  await database.forTenant(tenantId, (tx) => pruneCounts(tx, now));
+  await database.forTenant(tenantId, (tx) => pruneCounts(tx, confirmed));
+  await drainIntake(database, masterKey, tenantId, stopping);
+  await database.forTenant(tenantId, markChain);
   try {
-    await expireApprovals(keeper, tenantId, now);
-    await expireDetails(keeper, tenant, now);
-    await expireReports(keeper, tenantId, now);
+    if (await unlessOnHold(keeper, tenantId, isPausedByRecovery)) return;
+    await expireApprovals(keeper, tenantId, confirmed);
+    await expireDetails(keeper, tenantId, now);
+    await expireReports(keeper, tenantId, confirmed);
   } catch (error) {
     if (!(error instanceof OnHold)) throw error;
   }
+}
+
+async function isPausedByRecovery(tx: KeyedTransaction): Promise<boolean> {
+  const gap = (await Notices.gaps(tx, tx.keyring)).at(-1);
+  return gap !== undefined && gap.seq > (await lastRecordOlderThan(tx, RETENTION.pauseDays));
 }
 
 async function runErasure(keeper: ChainKeeper, request: ErasureRequest): Promise<void> {

@@ -6,6 +6,7 @@ export {
   retireKey,
   rotateKey,
   scheduleOf,
+  SETTLE_MS,
   updateKey,
 } from './tenant-keys.js';
 export { addMissingKeys, tendKey } from './tend.js';

@@ -37,10 +37,11 @@ async function allowanceOf(
   { id, format }: Webhook,
 ): Promise<(type: NoticeType) => boolean> {
   const rows = await manager.query<{ type: NoticeType; recent: number; waiting: number }[]>(
-    `SELECT type, count(*) FILTER (WHERE created_at > $3) AS recent,
+    `SELECT type, count(*) FILTER (WHERE created_at BETWEEN $3 AND $4) AS recent,
             count(*) FILTER (WHERE status = 'pending') AS waiting
      FROM webhook_deliveries WHERE tenant_id = $1 AND webhook_id = $2 GROUP BY type`,
-    [tenantId, id, new Date(Date.now() - MINUTE)],
+    // Rows from before a clock stepped back must not use up the allowance until it is there again.
+    [tenantId, id, new Date(Date.now() - MINUTE), new Date(Date.now() + MINUTE)],
   );
   const used = new Map(rows.map(({ type, ...counts }) => [type, counts]));
   return (type) => {
@@ -81,8 +82,11 @@ async function summarise(
   }
 }
 
-const wants = ({ events, enabledSince }: Webhook, { type, timestamp }: News['notice']): boolean =>
-  events.includes(type) && enabledSince !== null && new Date(timestamp) >= enabledSince;
+function wants({ events, enabledSince }: Webhook, { type, timestamp }: News['notice']): boolean {
+  if (!events.includes(type) || enabledSince === null) return false;
+  // If it seems to be enabled in the future, the clock has stepped back since.
+  return new Date(timestamp) >= enabledSince || enabledSince > new Date();
+}
 
 /** Queues the news for each webhook that wants it, and returns the ids of those that got any. */
 export async function announce(tx: TenantTransaction, news: readonly News[]): Promise<string[]> {

@@ -5,7 +5,11 @@ import { lockWebhooks } from './lock.js';
 /** Keeps each delivery log within its age and its length. */
 export async function pruneLogs(database: Database): Promise<void> {
   const { logAgeMs, logEntries } = WEBHOOK_LIMITS;
-  const oldest = new Date(Date.now() - logAgeMs);
+  // Not by this worker's clock, a jump of which would delete the deliveries that still wait.
+  const [{ now } = {}] = await database.acrossTenants<{ now?: Date }>(
+    'SELECT confirmed_time() AS now',
+  );
+  const oldest = new Date((now?.getTime() ?? 0) - logAgeMs);
   const overgrown = await database.acrossTenants<{ tenant: string; id: string }>(
     'SELECT * FROM webhooks_to_prune($1, $2)',
     [oldest, logEntries],

@@ -10,7 +10,7 @@ export async function chainState(tx: TenantTransaction): Promise<Overview['chain
   // A run that is under way must not hide that the one before it found a break.
   const verification = await tx.manager.findOne(Verification, {
     where: { tenantId: tx.tenantId, status: Not('running' as const) },
-    order: { id: 'DESC' },
+    order: { runningMs: 'DESC', id: 'DESC' },
   });
   return {
     records: last?.seq ?? 0,

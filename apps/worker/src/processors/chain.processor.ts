@@ -20,10 +20,11 @@ export class ChainProcessor extends JobProcessor<'chain'> {
   }
 
   protected async run(job: Jobs['chain']): Promise<void> {
-    const until = Date.now() + TURN_MS;
+    const until = performance.now() + TURN_MS;
     let tenantIds = tenantsOf(job);
     while (tenantIds.length > 0 && !this.context.stopping.aborted) {
-      if (Date.now() > until) return this.jobs.wake('chain', { tenantIds, since: until });
+      if (performance.now() > until)
+        return this.jobs.wake('chain', { tenantIds, since: Date.now() });
       tenantIds = await this.chainer.chainNext(tenantIds);
     }
   }

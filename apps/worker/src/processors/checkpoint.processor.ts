@@ -32,7 +32,7 @@ export class CheckpointProcessor extends JobProcessor<'checkpoint'> {
     await this.context.database.forTenant(tenantId, async ({ manager }) => {
       const latest = await manager.findOne(Verification, {
         where: { tenantId },
-        order: { id: 'DESC' },
+        order: { runningMs: 'DESC', id: 'DESC' },
       });
       if (latest?.status !== 'running' && latest?.status !== 'broken')
         await manager.insert(Verification, newVerification(tenantId, {}));

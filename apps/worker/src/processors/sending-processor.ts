@@ -22,8 +22,8 @@ export abstract class SendingProcessor<Name extends JobName> extends JobProcesso
   protected abstract sendNext(data: Jobs[Name]): Promise<boolean>;
 
   protected async run(data: Jobs[Name]): Promise<void> {
-    const until = Date.now() + TURN_MS;
-    while (Date.now() < until && !this.context.stopping.aborted) {
+    const until = performance.now() + TURN_MS;
+    while (performance.now() < until && !this.context.stopping.aborted) {
       if (!(await this.sendNext(data))) return;
     }
   }

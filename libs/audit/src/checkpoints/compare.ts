@@ -1,10 +1,11 @@
 import type { KeyObject } from 'node:crypto';
 import { AuditLogRow, type TenantTransaction } from '#libs/db';
-import { isSigned } from '#libs/evidence';
+import { isSigned, type Gap } from '#libs/evidence';
 import { Keyring } from '#libs/keys';
 import type { Fault } from '../check-link.js';
 import type { Tip } from '../head.js';
 import type { ChainKeeper } from '../keeper.js';
+import { isKnownLoss } from '../notices.js';
 import { verifyingKeysOf } from './keys.js';
 import { claimsOutside, nameOf, type Claim } from './outside.js';
 import { checkpointsBetween, hasCheckpointOutside } from './rows.js';
@@ -52,8 +53,7 @@ export class CheckpointComparison {
     private readonly keeper: ChainKeeper,
     private readonly keyring: Keyring,
     private from: number,
-    /** A recovery answers for the files that are older than it. */
-    private readonly recoveredAt: string,
+    private readonly gaps: readonly Gap[],
   ) {
     this.keys = verifyingKeysOf(keyring);
     this.outside = claimsOutside(keeper.storage, keyring.tenantId, from);
@@ -64,7 +64,7 @@ export class CheckpointComparison {
     const [from, to] = [this.from, page.at(-1)?.seq ?? BEYOND];
     this.from = to + 1;
     // The files first: one that is made meanwhile has its row by then.
-    const claims = (await this.claimsUpTo(to)).filter(({ time }) => time > this.recoveredAt);
+    const claims = (await this.claimsUpTo(to)).filter((claim) => !isKnownLoss(claim, this.gaps));
     return this.keeper.database.forTenant(this.keyring.tenantId, async (tx) => {
       const rows = await checkpointsBetween(tx, from, to);
       // The key may have been rotated since the walk began.

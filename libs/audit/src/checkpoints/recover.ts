@@ -3,7 +3,7 @@ import { Keyring, type KeyedTransaction } from '#libs/keys';
 import { drainIntake } from '../chain.js';
 import { recordEvent } from '../intake.js';
 import type { ChainKeeper } from '../keeper.js';
-import { Notices } from '../notices.js';
+import { isKnownLoss, Notices } from '../notices.js';
 import { firstLostBefore, hashAt } from './compare.js';
 import { verifyingKeysOf } from './keys.js';
 import { claimsOutside, nameOf, readOutside, type Claim } from './outside.js';
@@ -16,8 +16,10 @@ export interface Loss {
   readonly gap: (Pick<Gap, 'from' | 'to'> & { readonly last: Claim }) | undefined;
   /** Checkpoints that agree with the chain, and only lack their rows. */
   readonly unlisted: readonly Claim[];
-  /** The last recovery that the chain showed when this was found. */
-  readonly recoveredAt: string;
+  /** The latest time on any of these checkpoints. */
+  readonly signedUntil: string;
+  /** How many recoveries the chain showed when this was found. */
+  readonly recoveries: number;
 }
 
 /** What the database lacks of what its checkpoints say, that no earlier recovery has recorded. It changes nothing. */
@@ -25,13 +27,14 @@ export async function findLoss(
   { database, storage, masterKey }: ChainKeeper,
   tenantId: string,
 ): Promise<Loss> {
-  const recoveredAt = await database.forTenant(tenantId, async (tx) =>
-    Notices.lastRecovery(tx, await Keyring.load(tx, masterKey)),
+  const gaps = await database.forTenant(tenantId, async (tx) =>
+    Notices.gaps(tx, await Keyring.load(tx, masterKey)),
   );
   const unlisted: Claim[] = [];
   let gap: Loss['gap'];
+  let signedUntil = '';
   for await (const claim of claimsOutside(storage, tenantId, 0)) {
-    if (claim.time <= recoveredAt) continue;
+    if (isKnownLoss(claim, gaps)) continue;
     await database.forTenant(tenantId, async (tx) => {
       if ((await hashAt(tx, claim.seq)) !== claim.hash) {
         gap = {
@@ -39,20 +42,22 @@ export async function findLoss(
           to: claim.seq,
           last: claim,
         };
-        return;
+      } else {
+        const rows = await checkpointsBetween(tx, claim.seq, claim.seq);
+        if (rows.some((row) => nameOf(row) === nameOf(claim))) return;
+        unlisted.push(claim);
       }
-      const rows = await checkpointsBetween(tx, claim.seq, claim.seq);
-      if (!rows.some((row) => nameOf(row) === nameOf(claim))) unlisted.push(claim);
+      if (claim.time > signedUntil) signedUntil = claim.time;
     });
   }
-  return { gap, unlisted, recoveredAt };
+  return { gap, unlisted, signedUntil, recoveries: gaps.length };
 }
 
 /** Puts the gap in the chain, in one transaction with `alongside`, and signs it. */
 export async function recordLoss(
   keeper: ChainKeeper,
   tenantId: string,
-  { gap, unlisted, recoveredAt }: Loss,
+  { gap, unlisted, signedUntil, recoveries }: Loss,
   reason: string,
   alongside: (tx: KeyedTransaction) => Promise<void>,
 ): Promise<void> {
@@ -74,12 +79,12 @@ export async function recordLoss(
   // A recovery that was cut short may have left its event in the intake.
   await drainIntake(database, masterKey, tenantId, stopping);
   await database.forTenant(tenantId, async (tx) => {
-    if ((await Notices.lastRecovery(tx, keyring)) !== recoveredAt) return;
+    if ((await Notices.gaps(tx, keyring)).length !== recoveries) return;
     await recordEvent(tx, keyring, {
       type: 'audit.gap',
       actor: null,
       outcome: 'lost',
-      detail: { from, to, reason, checkpoint },
+      detail: { from, to, reason, checkpoint, signedUntil },
     });
     await alongside({ ...tx, keyring });
   });

@@ -21,8 +21,10 @@ export const sign = (keyring: Keyring, { seq, hash }: Tip): Checkpoint =>
 export function isDue(head: Tip, last: Checkpoint | undefined): boolean {
   if (head.seq === 0) return false;
   if (!last) return true;
-  const wait = CHECKPOINT_EVERY_MS[last.seq === head.seq ? 'idle' : 'busy'];
-  return Date.now() - Date.parse(last.time) >= wait && head.seq >= last.seq;
+  const age = Date.now() - Date.parse(last.time);
+  if (last.seq === head.seq) return age >= CHECKPOINT_EVERY_MS.idle;
+  // After a clock has stepped back, the last one is from the future.
+  return head.seq > last.seq && (age < 0 || age >= CHECKPOINT_EVERY_MS.busy);
 }
 
 /** For a record that has just been verified. */

@@ -4,7 +4,7 @@ import { isSigned, type Checkpoint } from '#libs/evidence';
 import type { Keyring } from '#libs/keys';
 import { TENANTS_REMEMBERED, type Complain } from '../batch.js';
 import type { ChainKeeper } from '../keeper.js';
-import { Notices } from '../notices.js';
+import { isKnownLoss, Notices } from '../notices.js';
 import { verifyingKeysOf } from './keys.js';
 import { claimsOutside, nameOf, type Claim } from './outside.js';
 import { checkpointsBetween } from './rows.js';
@@ -76,7 +76,7 @@ export class RollbackWatch {
     if (!hasAgreed) this.complainOfLoss(`record ${agreedUpTo} of tenant ${keyring.tenantId}`);
     if (await this.lacksAny(keyring, page)) return true;
     watched.agreedUpTo = newest?.seq ?? 0;
-    watched.comparedAt = Date.now();
+    watched.comparedAt = performance.now();
     return false;
   }
 
@@ -87,9 +87,8 @@ export class RollbackWatch {
       const known = new Set((await checkpointsBetween(tx, first.seq, last.seq)).map(nameOf));
       const missing = claims.filter((claim) => !known.has(nameOf(claim)));
       if (missing.length === 0) return false;
-      // A recovery answers for the files that are older than it.
-      const recoveredAt = await Notices.lastRecovery(tx, keyring);
-      return missing.some(({ time }) => time > recoveredAt);
+      const gaps = await Notices.gaps(tx, keyring);
+      return missing.some((claim) => !isKnownLoss(claim, gaps));
     });
   }
 }

@@ -3,7 +3,8 @@ import { BelongsToTenant, TenantRow } from './tenant.js';
 
 @Entity('verifications')
 @BelongsToTenant('verifications_tenant')
-@Unique('verifications_day', ['tenantId', 'day'])
+@Unique('verifications_day', ['tenantId', 'day', 'runningMs'])
+@Index('verifications_latest', ['tenantId', 'runningMs', 'id'])
 @Index('verifications_running', ['id'], { where: "status = 'running'" })
 export class Verification extends TenantRow {
   /** The UTC day of a daily run; null for one that a member, or a sign of a rollback, asked for. */
@@ -14,6 +15,8 @@ export class Verification extends TenantRow {
   @Column('bigint', { nullable: true }) firstBadSeq!: number | null;
   @Column('text', { nullable: true }) reason!: string | null;
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
+  /** The running time at which it was asked for. Unlike the id, it keeps its order when a clock steps. */
+  @Column('bigint', { default: () => 'running_ms()' }) runningMs?: number;
 }
 
 export const REPORT_FORMATS = ['jsonl', 'csv', 'pdf', 'ocsf', 'evidence'] as const;

@@ -130,10 +130,12 @@ async function fill(
   await draft.appendLines(FILES.notices, notices);
   await draft.append(FILES.keys, `${JSON.stringify(publicKeysOf(keyring), null, 2)}\n`);
   await draft.append(FILES.guide, GUIDE);
-  for await (const policy of policiesInForce(keeper.database, keyring, [
-    report.fromTime ?? first?.time ?? last.time,
-    report.toTime ?? last.time,
-  ]))
+  for await (const policy of policiesInForce(
+    keeper.database,
+    keyring,
+    [report.fromTime ?? first?.time ?? last.time, report.toTime ?? last.time],
+    range,
+  ))
     await draft.appendLines(FILES.policies, [policy]);
 
   const signer = signerOf(keyring);

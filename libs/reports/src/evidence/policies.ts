@@ -3,6 +3,7 @@ import { PolicyVersion, type Database } from '#libs/db';
 import { sha256 } from '#libs/evidence';
 import type { Keyring } from '#libs/keys';
 import { ReportRefused } from '../format.js';
+import type { Range } from './range.js';
 
 interface Version {
   readonly version: number;
@@ -38,11 +39,20 @@ export async function* policiesInForce(
   database: Database,
   keyring: Keyring,
   [from, to]: readonly [Date, Date],
+  { after, last }: Range,
 ): AsyncGenerator<object> {
   const { tenantId } = keyring;
   const versions = await versionsOf(database, keyring);
   for (const [index, { version, createdAt, recorded }] of versions.entries()) {
-    if (createdAt > to || (versions[index + 1]?.createdAt ?? from) < from) continue;
+    const next = versions[index + 1];
+    const isInPeriod = createdAt <= to && (next?.createdAt ?? from) >= from;
+    // The chain's order holds also where a clock has stepped, and its times do not.
+    const isInRange =
+      after < last &&
+      recorded &&
+      recorded.seq <= last &&
+      (!next || (next.recorded?.seq ?? 0) > after);
+    if (!isInPeriod && !isInRange) continue;
     const row = await database.forTenant(tenantId, ({ manager }) =>
       manager.findOneBy(PolicyVersion, { tenantId, version }),
     );

@@ -1,16 +1,17 @@
 import type { Database } from '#libs/db';
 import type { Depth, JobName, JobQueue } from '#libs/queue';
+import { Lags, type WaitingEvent } from './lags.js';
 import { MetricSet } from './metric-set.js';
 import { withinPatience } from './within-patience.js';
 
 type Figures = Record<
-  'chain_lag' | 'checkpoint_lag' | 'broken_chains' | 'healthy' | 'failing' | 'unknown',
+  'broken_chains' | 'skew' | 'unconfirmed' | 'healthy' | 'failing' | 'unknown',
   number
 >;
 
-/** All but the failures are of the whole installation, so every worker shows the same. */
+/** All but the failures and the clocks are of the whole installation, so every worker shows the same. */
 export class WorkerMetrics extends MetricSet {
-  private readonly chains = {
+  private readonly gauges = {
     chain_lag: this.gauge('gatehouse_chain_lag_seconds', 'Age of the oldest event not yet chained'),
     checkpoint_lag: this.gauge(
       'gatehouse_checkpoint_lag_seconds',
@@ -20,6 +21,14 @@ export class WorkerMetrics extends MetricSet {
       'gatehouse_broken_chains',
       'Tenants whose last verification found a break',
     ),
+    skew: this.gauge(
+      'gatehouse_clock_skew_seconds',
+      "How far this worker's clock is ahead of the database's",
+    ),
+    unconfirmed: this.gauge(
+      'gatehouse_clock_unconfirmed_seconds',
+      'Time that a clock says has passed, and that retention does not count yet',
+    ),
   };
   private readonly servers = this.gauge('gatehouse_servers', 'Enabled servers', 'health');
   private readonly jobs = this.gauge('gatehouse_jobs', 'Jobs in the queues', 'queue', 'state');
@@ -28,6 +37,8 @@ export class WorkerMetrics extends MetricSet {
     'Jobs that failed at this worker',
     'queue',
   );
+  /** A worker also reads them between scrapes, so that it knows since when an event has waited. */
+  readonly readLags: () => Promise<Record<WaitingEvent['stage'], number> | undefined>;
   private readonly readFigures: () => Promise<Figures[] | undefined>;
   private readonly readDepths: () => Promise<Depth[] | undefined>;
 
@@ -35,6 +46,12 @@ export class WorkerMetrics extends MetricSet {
     super();
     this.readFigures = withinPatience(() =>
       database.acrossTenants<Figures>('SELECT * FROM installation_figures($1)', [new Date()]),
+    );
+    const lags = new Lags();
+    this.readLags = withinPatience(async () =>
+      lags.update(
+        await database.acrossTenants<WaitingEvent>('SELECT * FROM oldest_waiting_events()'),
+      ),
     );
     this.readDepths = withinPatience(() => queue.depths());
     for (const name of queue.names) this.failures.labels(name).inc(0);
@@ -46,13 +63,20 @@ export class WorkerMetrics extends MetricSet {
 
   /** What cannot be read is left out: an old figure, or a zero, would say that all is well. */
   override async metrics(): Promise<string> {
-    const [[figures] = [], depths = []] = await Promise.all([
+    const [[figures] = [], lags, depths = []] = await Promise.all([
       this.readFigures(),
+      this.readLags(),
       this.readDepths(),
     ]);
-    for (const name of ['chain_lag', 'checkpoint_lag', 'broken_chains'] as const) {
-      if (figures) this.chains[name].set(figures[name]);
-      else this.chains[name].remove();
+    const values: Partial<Record<keyof typeof this.gauges, number>> = {
+      chain_lag: lags?.chain,
+      checkpoint_lag: lags?.checkpoint,
+      ...figures,
+    };
+    for (const [name, gauge] of Object.entries(this.gauges)) {
+      const value = values[name as keyof typeof values];
+      if (value === undefined) gauge.remove();
+      else gauge.set(value);
     }
     this.servers.reset();
     if (figures)

@@ -1,0 +1,51 @@
+import { IsNull, Not } from 'typeorm';
+import { lockTenant, ReportSchedule, TenantKey, type TenantTransaction } from '#libs/db';
+import { scheduleOf, SETTLE_MS, updateKey } from '#libs/rotation';
+import { startOfPeriod } from '#libs/siem';
+import { lockWebhooks } from '#libs/webhooks';
+
+/** Clocks that are kept in step differ by less. */
+const SKEW = '1 minute';
+
+/** Times that work waits for, and how far ahead each can rightly lie. */
+const WAITS = [
+  { table: 'tenants', tenant: 'id', column: 'tidied_at', longest: SKEW },
+  { table: 'servers', column: 'rechecked_at', longest: SKEW },
+  { table: 'webhooks', column: 'free_at', longest: '15 minutes' },
+  { table: 'webhook_deliveries', column: 'due_at', longest: '1 day' },
+  { table: 'siem_destinations', column: 'free_at', longest: '15 minutes', byDatabase: true },
+];
+
+/**
+ * Brings forward the work that was planned while a clock showed a later time. After a step back that
+ * was seen, no wait can be trusted, so all of them end: at worst a delivery is tried once more.
+ */
+export async function reschedule(tx: TenantTransaction, sawStepBack: boolean): Promise<void> {
+  const { manager, tenantId } = tx;
+  await lockTenant(tx);
+  await lockWebhooks(tx);
+  const [{ databaseNow }] = await manager.query<[{ databaseNow: Date }]>(
+    'SELECT clock_timestamp() AS "databaseNow"',
+  );
+  for (const { table, tenant = 'tenant_id', column, longest, byDatabase } of WAITS)
+    await manager.query(
+      `UPDATE ${table} SET ${column} = $2 WHERE ${tenant} = $1 AND ${column} > $2::timestamptz + $3::interval`,
+      [tenantId, byDatabase ? databaseNow : new Date(), sawStepBack ? '0' : longest],
+    );
+
+  // These are due once both clocks say so, and one that is behind must not have them run twice.
+  const latest = new Date(Math.max(Date.now(), databaseNow.getTime()));
+  for (const { id, frequency, periodEnd } of await manager.findBy(ReportSchedule, { tenantId })) {
+    const end = startOfPeriod(frequency, latest, 1);
+    if (periodEnd > end) await manager.update(ReportSchedule, { tenantId, id }, { periodEnd: end });
+  }
+  for (const key of await manager.findBy(TenantKey, { tenantId, dueAt: Not(IsNull()) })) {
+    if (key.replacedAt && key.replacedAt > latest)
+      await updateKey(tx, key, {
+        replacedAt: latest,
+        dueAt: new Date(latest.getTime() + SETTLE_MS),
+      });
+    const { dueAt } = scheduleOf({ ...key, createdAt: latest }, key.rotateEvery);
+    if (dueAt && key.dueAt && key.dueAt > dueAt) await updateKey(tx, key, { dueAt });
+  }
+}
