@@ -36,7 +36,7 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
 /** Filled in later, by a shell, a template, a format or the reader. */
 const TEMPLATE = anyOf(
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?)$/,
-  /[$#%]\{[A-Za-z_][\w.]{0,60}(?:[}:[(|]| [?|+])|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
+  /[$#%]\{(?:[a-z_]\w{0,2}|[A-Za-z_][a-z_.]{2}[\w.]{0,60}|[A-Z_][A-Z\d_]{1,60})(?:[}:[(|]| [?|+])|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
   /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?php/,
   /\{[a-z_]{3,40}(?:\.\w+)?\}|<(?:[a-z_-]{4,40}|[A-Z_]{4,40})>|^<[a-z]{1,10} [a-z-]{2,20}=/,
   /^(?:\$\{[\w.:-]*\}|\{\{.*\}\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[a-z_]*[.(]?[A-Za-z_.:]+\)?%|@[A-Z_]+@|__\w+__)$/,
@@ -81,9 +81,15 @@ function isMostlyWords(value: string): boolean {
   return inWords >= 7 && inWords >= 0.65 * size;
 }
 
-/** Abbreviations joined as a name, numbers with signs between them, or a text of many spaces. */
-const NOT_DRAWN =
-  /^(?:[a-z]+(?:[_.-][a-z]+)+|(?:[a-z]+\.)*[A-Z]+(?:_[A-Z]+)+)[,;]?$|^(?!\d+$)[^A-Za-z]+$|(?: [^ ]{1,3}){3} /;
+/** What a generator hardly ever makes, though it may be spelt unlike English. */
+const NOT_DRAWN = anyOf(
+  // Abbreviations that are joined as a name.
+  /^(?:[a-z]+(?:[_.-][a-z]+)+|(?:[a-z]+\.)*[A-Z]+(?:_[A-Z]+)+)[,;]?$/,
+  // A label in any language.
+  /^(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})(?: \(?(?:[A-Z]?[a-z]+|[A-Z]+\d?)\)?)+[.:!?]?$/,
+  // Numbers with signs between them, or many short pieces.
+  /^(?!\d+$)[^A-Za-z]+$|(?: [^ ]{1,3}){3} /,
+);
 const isRandomPart = (part: string): boolean =>
   part.length >= 12 && isRandom(part.replace(VOCABULARY, ''));
 

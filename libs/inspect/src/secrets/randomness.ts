@@ -90,12 +90,11 @@ function bitsAsWriting(text: string): number {
 const ALPHABETS: readonly (readonly [alphabet: RegExp, bits: number])[] = [
   [/^\d+$/, 3],
   [/^(?:[\da-f-]+|[\dA-F-]+)$/, 4.4],
-  [/^[a-z]+$/, 4.9],
-  [/^[A-Z]+$/, 5.2],
-  [/^(?:[a-z\d]+|[A-Z\d]+)$/, 5.7],
-  [/^[A-Za-z\d+/]+={0,2}$/, 6.2],
-  [/^[\w-]+$/, 6.4],
-  [/^[ -~]+$/, 6.7],
+  [/^[a-z]+$/, 4.8],
+  [/^[A-Z]+$/, 5.1],
+  [/^(?:[a-z\d]+|[A-Z\d]+)$/, 5.4],
+  [/^[\w+/-]+={0,2}$/, 6.2],
+  [/^[ -~]+$/, 6.4],
 ];
 const SHORTEST = 8;
 const USUAL = 12;
@@ -108,7 +107,7 @@ export function isRandom(text: string): boolean {
   const bits = ALPHABETS.find(([alphabet]) => alphabet.test(sample))?.[1] ?? Infinity;
   const { length } = sample;
   // A short text says little, and a long random one keeps close to its mean: both must show more.
-  const margin = length < USUAL ? 2 * (USUAL - length) : length - Math.sqrt(USUAL * length);
+  const margin = length < USUAL ? 3 * (USUAL - length) : length - Math.sqrt(USUAL * length);
   return bitsAsWriting(sample) > bits * length + margin;
 }
 
