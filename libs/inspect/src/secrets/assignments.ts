@@ -1,4 +1,4 @@
-import { END } from '../strings.js';
+import { END, KEY_END } from '../strings.js';
 import { isExample } from './example-values.js';
 import type { Links } from './links.js';
 import { isGenerated, isSecretValue, type Holds } from './literals.js';
@@ -99,12 +99,14 @@ export function findAssignments(text: string, links: Links, add: Add): void {
   }
 }
 
-/** As in `arn:aws:…:secret:name`, `action=pass:repeat=0` and `"AWS::ApiGateway::ApiKey"`. */
-const isInPath = (text: string, start: number, end: number): boolean =>
-  /[:=]/.test(text.charAt(start - 1)) &&
-  /[\w:]/.test(text.charAt(start - 2)) &&
-  // eslint-disable-next-line no-control-regex
-  /^(?::\S|["'\x02])/.test(text.slice(end, end + 2));
+/** A step in a longer name: `arn:…:secret:name`, `"AWS::IAM::AccessKey"`, `//token:…@host`, `checksum/secret`. */
+function isInPath(text: string, start: number, end: number): boolean {
+  const before = text[start - 1];
+  if (before !== ':' && before !== '=' && before !== '/') return false;
+  const lead = text.slice(Math.max(0, start - 9), start);
+  const goesOn = text[end] === KEY_END || /^(?::\S|["'])/.test(text.slice(end, end + 2));
+  return lead === 'checksum/' || (goesOn && /(?:\w:|::|\w=|:\/\/)$/.test(lead));
+}
 
 function secretOf(
   text: string,

@@ -33,18 +33,19 @@ const withoutEntities = (value: string): string =>
 const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join('|'));
 
-/** Filled in later, by a shell, a template, a format or the reader. */
+/** Filled in later, by a shell, a template, a format, a concatenation or the reader. */
 const TEMPLATE = anyOf(
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?)$/,
   /[$#%]\{(?:[a-z_]\w{0,2}|[A-Za-z_][a-z_.]{2}[\w.]{0,60}|[A-Z_][A-Z\d_]{1,60})(?:[}:[(|]| [?|+])|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
-  /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?php/,
+  /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?(?:php|= )/,
+  /^["'`] ?[+.] ?[\w$].*[+.] ?["'`]$/,
   /\{[a-z_]{3,40}(?:\.\w+)?\}|<(?:[a-z_-]{4,40}|[A-Z_]{4,40})>|^<[a-z]{1,10} [a-z-]{2,20}=/,
   /^(?:\$\{[\w.:-]*\}|\{\{.*\}\}|<[\w .-]+>|\[[A-Za-z_ -]+\]|%[a-z_]*[.(]?[A-Za-z_.:]+\)?%|@[A-Z_]+@|__\w+__)$/,
 );
 /** An address, a path, a ciphertext or certificate, a digest, a version or a date. */
 const REFERENCE = anyOf(
   /^(?:[a-z][a-z+\d]{1,15}:\/\/|#\/[$a-z]{4}|(?:arn|urn|file|npm|workspace|link|github|env|vault|classpath):)/,
-  /^[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,6}$/,
+  /^[\w.+-]+@[A-Za-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,6}$/,
   /^(?:[~.]{1,2}|[A-Z]:)[/\\][\w.]{2}[\w./\\ -]*$|^(?:\/[a-z][a-z\d._-]+){2}/,
   /^(?:ENC[[(]|EJ\[\d|LS0tLS1CRUdJTi)/,
   /^sha\d{1,3}[:-]|^0x(?:[\da-fA-F]{8}|[\da-fA-F]{40});?$/,

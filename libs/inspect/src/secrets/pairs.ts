@@ -1,6 +1,6 @@
 import { KEY_END } from '../strings.js';
 import { withoutLineLabels } from './margins.js';
-import { readBare, readElement, readQuoted, readString, type Value } from './values.js';
+import { lineBefore, readBare, readElement, readQuoted, readString, type Value } from './values.js';
 
 const QUOTE = `\\\\{0,7}["']`;
 const SIGN = `(?:(?:${QUOTE})? {0,3}[=:] {0,3}|\\x02|>)`;
@@ -30,7 +30,10 @@ export function readPair(text: string, nameEnd: number): Value | undefined {
 function valueAt(text: string, start: number): Value | undefined {
   if (text[start - 1] === KEY_END) return readString(text, start);
   if (text[start - 1] === '>') return readElement(text, start);
-  return readQuoted(text, start) ?? readBare(text, start, '', 'bare');
+  return (
+    readQuoted(text, start) ??
+    readBare(text, start, lineBefore(text, start).replace(/value\W*$/i, ''), 'bare')
+  );
 }
 
 function valueBefore(text: string, to: number): Value | undefined {

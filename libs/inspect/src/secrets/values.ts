@@ -24,7 +24,7 @@ export const OPENING_QUOTE = `(?:${PREFIX})?(?:${QUOTE})`;
 const OPENING = new RegExp(`(?:${PREFIX})?(${QUOTE})`, 'y');
 const REST_OF_STRING = /[^\x01\x02]*/y;
 const AFTER_QUOTE =
-  /$|[\s\x01\x02,;)}\]]|\/?>|\/["'`]|<\/|\\[nr]|\.(?:\s|$|[a-z]{2})|[+:*]+(?:\s|$)|["'`](?:$|[\s\x01,;)}\]])/y;
+  /$|[\s\x01\x02,;)}\]]|\/?>|:\\*["'\x02]|\/["'`]|<\/|\\[nr]|\.(?:\s|$|[a-z]{2})|[+:*]+(?:\s|$)|["'`](?:$|[\s\x01,;)}\]])/y;
 /** A longer string with no closing quote in sight is taken for something else. */
 const MOST_QUOTES = 16;
 
@@ -131,12 +131,16 @@ function upTo(end: RegExp, text: string): string {
   return length === -1 ? text : text.slice(0, length);
 }
 
-const IN_CODE = /[;(){}$]|[,.:?|&"'`]$|\b(?:const|let|var|val|final|return)\b/;
+const IN_CODE =
+  /[;(){}$]|[,.:?|&"'`]$|\b(?:const|let|var|val|final|static|readonly|pub|private|protected|public|local|def|return)\b/;
 
 /** Punctuation after a plain word belongs to the sentence or the list. */
 const IN_PROSE = /^[\w+/=.@!#$%^&*-]*?(?=[,;)}\]]+\.?$|\.$|<\/|&[a-z_]+=)/;
 /** Amid code, only a plain word can be a literal. */
 const AMID_CODE = /^\w[\w+/=.@!#%*-]*(?=$|[;,&)}"'`<\\])/;
+
+/** A line that ends with a call, an index or a list, and what comes after one in code. */
+const STATEMENT = /(?:\([^()]*\)|\[[^[\]]*\]|\w<[\w<, ]+>)[)\]>]*[,;]\s*$/;
 
 function bareText(rest: string, lineBefore: string, form: Form): string {
   // A string around the name and its value counts as a line of its own.
@@ -147,7 +151,8 @@ function bareText(rest: string, lineBefore: string, form: Form): string {
   const line = quote ? upTo(ESCAPED_LINE_END, end === -1 ? rest : rest.slice(0, end)) : rest;
   const word = upTo(/\\[nr]/.test(before) ? /\s|\\[nr]/ : /\s/, line);
 
-  if (isMargin(before)) return upTo(NEXT_PAIR, restOfSetting(word, line));
+  if (isMargin(before))
+    return STATEMENT.test(line) ? '' : upTo(NEXT_PAIR, restOfSetting(word, line));
   if (/(?:[\w/][?&#]|&amp;)$/.test(before)) return upTo(/[&#"'`<>\\)]|[,.;]$/, word);
   if (form === 'setting' && /; ?$/.test(before)) return upTo(/;/, word);
   if (form !== 'setting' && (before.length === LOOKED_BACK || IN_CODE.test(before)))
