@@ -1,5 +1,6 @@
 import { isObject, type RawObject } from '#libs/json';
 import { RPC_ERROR, type Response } from '#libs/mcp';
+import { listableSchema } from '#libs/schemas';
 import type { Asked } from './model.js';
 import type { Client } from './sessions/client.js';
 
@@ -39,13 +40,15 @@ function forSessionEra(result: RawObject): RawObject {
   return plain.with({ structuredContent: undefined, content });
 }
 
-/** Older clients reject a whole list for one `outputSchema` that describes no object. */
+/** Clients reject a whole list for one misshapen schema, and older ones for an `outputSchema` that describes no object. */
 export function definitionFor(client: Client, definition: RawObject): RawObject {
-  const describesObject =
-    !definition.get('outputSchema') || definition.object('outputSchema').get('type') === '"object"';
-  return client.era === 'session' && !describesObject
-    ? definition.with({ outputSchema: undefined })
-    : definition;
+  const output = definition.get('outputSchema');
+  const describesObject = definition.object('outputSchema').get('type') === '"object"';
+  const asItIs = client.era === 'session' ? undefined : output;
+  return definition.with({
+    inputSchema: listableSchema(definition.get('inputSchema')),
+    outputSchema: describesObject ? listableSchema(output) : asItIs,
+  });
 }
 
 /** A server's answer, as the client that asked must get it. */

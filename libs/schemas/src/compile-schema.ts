@@ -1,10 +1,11 @@
-import { MissingRefError, type ValidateFunction } from 'ajv';
+import type { ValidateFunction } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { clip, isObject, type JsonObject } from '#libs/json';
 import { describeErrors } from './describe-errors.js';
-import { dialectOf, type Dialect } from './dialects.js';
 import { replaceEqualityKeywords } from './equality.js';
 import { declareInLinearTime } from './linear-scope.js';
-import { patternEngine, withoutUnrunnable } from './patterns.js';
+import { normalize, type Normalized } from './normalize.js';
+import { patternEngine, type Engine } from './patterns.js';
 import { withoutBigints } from './without-bigints.js';
 
 export interface Validator {
@@ -51,11 +52,10 @@ function sizeFault(schema: unknown): string | undefined {
   return text > MAX_TEXT ? `the schema is over the limit of ${MAX_TEXT} characters` : undefined;
 }
 
-/** Each schema has an ajv of its own, so no `$id` is shared and nothing outlives the validator. */
-function compile(schema: JsonObject | boolean, dialect: Dialect, meta = false): ValidateFunction {
-  const regExp = patternEngine();
-  const ajv = dialect({
-    meta,
+/** Each schema has an ajv of its own, so that nothing outlives the validator. */
+function compile(schema: JsonObject, regExp: Engine): ValidateFunction {
+  const ajv = new Ajv2020({
+    meta: false,
     validateSchema: false,
     strict: false,
     validateFormats: false,
@@ -71,33 +71,41 @@ function compile(schema: JsonObject | boolean, dialect: Dialect, meta = false): 
   });
   replaceEqualityKeywords(ajv);
   declareInLinearTime(ajv);
-  try {
-    return ajv.compile(withoutUnrunnable(schema, regExp) as JsonObject | boolean);
-  } catch (error) {
-    // Ajv ships the dialects' own schemas. They are slow to load and seldom needed.
-    const needsMeta =
-      error instanceof MissingRefError && error.missingRef.includes('json-schema.org/');
-    if (needsMeta && !meta) return compile(schema, dialect, true);
-    throw error;
-  }
+  return ajv.compile(schema);
 }
 
-/** Never throws, never fetches, and neither it nor its validator changes what it is given. */
-export function compileSchema(schema: unknown): Validator | { fault: string } {
+function withNormalized<T>(
+  schema: unknown,
+  use: (normalized: Normalized, engine: Engine) => T,
+): T | { fault: string } {
   const fault = sizeFault(schema);
   if (fault !== undefined) return { fault };
   const plain = withoutBigints(schema);
   if (!isObject(plain) && typeof plain !== 'boolean')
     return { fault: 'the schema is not an object' };
-  const dialect = dialectOf(isObject(plain) ? plain.$schema : undefined);
-  if (!dialect) return { fault: 'the schema declares an unknown dialect' };
-
   try {
-    const fits = compile(plain, dialect);
-    return { validate: (value, mayHoldBigints = true) => validate(fits, value, mayHoldBigints) };
+    const engine = patternEngine();
+    return use(normalize(plain, engine), engine);
   } catch (error) {
     return { fault: `the schema does not compile: ${clip((error as Error).message)}` };
   }
+}
+
+/**
+ * Never throws, never fetches, and neither it nor its validator changes what it is given. A flaw in
+ * one part leaves the rest enforced: only a schema that is past a limit, or is none, has a fault.
+ */
+export function compileSchema(schema: unknown): Validator | { fault: string } {
+  return withNormalized<Validator>(schema, (normalized, engine) => {
+    const fits = compile(normalized.schema, engine);
+    return { validate: (value, mayHoldBigints = true) => validate(fits, value, mayHoldBigints) };
+  });
+}
+
+/** The parts of a schema that its validator does not enforce, each with its JSON pointer and the reason. */
+export function unenforcedParts(schema: unknown): string[] {
+  const parts = withNormalized(schema, ({ unenforced }) => unenforced);
+  return 'fault' in parts ? [`all of it: ${parts.fault}`] : parts;
 }
 
 function validate(

@@ -93,7 +93,8 @@ function decisive(errors: readonly ErrorObject[]): ErrorObject | undefined {
 }
 
 export function describeErrors(errors: readonly ErrorObject[], value: unknown): string {
-  const error = decisive(errors);
+  // An `if` only repeats that its branch failed.
+  const error = decisive(errors.filter(({ keyword }) => keyword !== 'if'));
   if (!error) return 'the arguments must fit the schema';
   const params: Readonly<Record<string, unknown>> = error.params;
   const extra = params.additionalProperty ?? params.unevaluatedProperty;

@@ -1,31 +1,37 @@
-import { Ajv, type Options } from 'ajv';
-import draft04 from 'ajv-draft-04';
-import { Ajv2019 } from 'ajv/dist/2019.js';
-import { Ajv2020 } from 'ajv/dist/2020.js';
+/** The drafts of JSON Schema, numbered so that a later one is greater. */
+export type Draft = 3 | 4 | 6 | 7 | 2019 | 2020;
 
-export type Dialect = (options: Options) => Ajv;
-
-// Ajv throws at `id`, which after draft-04 is just an unknown keyword.
-const draft2020: Dialect = (options) => new Ajv2020(options).removeKeyword('id');
-const draft2019: Dialect = (options) => new Ajv2019(options).removeKeyword('id');
-const draft07: Dialect = (options) =>
-  new Ajv({ ...options, ignoreKeywordsWithRef: true }).removeKeyword('id');
-
-const DIALECTS = new Map<string, Dialect>([
-  ['schema', draft2020],
-  ['draft/2020-12/schema', draft2020],
-  ['draft/2019-09/schema', draft2019],
-  ['draft-07/schema', draft07],
-  ['draft-06/schema', (options) => draft07(options).removeKeyword('if')],
-  [
-    'draft-04/schema',
-    (options) => new draft04.default({ ...options, ignoreKeywordsWithRef: true }),
-  ],
+const DRAFTS = new Map<string, Draft>([
+  ['draft-03', 3],
+  ['draft-04', 4],
+  ['draft-06', 6],
+  ['draft-07', 7],
+  ['draft/2019-09', 2019],
 ]);
 
-/** The dialect that a `$schema` names. MCP reads a schema without one as 2020-12. */
-export function dialectOf(declared: unknown): Dialect | undefined {
-  if (declared === undefined) return draft2020;
-  if (typeof declared !== 'string') return undefined;
-  return DIALECTS.get(/^https?:\/\/json-schema\.org\/([^#]+)#?$/.exec(declared)?.[1] ?? '');
+/** The draft that a `$schema` names. MCP reads a schema without one as 2020-12, and so is an unknown one. */
+export function draftOf(declared: unknown): Draft {
+  const name = /^https?:\/\/json-schema\.org\/(.+)\/schema#?$/.exec(
+    typeof declared === 'string' ? declared : '',
+  )?.[1];
+  return DRAFTS.get(name ?? '') ?? 2020;
 }
+
+const INTRODUCED = new Map<string, Draft>([
+  ['if', 7],
+  ['then', 7],
+  ['else', 7],
+  ['$recursiveRef', 2019],
+  ['dependentRequired', 2019],
+  ['dependentSchemas', 2019],
+  ['minContains', 2019],
+  ['maxContains', 2019],
+  ['unevaluatedItems', 2019],
+  ['unevaluatedProperties', 2019],
+  ['$dynamicRef', 2020],
+  ['prefixItems', 2020],
+]);
+
+/** A server that validates by an earlier draft ignores the keywords of later ones. */
+export const hasKeyword = (draft: Draft, keyword: string): boolean =>
+  draft >= (INTRODUCED.get(keyword) ?? 0);

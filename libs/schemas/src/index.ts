@@ -1,1 +1,2 @@
-export { compileSchema } from './compile-schema.js';
+export { compileSchema, unenforcedParts } from './compile-schema.js';
+export { listableSchema } from './listable.js';

@@ -1,13 +1,17 @@
-import { compileSchema } from './index.js';
+import { compileSchema, unenforcedParts } from './index.js';
 
-it('refuses a schema whose patterns would compile to something huge', () => {
+it('skips the patterns that would compile to something huge', () => {
   const allOf = Array.from({ length: 30 }, (_, index) => ({
     pattern: index + '[a-z]{1000}'.repeat(100),
   }));
-  expect(compileSchema({ allOf })).toHaveProperty(
-    'fault',
-    expect.stringContaining('limit of 50000'),
+  const schema = { allOf, pattern: '^b' };
+  expect(unenforcedParts(schema)).toEqual(
+    allOf.map(() => expect.stringContaining('limit of 50000')),
   );
+  expect(['b', 'c'].map((value) => typeof compileSchema(schema).validate(value))).toEqual([
+    'undefined',
+    'string',
+  ]);
 });
 
 it.each(['^[\\w\\s]+$', '^a\\sb$'])('reads the spaces in %s as JavaScript does', (pattern) => {

@@ -1,0 +1,53 @@
+import { useDeployment } from '../support/deployment.js';
+import { tool } from '../support/mock-server.js';
+import { codeOf, textOf } from '../support/raw-agent.js';
+import { SDK_CLIENTS } from '../support/sdk-clients.js';
+
+const deployment = useDeployment();
+
+const limit = { type: 'integer', maximum: 50 };
+const SCHEMAS = {
+  draft3: { properties: { limit, query: { type: 'string', required: false } } },
+  openapi: { properties: { limit: { ...limit, maximum: 51, exclusiveMaximum: true } } },
+  php: { properties: [], allOf: [{ properties: { limit } }] },
+  go: { properties: { limit, filter: true }, required: null },
+  dangling: { properties: { limit, page: { $ref: '#/components/schemas/Page' } } },
+  python: { type: 'dict', properties: { limit, query: 'str' }, required: 'query' },
+};
+const tools = Object.entries(SCHEMAS).map(([name, schema]) =>
+  tool(name, { inputSchema: { type: 'object', ...schema } }),
+);
+
+describe('tools whose schemas have flaws', () => {
+  let connected;
+  beforeAll(async () => (connected = await deployment.connect({ tools })));
+
+  test.each(SDK_CLIENTS)('are all listed to %s', async (_, connect) => {
+    const client = await connect(`${connected.tenant.proxyUrl}/mock`, connected.credential.apiKey);
+    const listed = (await client.listTools()).tools;
+    await client.close();
+    expect(listed.map(({ name }) => name)).toEqual(Object.keys(SCHEMAS));
+    expect(listed[0].inputSchema).toEqual(tools[0].inputSchema);
+  });
+
+  test.each(Object.keys(SCHEMAS))('keep the rest enforced: %s', async (name) => {
+    const { agent } = connected;
+    expect(codeOf(await agent.call(name, { limit: 50, page: 2 }))).toBe('ok');
+    expect(codeOf(await agent.call(name, { limit: 51 }))).toBe('schema_mismatch');
+  });
+});
+
+test('an argument with a default may be left out, a nullable one may be null, and neither is filled in', async () => {
+  const properties = {
+    format: { $ref: '#/$defs/Format' },
+    state: { type: 'string', enum: ['open', 'closed'], nullable: true },
+  };
+  const $defs = { Format: { enum: ['csv', 'tsv'], default: 'csv' } };
+  const inputSchema = { type: 'object', properties, required: ['format', 'state'], $defs };
+  const { agent } = await deployment.connect({ tools: [tool('export', { inputSchema })] });
+  expect(textOf(await agent.call('export', { state: null }))).toBe('{"state":null}');
+  expect(textOf(await agent.call('export', {}))).toContain('state is missing');
+  expect(codeOf(await agent.call('export', { state: null, format: 'xls' }))).toBe(
+    'schema_mismatch',
+  );
+});
