@@ -140,7 +140,7 @@ test('F22: each client has a process of its own, which sees one initialize', asy
   expect(new Set(instances).size).toBe(3);
 });
 
-test('garbage, an endless line and an exit each fail one call, and noise fails none', async () => {
+test('a broken answer, an endless line and an exit each fail one call, and noise fails none', async () => {
   const { agent } = await unruly();
   expect(textOf(await agent.call('chatty'))).toBe('fine');
   for (const [name, cause] of [
@@ -165,7 +165,11 @@ test('stderr can be read, and neither it nor a result has a secret', async () =>
     const texts = (await tenant.api('GET', '/servers/unruly/stderr')).items.map(({ text }) => text);
     return texts.includes('last line') && texts;
   });
-  expect(lines).toEqual(['token is [redacted]\\u001b[2J', '[redacted]', 'last line']);
+  expect(lines.filter((line) => !line.startsWith('A banner'))).toEqual([
+    'token is [redacted]\\u001b[2J',
+    '[redacted]',
+    'last line',
+  ]);
   expect(JSON.stringify([server, await tenant.events()])).not.toContain('stored-credential');
 });
 

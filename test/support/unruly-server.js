@@ -12,7 +12,7 @@ const tools = {
   whoami: () => say(instance),
   echo: (line) => say(line),
   chatty: () => write('a log line in the wrong place\n') && say('fine'),
-  garbage: () => void write('this is not JSON\n'),
+  garbage: (line) => void write(`{"jsonrpc":"2.0","id":${JSON.parse(line).id},"result":{]\n`),
   endless: () => void write('x'.repeat(3 * 2 ** 20)),
   exit: () => process.exit(3),
   leak() {

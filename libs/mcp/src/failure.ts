@@ -12,6 +12,8 @@ interface FailureFacts {
   readonly wrongDialect?: boolean;
   /** The server wants other credentials. */
   readonly unauthorized?: boolean;
+  /** One message was over the size limit. */
+  readonly tooLarge?: boolean;
   /** Gatehouse ended or refused it, so it says nothing of the server's health. */
   readonly ownDoing?: boolean;
 }

@@ -11,8 +11,8 @@ afterEach(() => void jest.useRealTimers());
 const MISHAPS = {
   'its process exits': ({ lost }) => lost(new ServerFailure('outcome_unknown', 'it exited')),
   'its time is up': () => jest.advanceTimersByTimeAsync(10_000),
-  'it had logged garbage': async ({ receive }) => {
-    await receive('garbage');
+  'a broken answer came before it': async ({ receive }) => {
+    await receive('{"jsonrpc":"2.0","id":2,"res');
     await jest.advanceTimersByTimeAsync(3000);
   },
 };

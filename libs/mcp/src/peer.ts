@@ -6,6 +6,7 @@ import {
   notificationText,
   requestText,
   resultText,
+  RPC_ERROR,
   type Message,
   type Notification,
   type Request,
@@ -13,6 +14,7 @@ import {
 } from './message.js';
 import type { Reader } from './read-from-server.js';
 import { Reading } from './reading.js';
+import { intendedAnswer, splitRunOn } from './transports/stray-text.js';
 import type { OpenTransport, Outgoing, Transport } from './transports/transport.js';
 import { META, type Era } from './versions.js';
 
@@ -49,8 +51,10 @@ interface Pending {
   readonly timer: NodeJS.Timeout | undefined;
   readonly answer: (response: Response) => void;
   readonly abandon: (error: unknown) => void;
-  /** Set while garbage on a shared channel may have been this request's answer. */
+  /** Set while it waits for a better answer than one that was broken, or ran on from other output. */
   doubt?: NodeJS.Timeout;
+  /** Its answer, unless one comes on a line of its own. */
+  runOn?: Response;
   /** Set while its progress waits for a slow client, when the silence is not the server's. */
   stalled?: boolean;
   /** Set once its time is up, until progress that was still being read shows otherwise. */
@@ -59,7 +63,11 @@ interface Pending {
 
 const DELIVERY_TIMEOUT_MS = 10_000;
 const LINGER_MS = 1000;
-const DOUBT_MS = 2000;
+const BROKEN_ANSWER_MS = 2000;
+const RUN_ON_ANSWER_MS = 250;
+/** A line that ends with any other method quotes what Gatehouse sent. */
+const SERVER_METHOD =
+  /^(notifications\/(?!initialized|cancelled|roots)|elicitation\/|sampling\/|roots\/)/;
 /** Request ids count from 1, and the first is the handshake. */
 const HANDSHAKE_ID = '1';
 const NO_LONGER_WANTED = new Error('the reply is no longer wanted');
@@ -69,6 +77,9 @@ export class Peer implements Origin {
   readonly transport: Transport;
   private readonly pending = new Roster<Pending>();
   private readonly reading = new Reading();
+  /** The requests that a broken answer with no id may belong to. It is the one that gets no other. */
+  private unclaimed: { readonly ids: Set<string>; readonly failure: ServerFailure } | undefined;
+  private strayLines = 0;
   private nextId = 0;
   private retired = false;
   private closing: Promise<void> | undefined;
@@ -76,6 +87,7 @@ export class Peer implements Origin {
   constructor(private readonly options: PeerOptions) {
     this.transport = options.open({
       receive: (text) => this.receiveShared(text),
+      skipped: (head, tail, failure) => this.receiveSkipped(head, tail, failure),
       lost: (failure) => this.lose(failure),
     });
   }
@@ -106,6 +118,7 @@ export class Peer implements Origin {
       };
       const answer = (response: Response): void => {
         if (!settle()) return;
+        if (this.unclaimed?.ids.delete(id)) this.assignUnclaimed();
         // A reply that ends by itself keeps its socket for the next request.
         if (!this.transport.sharesChannel)
           lingering = setTimeout(() => exchange.abort(NO_LONGER_WANTED), LINGER_MS).unref();
@@ -121,11 +134,18 @@ export class Peer implements Origin {
         abandon(error);
       };
       const onAbort = (): void => cancel(signal?.reason);
+      const { strayLines } = this;
       const giveUp = (ms: number): void => {
         request.overdue = true;
+        const noise = this.strayLines > strayLines ? ', and sent text that is not JSON-RPC' : '';
         this.reading.after(() => {
           if (this.pending.get(id)?.overdue && !request.stalled)
-            cancel(new ServerFailure('outcome_unknown', `it did not answer within ${ms / 1000} s`));
+            cancel(
+              new ServerFailure(
+                'outcome_unknown',
+                `it did not answer within ${ms / 1000} s${noise}`,
+              ),
+            );
         });
       };
       const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs, timeoutMs);
@@ -175,7 +195,10 @@ export class Peer implements Origin {
     }),
   ): Promise<void> {
     this.closing ??= this.transport.close();
-    for (const { abandon } of [...this.pending]) abandon(failure);
+    for (const { runOn, answer, abandon } of [...this.pending]) {
+      if (runOn) answer(runOn);
+      else abandon(failure);
+    }
     return this.closing;
   }
 
@@ -203,22 +226,73 @@ export class Peer implements Origin {
     void this.post(notificationText('notifications/cancelled', notice));
   }
 
-  /** Many servers log to their output, so garbage fails only a request that then stays silent. */
+  /** Many servers log to their output, so text that is no message fails only a request that it was meant to answer. */
   private async receiveShared(text: string): Promise<void> {
     try {
       await this.receive(text);
     } catch (error) {
-      if (!this.transport.sharesChannel) return;
-      for (const request of this.pending) {
-        if (request.id === HANDSHAKE_ID || !request.timer) continue;
-        const giveUp = (): void => {
-          if (!this.pending.get(request.id)?.doubt) return;
-          request.abandon(error);
-          this.lose();
-        };
-        request.doubt ??= setTimeout(() => this.reading.after(giveUp), DOUBT_MS);
-      }
+      if (!this.transport.sharesChannel || !(error instanceof ServerFailure)) return;
+      const stray = await this.receiveRunOn(text).catch(() => text);
+      this.strayLines++;
+      this.transport.log?.(stray);
+      this.failIfAnswer(stray, error);
     }
+  }
+
+  /** Takes the message that ends a line, if there is one, and gives what is left. */
+  private async receiveRunOn(line: string): Promise<string> {
+    const split = splitRunOn(line);
+    if (!split) return line;
+    const read = Promise.resolve(this.options.read(split.message));
+    await this.reading.track(read.then(() => undefined));
+    const [message] = await read;
+    if (message?.kind === 'response') {
+      const request = this.pending.get(message.id);
+      if (!request) return line;
+      request.runOn = message;
+      this.unlessAnswered(request, RUN_ON_ANSWER_MS, () => request.answer(message));
+    } else if (message && SERVER_METHOD.test(message.method)) {
+      await this.dispatch(message, undefined);
+    } else return line;
+    return split.before;
+  }
+
+  private receiveSkipped(head: string, tail: string, failure: ServerFailure): void {
+    this.transport.log?.(undefined);
+    this.failIfAnswer(`${head}${tail}`, failure, true);
+  }
+
+  private failIfAnswer(text: string, failure: ServerFailure, isWhole = false): void {
+    const answer = intendedAnswer(text, isWhole);
+    if (answer?.id !== undefined) return this.failUnlessAnswered(answer.id, failure);
+    if (!answer) return;
+    const waiting = [...this.pending].filter(
+      ({ id, timer, doubt }) => timer && !doubt && id !== HANDSHAKE_ID,
+    );
+    this.unclaimed = { ids: new Set(waiting.map(({ id }) => id)), failure };
+    this.assignUnclaimed();
+  }
+
+  private assignUnclaimed(): void {
+    if (this.unclaimed?.ids.size !== 1) return;
+    for (const id of this.unclaimed.ids) this.failUnlessAnswered(id, this.unclaimed.failure);
+    this.unclaimed = undefined;
+  }
+
+  private failUnlessAnswered(id: string, failure: ServerFailure): void {
+    const request = this.pending.get(id);
+    if (request && !request.doubt)
+      this.unlessAnswered(request, BROKEN_ANSWER_MS, () => request.abandon(failure));
+  }
+
+  /** A log line can look like an answer, and the true one then follows it closely. */
+  private unlessAnswered(request: Pending, ms: number, settle: () => void): void {
+    clearTimeout(request.doubt);
+    const doubt = setTimeout(
+      () => this.reading.after(() => request.doubt === doubt && settle()),
+      ms,
+    );
+    request.doubt = doubt;
   }
 
   private async receive(text: string, replyTo?: string): Promise<void> {
@@ -233,7 +307,9 @@ export class Peer implements Origin {
 
   private async dispatch(message: Message, replyTo: string | undefined): Promise<void> {
     if (message.kind === 'response') {
-      if (message.error && message.id === 'null') {
+      // Some servers answer a notification that they do not know.
+      const isForNotice = replyTo === undefined && message.error?.code === RPC_ERROR.methodNotFound;
+      if (message.error && message.id === 'null' && !isForNotice) {
         throw new ServerFailure(
           'outcome_unknown',
           `it could not read a request: ${clip(String(message.error.message))}`,

@@ -93,7 +93,8 @@ export class ServerConnection {
           await options.beforeRepeat?.();
           continue;
         }
-        this.blame(error);
+        // A call that asked for too much says nothing of the server's health.
+        if (options.repeatable || !error.facts.tooLarge) this.blame(error);
         throw error;
       }
     }

@@ -5,24 +5,40 @@ import { readLines } from '#libs/mcp';
 const LONGEST_LINE = 65_536;
 const KEPT_OF_A_LINE = 2000;
 
-/** Reads to the end, so that the process never blocks on it, and passes on each line without secrets. */
+/** Colours would hide where a secret begins. */
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\u001b\[[\d;]*m/g;
+
+/** Takes the lines of one of a process's outputs, and passes each on without secrets. */
+export function logTo(
+  take: (line: string) => void,
+  secrets: KnownSecrets,
+): (line: string | undefined) => void {
+  let inPrivateKey = false;
+  return (written) => {
+    if (written === undefined || written.length > LONGEST_LINE)
+      return take('[a line past the size limit was left out]');
+    const line = written.replace(COLOUR, '').trimEnd();
+    if (!line) return;
+    if (inPrivateKey) inPrivateKey = !line.includes('-----END');
+    else take(printable(clip(redactText(secrets.fromText(line)), KEPT_OF_A_LINE)) || REDACTED);
+    if (
+      line.includes('PRIVATE KEY') &&
+      line.lastIndexOf('-----BEGIN') > line.lastIndexOf('-----END')
+    )
+      inPrivateKey = true;
+  };
+}
+
+/** Reads to the end, so that the process never blocks on it. */
 export async function readStderr(
   stream: AsyncIterable<Buffer>,
   secrets: KnownSecrets,
   take: (line: string) => void,
 ): Promise<void> {
-  let inPrivateKey = false;
+  const log = logTo(take, secrets);
   try {
-    for await (const line of readLines(stream, LONGEST_LINE)) {
-      if (line === undefined) take('[a line past the size limit was left out]');
-      else if (inPrivateKey) inPrivateKey = !line.includes('-----END');
-      else take(printable(clip(redactText(secrets.fromText(line)), KEPT_OF_A_LINE)) || REDACTED);
-      if (
-        line?.includes('PRIVATE KEY') &&
-        line.lastIndexOf('-----BEGIN') > line.lastIndexOf('-----END')
-      )
-        inPrivateKey = true;
-    }
+    for await (const line of readLines(stream, LONGEST_LINE)) log(line);
   } catch {
     // The process is gone.
   }

@@ -71,8 +71,8 @@ export function isEventStream(response: Inbound): boolean {
   return response.statusCode === 200 && mediaTypeOf(response) === 'text/event-stream';
 }
 
-/** Only a 401, or a 404 for the session, shows that a request was not run. */
-export function statusFailure(status: number, inSession: boolean): ServerFailure {
+/** By itself, only a 401 shows that a request was not run. */
+export function statusFailure(status: number): ServerFailure {
   if (status === 401)
     return new ServerFailure(
       'not_run',
@@ -81,8 +81,7 @@ export function statusFailure(status: number, inSession: boolean): ServerFailure
         unauthorized: true,
       },
     );
-  const kind = status === 404 && inSession ? 'session_lost' : 'outcome_unknown';
-  return new ServerFailure(kind, `it answered HTTP ${status}`, {
+  return new ServerFailure('outcome_unknown', `it answered HTTP ${status}`, {
     wrongDialect: [200, 400, 404, 405, 406].includes(status),
   });
 }

@@ -1,9 +1,12 @@
-import type { Egress } from '#libs/egress';
+import type { Egress, Inbound } from '#libs/egress';
+import type { Signal } from '#libs/lean';
 import { ServerFailure } from '../failure.js';
 import { Credentials, type HttpTarget } from './credentials.js';
 import { asFailure, decodedBody, discard, isEventStream, statusFailure } from './http-body.js';
+import { forgottenSession, readRejection } from './rejection.js';
 import type { Room } from './room.js';
-import { readEvents } from './sse.js';
+import { SkippedMessage } from './skipped-message.js';
+import { readSharedEvents } from './sse.js';
 import type { Outgoing, Transport, TransportEvents } from './transport.js';
 
 /** The transport of 2024-11-05: one long GET for all that the server says, and a POST for each message to it. */
@@ -32,29 +35,28 @@ export class HttpSseTransport implements Transport {
     this.endpoint.catch(() => undefined);
   }
 
-  async send({ text: body, signal }: Outgoing): Promise<void> {
-    const headers = { 'content-type': 'application/json' };
-    const response = await this.credentials
-      .send({
-        url: await this.endpoint,
-        method: 'POST',
-        headers,
-        body,
-        signal,
-        followRedirects: false,
-      })
-      .catch((error: unknown) => Promise.reject(asFailure(error)));
-    discard(response);
+  async send({ text, signal }: Outgoing): Promise<void> {
+    const response = await this.post(text, signal);
     const status = response.statusCode;
-    if (status < 300) return;
-    if (status === 404 || status === 400) this.events.lost();
-    throw statusFailure(status, true);
+    if (status < 300) return discard(response);
+    const rejection = await readRejection(response, this.room);
+    const forgotten = await forgottenSession(rejection, this.post, this.room, true);
+    if (forgotten || status === 404 || status === 400) this.events.lost();
+    throw forgotten ?? statusFailure(status);
   }
 
   close(): Promise<void> {
     this.closed.abort();
     return Promise.resolve();
   }
+
+  private readonly post = async (body: string, signal: Signal): Promise<Inbound> => {
+    const headers = { 'content-type': 'application/json' };
+    const url = await this.endpoint;
+    return this.credentials
+      .send({ url, method: 'POST', headers, body, signal, followRedirects: false })
+      .catch((error: unknown) => Promise.reject(asFailure(error)));
+  };
 
   private async read(url: URL, announce: (endpoint: URL) => void): Promise<void> {
     const { credentials, closed } = this;
@@ -68,12 +70,12 @@ export class HttpSseTransport implements Transport {
     });
     if (!isEventStream(response)) {
       discard(response);
-      throw statusFailure(response.statusCode, false);
+      throw statusFailure(response.statusCode);
     }
-    for await (const { event = 'message', data } of readEvents(
+    for await (const { event = 'message', data } of readSharedEvents(
       decodedBody(response),
       this.room,
-      {},
+      (failure) => new SkippedMessage(failure, this.events),
     )) {
       if (event === 'message') await this.events.receive(data);
       if (event !== 'endpoint') continue;

@@ -12,6 +12,7 @@ import {
   readText,
   statusFailure,
 } from './http-body.js';
+import { forgottenSession, readRejection, type Probe } from './rejection.js';
 import type { Room } from './room.js';
 import { readEvents, type StreamPosition } from './sse.js';
 import type { Outgoing, Receive, Transport, TransportEvents } from './transport.js';
@@ -19,9 +20,10 @@ import type { Outgoing, Receive, Transport, TransportEvents } from './transport.
 type Reply = NonNullable<Outgoing['reply']>;
 
 const EVENT_STREAM = 'text/event-stream';
-const MAX_ERROR_BYTES = 2 ** 20;
-/** The status already tells of the failure, so a body that never ends must not hold it up. */
-const ERROR_PATIENCE_MS = 2000;
+const POST_HEADERS = {
+  'content-type': 'application/json',
+  accept: `application/json, ${EVENT_STREAM}`,
+};
 /** Some servers hold back a stream's headers until its first event. */
 const LISTEN_PATIENCE_MS = 200;
 const MAX_RETRY_MS = 30_000;
@@ -50,16 +52,13 @@ export class HttpTransport implements Transport {
 
   async send({ text, repeatable, signal, reply, headers: mirrored }: Outgoing): Promise<void> {
     try {
-      const headers = extend(mirrored ?? {}, {
-        'content-type': 'application/json',
-        accept: `application/json, ${EVENT_STREAM}`,
-      });
+      const headers = extend(mirrored ?? {}, POST_HEADERS);
       const response = await this.request('POST', headers, {
         body: text,
         signal,
         followRedirects: repeatable,
       });
-      if (response.statusCode >= 300) return await this.readRejection(response, reply);
+      if (response.statusCode >= 300) return await this.handleRejection(response, reply);
       this.joinSession(response, mirrored === undefined);
       if (reply) await this.readAnswer(response, reply, signal);
       else discard(response);
@@ -87,6 +86,11 @@ export class HttpTransport implements Transport {
     return 'mcp-session-id' in this.sessionHeaders;
   }
 
+  /** The handshake of a session is over, whether or not the server gave it an id. */
+  private get isInitialized(): boolean {
+    return 'mcp-protocol-version' in this.sessionHeaders;
+  }
+
   private request(
     method: Outbound['method'],
     headers: Outbound['headers'],
@@ -100,28 +104,35 @@ export class HttpTransport implements Transport {
 
   /** The handshake settles the address and the session, so that no call has to follow a redirect. */
   private joinSession({ headers, url }: Inbound, hasSessions: boolean): void {
-    if ('mcp-protocol-version' in this.sessionHeaders) return;
+    if (this.isInitialized) return;
     this.url = url;
     const session = headers['mcp-session-id'];
     if (hasSessions && typeof session === 'string') this.sessionHeaders['mcp-session-id'] = session;
   }
 
-  private async readRejection(response: Inbound, reply: Reply | undefined): Promise<void> {
-    const status = response.statusCode;
-    const giveUp = setTimeout(() => response.body.destroy(), ERROR_PATIENCE_MS);
-    const text = await readText(response, { ...this.room, maxBytes: MAX_ERROR_BYTES }).catch(
-      () => '',
-    );
-    clearTimeout(giveUp);
-    const failure = statusFailure(status, this.hasSession);
+  private async handleRejection(response: Inbound, reply: Reply | undefined): Promise<void> {
+    const rejection = await readRejection(response, this.room);
+    const { status, text } = rejection;
+    const forgotten =
+      reply &&
+      this.isInitialized &&
+      (await forgottenSession(rejection, this.probe, this.room, this.hasSession));
+    if (forgotten) {
+      this.events.lost();
+      throw forgotten;
+    }
+    const failure = statusFailure(status);
     // The status may come with a JSON-RPC error for this very request, which is the answer.
     if (failure.kind === 'outcome_unknown' && mediaTypeOf(response) === 'application/json')
       await reply?.receive(text).catch(() => undefined);
     if (reply?.isAnswered()) return;
-    // Many servers say 400 for a session that they have forgotten, though only 404 proves it.
+    // The server may have moved, or changed its dialect.
     if (status <= 400 || status === 404) this.events.lost();
     throw failure;
   }
+
+  private readonly probe: Probe = (body, signal) =>
+    this.request('POST', POST_HEADERS, { body, signal, followRedirects: false });
 
   private async readAnswer(response: Inbound, reply: Reply, signal: Signal): Promise<void> {
     const type = mediaTypeOf(response);

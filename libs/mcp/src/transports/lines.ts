@@ -1,16 +1,25 @@
 const LINE_FEED = 0x0a;
 const decoder = new TextDecoder();
 
+/** Is shown a line past the limit as it goes by. */
+interface Skipping {
+  add(text: string): void;
+  end(): void;
+}
+
 /** Each line that is not blank. A line past the limit gives `undefined` at once, and is skipped. */
 export async function* readLines(
   stream: AsyncIterable<Buffer>,
   maxBytes: number,
+  skip?: () => Skipping,
 ): AsyncGenerator<string | undefined> {
   let parts: Buffer[] = [];
   let size = 0;
+  let skipping: Skipping | undefined;
   const take = (): string => {
+    skipping?.end();
     const line = decoder.decode(Buffer.concat(parts)).trimEnd();
-    [parts, size] = [[], 0];
+    [parts, size, skipping] = [[], 0, undefined];
     return line;
   };
 
@@ -23,9 +32,11 @@ export async function* readLines(
       if (size <= maxBytes) {
         parts.push(chunk.subarray(start, end));
       } else if (wasWithinLimit) {
-        parts = [];
+        skipping = skip?.();
+        for (const part of parts.splice(0)) skipping?.add(part.toString('latin1'));
         yield undefined;
       }
+      skipping?.add(chunk.toString('latin1', start, end));
       const line = lineFeed === -1 ? '' : take();
       if (line) yield line;
       start = end + 1;

@@ -14,6 +14,7 @@ export function tooLarge(maxBytes: number): ServerFailure {
   return new ServerFailure(
     'outcome_unknown',
     `it sent a message over the size limit of ${describeSize(maxBytes)}`,
+    { tooLarge: true },
   );
 }
 

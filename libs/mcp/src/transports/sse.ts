@@ -1,5 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { ServerFailure } from '../failure.js';
 import { noRoomFor, tooLarge, type Room } from './room.js';
+import type { SkippedMessage } from './skipped-message.js';
 
 /** Line breaks in JSON are only ever whitespace, so they can become `data:` lines. */
 export function sseEvent(json: string): string {
@@ -58,6 +60,67 @@ export async function* readEvents(
       // A keep-alive comment is no event, but its blank line also empties the parser.
       if (/\n\r?\n$/.test(text.slice(-3))) held = 0;
       if (held === 0) claim?.release();
+    }
+  } finally {
+    claim?.release();
+  }
+}
+
+/**
+ * For a stream that carries the answers to all requests. An event that finds no room is skipped,
+ * where `readEvents` would end the stream.
+ */
+export async function* readSharedEvents(
+  body: AsyncIterable<Buffer>,
+  room: Room,
+  skip: (failure: ServerFailure) => Pick<SkippedMessage, 'add' | 'end'>,
+): AsyncGenerator<EventSourceMessage> {
+  const { maxBytes } = room;
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => events.push(event) });
+  const decoder = new TextDecoder();
+  const claim = room.claim?.();
+  let skipped: ReturnType<typeof skip> | undefined;
+  let [held, size, last] = ['', 0, ''];
+  let afterCr = false;
+
+  const startSkipping = (failure: ServerFailure, data: string): void => {
+    skipped = skip(failure);
+    skipped.add(data);
+    held = '';
+    claim?.release();
+  };
+
+  try {
+    for await (const chunk of body) {
+      const text = decoder.decode(chunk, { stream: true });
+      const rest = afterCr && text.startsWith('\n') ? text.slice(1) : text;
+      if (text) afterCr = text.endsWith('\r');
+      // Each line, or as much of it as has come.
+      for (const [piece] of rest.replace(/\r\n?/g, '\n').matchAll(/[^\n]+\n?|\n/g)) {
+        const endsEvent = piece === '\n' && last === '\n';
+        last = piece.slice(-1);
+        size += Buffer.byteLength(piece);
+        if (skipped) skipped.add(piece);
+        else {
+          held += piece;
+          const failure =
+            size > maxBytes + FRAMING_BYTES
+              ? tooLarge(maxBytes)
+              : noRoomFor(Math.min(size, maxBytes), claim);
+          if (failure) startSkipping(failure, held.slice(held.indexOf('data:') + 'data:'.length));
+        }
+        if (!endsEvent) continue;
+
+        parser.feed(held);
+        const event = events.pop();
+        if (event && Buffer.byteLength(event.data) > maxBytes)
+          startSkipping(tooLarge(maxBytes), event.data);
+        else if (event?.data.trim()) yield event;
+        skipped?.end();
+        claim?.release();
+        [held, size, skipped] = ['', 0, undefined];
+      }
     }
   } finally {
     claim?.release();

@@ -4,6 +4,7 @@ import type { SandboxedProcess } from '#libs/sandbox';
 import { ServerFailure } from '../failure.js';
 import { readLines } from './lines.js';
 import { tooLarge } from './room.js';
+import { SkippedMessage } from './skipped-message.js';
 import type { Outgoing, Transport, TransportEvents } from './transport.js';
 
 const EXIT_PATIENCE_MS = 500;
@@ -11,11 +12,13 @@ const EXIT_PATIENCE_MS = 500;
 /** One message a line, to and from one process. */
 export class StdioTransport implements Transport {
   readonly sharesChannel = true;
+  private hasWritten = false;
 
   constructor(
     private readonly launched: Promise<SandboxedProcess>,
     private readonly maxMessageBytes: number,
     private readonly events: TransportEvents,
+    readonly log?: Transport['log'],
   ) {
     launched.then((process) => this.read(process)).catch(() => undefined);
   }
@@ -24,8 +27,15 @@ export class StdioTransport implements Transport {
     const { stdin } = await this.launched.catch((cause: unknown) => {
       throw new ServerFailure('not_run', describeError(cause), { cause });
     });
-    // A line break in JSON is only whitespace. A failed write shows as the process's exit.
-    await new Promise((written) => stdin.write(`${text.replace(/[\r\n]/g, ' ')}\n`, written));
+    const isFirst = !this.hasWritten;
+    this.hasWritten = true;
+    // A line break in JSON is only whitespace.
+    const line = `${text.replace(/[\r\n]/g, ' ')}\n`;
+    const failed = await new Promise((written) => stdin.write(line, written));
+    // For a process that never took a message, its exit will say more.
+    if (!failed || isFirst) return;
+    this.events.lost();
+    throw new ServerFailure('session_lost', 'its process had ended');
   }
 
   async close(): Promise<void> {
@@ -48,11 +58,11 @@ export class StdioTransport implements Transport {
   }
 
   private async readMessages({ stdout }: SandboxedProcess): Promise<void> {
+    const { maxMessageBytes, events } = this;
+    const skip = (): SkippedMessage => new SkippedMessage(tooLarge(maxMessageBytes), events);
     try {
-      for await (const line of readLines(stdout, this.maxMessageBytes)) {
-        if (line === undefined) return this.events.lost(tooLarge(this.maxMessageBytes));
-        await this.events.receive(line);
-      }
+      for await (const line of readLines(stdout, maxMessageBytes, skip))
+        if (line !== undefined) await events.receive(line);
     } catch {
       // The pipe broke, and the exit will say why.
     }

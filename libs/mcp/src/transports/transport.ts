@@ -17,6 +17,8 @@ export interface Outgoing {
 export interface TransportEvents {
   /** A message that the transport cannot tie to a request. */
   readonly receive: Receive;
+  /** A message on a shared channel that was too large to keep, but for its two ends. */
+  readonly skipped: (head: string, tail: string, failure: ServerFailure) => void;
   /** Later requests need a new transport. With a failure, those under way can get no answer either. */
   readonly lost: (failure?: ServerFailure) => void;
 }
@@ -28,6 +30,8 @@ export interface Transport {
   send(message: Outgoing): Promise<void>;
   /** Called with the agreed version once the handshake is answered. */
   agreeOn?(protocolVersion: string): void;
+  /** Takes output that is no message, where a server may write any. Undefined stands for a line that is too long. */
+  readonly log?: (line: string | undefined) => void;
   /** Starts to take the messages that the server sends on its own. */
   listen?(): Promise<void>;
   close(): Promise<void>;

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import type { Inbound } from '#libs/egress';
+import { clip, isObject } from '#libs/json';
+import { ServerFailure } from '../failure.js';
+import { RPC_ERROR } from '../message.js';
+import { discard, readText } from './http-body.js';
+import type { Room } from './room.js';
+
+/** What a server said with an HTTP status of 300 or more. */
+export interface Rejection {
+  readonly status: number;
+  readonly text: string;
+  /** The message of its JSON-RPC error, or else all of its text. It may hold a credential. */
+  readonly message: string;
+  readonly code?: unknown;
+  /** The error has an id of the kind that Gatehouse gives its requests. */
+  readonly isAnswer: boolean;
+}
+
+/** Posts a message in the session. */
+export type Probe = (text: string, signal: AbortSignal) => Promise<Inbound>;
+
+const MAX_ERROR_BYTES = 2 ** 20;
+/** The status already tells of the failure, so a body that never ends must not hold it up. */
+const ERROR_PATIENCE_MS = 2000;
+const PROBE_PATIENCE_MS = 5000;
+const ABOUT_SESSION =
+  /session|not initiali[sz]ed|no (active )?transport|connection not established/i;
+/** Others may be about credentials, load or a fault, none of which a new session mends. */
+const MAY_MEAN_FORGOTTEN = [400, 404, 409, 410, 412, 422];
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function readRejection(response: Inbound, room: Room): Promise<Rejection> {
+  const giveUp = setTimeout(() => response.body.destroy(), ERROR_PATIENCE_MS);
+  const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(() => '');
+  clearTimeout(giveUp);
+  const body = parse(text);
+  const { error, id } = isObject(body) ? body : {};
+  const { message, code } = isObject(error) ? error : {};
+  return {
+    status: response.statusCode,
+    text,
+    message: clip(typeof message === 'string' ? message : text, 2000),
+    code,
+    isAnswer: isObject(error) && typeof id === 'number',
+  };
+}
+
+async function rejectionOfPing(probe: Probe, room: Room): Promise<Rejection | undefined> {
+  const ping = `{"jsonrpc":"2.0","id":"probe-${randomUUID()}","method":"ping"}`;
+  const response = await probe(ping, AbortSignal.timeout(PROBE_PATIENCE_MS)).catch(() => undefined);
+  if (response && response.statusCode >= 300) return readRejection(response, room);
+  if (response) discard(response);
+  return undefined;
+}
+
+const mayMeanForgotten = ({ status, message }: Rejection): boolean =>
+  MAY_MEAN_FORGOTTEN.includes(status) || (status >= 400 && ABOUT_SESSION.test(message));
+
+/**
+ * The failure of a request, if the server has forgotten its session. The protocol says so with 404,
+ * but servers use other statuses too, and the same ones for a tool's own errors. A ping tells them
+ * apart. If it is turned away in the very same words about the session, the request was never read.
+ */
+export async function forgottenSession(
+  rejection: Rejection,
+  probe: Probe,
+  room: Room,
+  hasSessionId: boolean,
+): Promise<ServerFailure | undefined> {
+  const { status, message, isAnswer } = rejection;
+  const cause = `it answered HTTP ${status}, and has forgotten the session`;
+  const namesSession = ABOUT_SESSION.test(message);
+  if (!mayMeanForgotten(rejection) || !(hasSessionId || namesSession)) return undefined;
+  const isNotFound = status === 404 && hasSessionId;
+  if (isNotFound && (namesSession || !isAnswer)) return new ServerFailure('session_lost', cause);
+
+  const other = await rejectionOfPing(probe, room);
+  if (!other || other.code === RPC_ERROR.methodNotFound || !mayMeanForgotten(other))
+    return undefined;
+  const wasUnread =
+    other.status === status &&
+    other.message === message &&
+    (isNotFound || (status < 500 && namesSession));
+  return new ServerFailure(wasUnread ? 'session_lost' : 'outcome_unknown', cause);
+}
