@@ -8,7 +8,7 @@ import {
   typesOf,
   withNumericBounds,
 } from './habits.js';
-import type { Engine } from './patterns.js';
+import { hasTwoReadings, type Engine } from './patterns.js';
 import { pointerTo, References } from './references.js';
 import {
   addToAllOf,
@@ -173,7 +173,9 @@ class Normalizer {
       case 'uniqueItems':
         return typeof value === 'boolean' ? keep(value) : 'it is not true or false';
       case 'pattern':
-        return isName(value) ? (this.engine(value).flaw ?? keep(value)) : 'it is not a string';
+        if (!isName(value)) return 'it is not a string';
+        if (hasTwoReadings(value)) this.gaps.loose.add(part);
+        return this.engine(value).flaw ?? keep(value);
       case 'format':
         // Formats are not checked, but a server may tell the forms of a `oneOf` apart by them.
         return void this.gaps.loose.add(part);

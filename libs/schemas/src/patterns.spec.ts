@@ -18,3 +18,12 @@ it.each(['^[\\w\\s]+$', '^a\\sb$'])('reads the spaces in %s as JavaScript does',
   const { validate } = compileSchema({ pattern });
   expect([validate('a\u00a0b'), typeof validate('a-b')]).toEqual([undefined, 'string']);
 });
+
+it.each([
+  ['^\\w+$', 'José', 'a b'],
+  ['^[\\w-.]+$', '東京-1.a', 'a/b'],
+  ['^[^\\w]+$', 'é', 'e'],
+])('%s takes what Python or JavaScript would', (pattern, fitting, other) => {
+  const { validate } = compileSchema({ pattern });
+  expect([validate(fitting), typeof validate(other)]).toEqual([undefined, 'string']);
+});

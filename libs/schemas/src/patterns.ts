@@ -12,6 +12,8 @@ export type Engine = ((source: string) => Pattern) & { code: string };
 const MAX_PATTERN_LENGTH = 2048;
 
 const MAX_SIZE_OF_ALL = 50_000;
+const SIZE_OF_LETTERS = 250;
+const LETTERS = '\\p{L}\\p{M}\\p{N}\\w';
 const SPACES = '\\s\\x0b\\p{Z}\\x{feff}';
 
 /** A counted repeat is compiled as that many copies. For a group, the whole pattern is an upper bound. */
@@ -23,14 +25,17 @@ function compiledSize(source: string): number {
   );
 }
 
-/** In RE2, `\s` is ASCII only. */
-function withUnicodeSpaces(source: string): string {
+/** In RE2, `\s` and `\w` are ASCII only. */
+function widened(source: string, escape: string, characters: string): string {
   let inClass = false;
   return source.replace(/\\.|[[\]]/gs, (token) => {
     if (token.length === 1) inClass = token === '[';
-    return token === '\\s' ? (inClass ? SPACES : `[${SPACES}]`) : token;
+    return token === escape ? (inClass ? characters : `[${characters}]`) : token;
   });
 }
+
+/** `\w` takes the letters of every script in Python, and not in JavaScript. Either reading will do. */
+export const hasTwoReadings = (source: string): boolean => source.includes('\\w');
 
 /** Linear-time patterns for one schema, each compiled once. */
 export function patternEngine(): Engine {
@@ -42,15 +47,19 @@ export function patternEngine(): Engine {
     const skipped = (flaw: string): Pattern => ({ flaw, test: () => true, toString });
     if (source.length > MAX_PATTERN_LENGTH)
       return skipped(`a pattern is over the limit of ${MAX_PATTERN_LENGTH} characters`);
-    const size = compiledSize(source);
+    // The letters of all scripts are a class of many hundred ranges.
+    const size = compiledSize(source) + (source.split('\\w').length - 1) * SIZE_OF_LETTERS;
     if (size > room)
       return skipped(
         `the patterns are over the limit of ${MAX_SIZE_OF_ALL} characters, with repeats written out`,
       );
     room -= size;
     try {
-      const compiled = RE2JS.compile(withUnicodeSpaces(RE2JS.translateRegExp(source)));
-      return { test: (text) => compiled.test(text), toString };
+      const translated = widened(RE2JS.translateRegExp(source), '\\s', SPACES);
+      const compiled = RE2JS.compile(translated);
+      if (!hasTwoReadings(source)) return { test: (text) => compiled.test(text), toString };
+      const inPython = RE2JS.compile(widened(translated, '\\w', LETTERS));
+      return { test: (text) => compiled.test(text) || inPython.test(text), toString };
     } catch {
       return skipped('RE2 cannot run the pattern');
     }
