@@ -100,7 +100,8 @@ test('a call that ran and ended its session is not repeated', async () => {
 test.each(['streamableHttp', 'sse'])(
   'the reference server is restarted between calls, on %s',
   async (transport) => {
-    let { program, url, port } = await startEverything(transport);
+    const { url, port, ...first } = await startEverything(transport);
+    let { program } = first;
     try {
       const tenant = await deployment.signUp();
       const { proxyUrl } = await tenant.api('POST', '/servers', { name: 'everything', url });

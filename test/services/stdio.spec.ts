@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { eventually, ROOT, temporaryFolder } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
+import { firstText } from '../support/masking.js';
 import { codeOf, RawAgent, textOf } from '../support/raw-agent.js';
 import { referenceServer } from '../support/reference-servers.js';
 import { SDK_CLIENTS } from '../support/sdk-clients.js';
@@ -160,7 +161,7 @@ test('stderr can be read, and neither it nor a result has a secret', async () =>
   const { tenant, agent, server } = await unruly({
     env: { SERVICE_TOKEN: 'stored-credential', GREETING: 'hello' },
   });
-  expect(textOf(await agent.call('leak'))).toBe('[redacted] hello');
+  expect(firstText(await agent.call('leak'))).toBe('MASKED hello');
   const lines = await eventually(async () => {
     const texts = (await tenant.api('GET', '/servers/unruly/stderr')).items.map(({ text }) => text);
     return texts.includes('last line') && texts;
