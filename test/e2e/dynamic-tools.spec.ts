@@ -20,10 +20,10 @@ afterEach(async () => {
 });
 
 /** A session gets `list_issues` once it calls `load_toolset`. */
-async function withToolsets({ settings = {}, instructions = (_session) => undefined } = {}) {
+async function withToolsets({ settings = {}, instructions = undefined } = {}) {
   const state = { sessions: 0, argument: z.string(), hasStatus: true };
   const server = await serveSessions(() => {
-    const options = { instructions: instructions(state.sessions++) };
+    const options = { instructions: instructions?.(state.sessions++) };
     const server = new McpServer({ name: 'forge', version: '1' }, options);
     if (state.hasStatus) server.registerTool('status', {}, () => text('up'));
     server.registerTool('load_toolset', {}, () => {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Any } from 'typeorm';
 import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/db';
 import type { Finding } from '#libs/inspect';
@@ -55,10 +56,13 @@ export async function toolStates(
   });
   const pinned = await manager.findBy(Tool, named(all));
   const pins = new Map(pinned.map((pin) => [pin.name, pin]));
-  return new Map(
-    [
-      ...all.filter(({ name }) => !pins.has(name)),
-      ...(await manager.findBy(ToolChange, named(pinned))),
-    ].map((change) => [change.name, toolState(server, change, pins.get(change.name))]),
-  );
+  const states = new Map<string, ChangeState>();
+  for (const change of all)
+    if (!pins.has(change.name)) states.set(change.name, toolState(server, change, undefined));
+  for (const change of await manager.findBy(ToolChange, named(pinned))) {
+    states.set(change.name, toolState(server, change, pins.get(change.name)));
+    // Comparing large definitions must not hold up other requests.
+    await nextTurn();
+  }
+  return states;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/db';
 import type { Comparable, ToolDefinition } from '#libs/mcp';
 import { differenceFrom, fitsPin, noteToolChanges } from '#libs/servers';
+import { filterInSlices } from '../load/slices.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
 import type { Client } from './client.js';
@@ -106,7 +107,7 @@ export class ToolWatch {
     if (!tenant || server?.id !== this.server.id) return;
 
     const witnessed = new Set<string>();
-    const differing = offered.filter((tool) => {
+    const differing = await filterInSlices(offered, (tool) => {
       const { name, digest } = tool;
       const pin = server.tools.get(name);
       const fits = fitsPin(pin, tool, server.settings);

@@ -19,8 +19,9 @@ import {
 import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/identity';
 import { sortedJson } from '#libs/json';
 import { Keyring } from '#libs/keys';
-import { openTarget, pinnedTools, secretsOf, storedProfile } from '#libs/servers';
+import { differenceFrom, openTarget, pinnedTools, secretsOf, storedProfile } from '#libs/servers';
 import { parseDuration, parseRate } from '#libs/units';
+import { mapInSlices } from '../load/slices.js';
 import { compilePolicy } from './compile-policy.js';
 import type { RegisteredServer, Snapshot } from './snapshot.js';
 
@@ -66,6 +67,7 @@ export async function loadSnapshot(
       ? [[hash.toString('base64'), { keyId, caller, revokedAt, expiresAt }] as const]
       : [];
   });
+  await compareInSlices(rows);
   const servers = rows.servers.map((row) => registered(row, rows, keyring));
   const samePolicy = previous?.id === tenantId && previous.policyVersion === rows.policy.version;
   return {
@@ -103,11 +105,20 @@ export async function loadSnapshot(
   };
 }
 
-function registered(
-  row: Server,
-  rows: { readonly tools: readonly Tool[]; readonly changes: readonly ToolChange[] },
-  keyring: Keyring,
-): RegisteredServer {
+interface Definitions {
+  readonly tools: readonly Tool[];
+  readonly changes: readonly ToolChange[];
+}
+
+/** The first comparison of a large definition is slow. It is cached, so `pinnedTools` then holds nobody up. */
+async function compareInSlices({ tools, changes }: Definitions): Promise<void> {
+  if (changes.length === 0) return;
+  const keyOf = ({ serverId, name }: Tool | ToolChange): string => serverId + name;
+  const pins = new Map(tools.map((pin) => [keyOf(pin), pin]));
+  await mapInSlices(changes, (change) => differenceFrom(pins.get(keyOf(change)), change));
+}
+
+function registered(row: Server, rows: Definitions, keyring: Keyring): RegisteredServer {
   const { id, name: server, enabled, settings } = row;
   const target = openTarget(keyring, row);
   const profile = storedProfile(row);
