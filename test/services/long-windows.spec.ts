@@ -1,7 +1,8 @@
 import { freePort, eventually } from '../../tools/harness/program.js';
+import { Clock, DAY, HOUR, MINUTE } from '../support/clock.js';
 import { useDeployment } from '../support/deployment.js';
 import { codeOf, RawAgent } from '../support/raw-agent.js';
-import { atPort, programOf } from './helpers.js';
+import { atPort, programOf, readiness } from './helpers.js';
 
 const policyWith = (limits) => ({ allow: [{ name: 'everything', tools: ['*'] }], limits });
 
@@ -122,7 +123,35 @@ describe('with two proxies', () => {
     const during = await callAll(2).finally(() => deployment.postgres.start());
     expect(new Set(during.flat())).toEqual(new Set(['audit_unavailable']));
 
-    await eventually(async () => (await fetch(`${deployment.gatehouse.proxyUrl}/readyz`)).ok);
+    await eventually(async () => (await readiness(deployment.gatehouse.proxyUrl)) === 200);
     expect(await callAll(2)).toEqual(limits.map(() => ['ok', 'rate_limited']));
   });
+});
+
+describe("when the database's clock steps", () => {
+  const deployment = useDeployment({}, 'postgres');
+  const clock = new Clock();
+  beforeAll(async () => {
+    await clock.drive(deployment.postgres);
+    await eventually(async () => (await readiness(deployment.gatehouse.proxyUrl)) === 200);
+  });
+  afterAll(() => clock.remove());
+
+  it.each([700, -700])(
+    'by %d days and back, no use is lost, and none stays for years',
+    async (days) => {
+      clock.set(0);
+      const { agent } = await connect(deployment, { perTool: '3/h' });
+      expect(await inTurn(agent, 2)).toEqual(['ok', 'ok']);
+      clock.set(days * DAY);
+      expect(await inTurn(agent, 1)).toEqual(['ok']);
+      clock.set(0);
+      // A use that was made on a clock far behind is over.
+      const left = days < 0 ? ['ok'] : [];
+      expect(await inTurn(agent, left.length + 1)).toEqual([...left, 'rate_limited']);
+      clock.set(HOUR + MINUTE);
+      await eventually(async () => codeOf(await agent.call('read')) === 'ok');
+      expect(await inTurn(agent, 3)).toEqual(['ok', 'ok', 'rate_limited']);
+    },
+  );
 });
