@@ -17,7 +17,9 @@ describe('definitions', () => {
     const tools = [
       tool('plain'),
       tool('poisoned', { description: INJECTION }),
-      tool('broken', { inputSchema: { type: 'object', properties: { a: { $ref: '#/nowhere' } } } }),
+      tool('broken', {
+        inputSchema: { type: 'object', properties: { a: { enum: Array(20_001).fill(1) } } },
+      }),
     ];
     const policy = {
       allow: [{ tools: ['*'] }],

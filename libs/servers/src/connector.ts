@@ -22,7 +22,7 @@ import { Backoff } from './backoff.js';
 import { Bearer } from './bearer.js';
 import { Seats } from './seats.js';
 import { secretsOf } from './secrets.js';
-import { readStderr } from './stderr.js';
+import { logTo, readStderr } from './stderr.js';
 import { isCommand, type Target } from './target.js';
 
 export interface Connecting extends Omit<
@@ -127,7 +127,8 @@ export class Connector {
         void readStderr(process.stderr, secrets, stderr);
         return process;
       });
-      return new StdioTransport(launched, this.config.maxResponseBytes, events);
+      const log = logTo(stderr, secrets);
+      return new StdioTransport(launched, this.config.maxResponseBytes, events, log);
     };
     const connection: ServerConnection = new ServerConnection({
       ...connecting,
