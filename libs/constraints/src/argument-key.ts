@@ -29,9 +29,15 @@ export function checkAt(steps: string[], optional: boolean, check: ValueCheck): 
     const next = optional ? unlessNull(inner) : inner;
     return step === EVERY_ELEMENT
       ? everyElement(next)
-      : member(step, steps.slice(at).join('.').replaceAll('.[]', ''), optional, next);
+      : member(step, dottedKeys(steps.slice(at)), optional, next);
   }, atLeaf);
   return (args) => visit(args, '');
+}
+
+/** `a.b` and `a.b.c`, for the steps `a`, `b` and `c`. */
+function dottedKeys(steps: readonly string[]): string[] {
+  const names = steps.filter((step) => step !== EVERY_ELEMENT);
+  return names.slice(1).map((_name, at) => names.slice(0, at + 2).join('.'));
 }
 
 /** Many clients send null for what they leave out. */
@@ -50,7 +56,7 @@ function everyElement(next: Visit): Visit {
   };
 }
 
-function member(name: string, dotted: string, optional: boolean, next: Visit): Visit {
+function member(name: string, dotted: readonly string[], optional: boolean, next: Visit): Visit {
   const known = new Set([name]);
   return (value, parent) => {
     if (!isObject(value)) return `${parent} must be an object`;
@@ -59,7 +65,7 @@ function member(name: string, dotted: string, optional: boolean, next: Visit): V
       return `${place} must be spelled in exactly that case, and only once`;
     }
     // Some servers unfold a key such as "a.b", which would then go unchecked.
-    if (dotted !== name && Object.hasOwn(value, dotted)) {
+    if (dotted.some((key) => Object.hasOwn(value, key))) {
       return `${place} must be a nested object, not part of a key with dots`;
     }
     if (Object.hasOwn(value, name)) return next(value[name], place);

@@ -26,6 +26,11 @@ describe('finding arguments', () => {
       { 'x.y': 'b' },
       'x must be a nested object, not part of a key with dots',
     ],
+    [
+      { 'x.y.z': { ...a, optional: true } },
+      { 'x.y': { z: 'b' } },
+      'x must be a nested object, not part of a key with dots',
+    ],
     [{ x: { oneOf: ['/**'], path: { within: ['/w'] } } }, { x: '/v' }, 'x is outside /w'],
   ])('%j on %j', (mapping, args, expected) => {
     expect(argumentsSchema.parse(mapping)(args)).toBe(expected);
