@@ -1,31 +1,17 @@
 import { END, KEY_END } from '../strings.js';
+import { readBare, restOfWord } from './bare-values.js';
 import { isExample } from './example-values.js';
+import { isGenerated } from './generated.js';
+import { isHandleByContext, isPlainToken } from './handles.js';
+import { isWithin, lineBefore, NEW_LINE } from './lines.js';
 import type { Links } from './links.js';
-import { isGenerated, isSecretValue, type Holds } from './literals.js';
-import { NEW_LINE } from './margins.js';
-import {
-  holdsOf,
-  isHandleByContext,
-  isPlainToken,
-  NAME_END,
-  startOfName,
-  withWordsBefore,
-} from './names.js';
+import { isSecretValue } from './literals.js';
+import { holdsOf, NAME_END, startOfName, withWordsBefore, type Holds } from './names.js';
 import { AFTER_LABEL, readPair } from './pairs.js';
 import { remembered } from './remembered.js';
 import type { Add } from './span.js';
 import { isCredential } from './tokens.js';
-import {
-  isWithin,
-  lineBefore,
-  OPENING_QUOTE,
-  readBare,
-  readElement,
-  readQuoted,
-  readString,
-  restOfWord,
-  type Value,
-} from './values.js';
+import { OPENING_QUOTE, readElement, readQuoted, readString, type Value } from './values.js';
 
 const GAP = '[ \\t]{0,40}';
 /** A quote, a bracket or Markdown's stars after a name. */

@@ -1,6 +1,7 @@
 /* eslint-disable no-control-regex */
-import { isGenerated, isStandIn } from './literals.js';
+import { isGenerated } from './generated.js';
 import type { Add } from './span.js';
+import { isStandIn } from './stand-ins.js';
 
 /** A command up to the end of its line or the next command. A backslash continues the line. */
 const COMMAND =
@@ -35,7 +36,7 @@ const FLAG = / -(?:[a-zA-Z]{0,4}[uU]|[pa]|-[pu])/;
 
 /** Passwords given as flags. The same letter means other things to other programs. */
 export function findInCommandLines(text: string, add: Add): void {
-  if (!FLAG.test(text)) return;
+  if (!text.includes('-') || !FLAG.test(text)) return;
   for (const { 0: line, 1: program = '', index } of text.matchAll(COMMAND)) {
     const flag = PASSWORD_OF[program];
     if (!flag || !line.includes(' -')) continue;

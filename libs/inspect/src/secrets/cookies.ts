@@ -1,6 +1,7 @@
 /* eslint-disable no-control-regex */
-import { isGenerated, isStandIn } from './literals.js';
+import { isGenerated } from './generated.js';
 import type { Add } from './span.js';
+import { isStandIn } from './stand-ins.js';
 
 /** A `Cookie` or `Set-Cookie` header or field, or `--cookie`, and the pairs that follow it. */
 const HEADER =

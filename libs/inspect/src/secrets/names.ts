@@ -1,7 +1,7 @@
-/* eslint-disable no-control-regex */
 import { wordsOf } from '../words.js';
-import type { Holds } from './literals.js';
-import { withoutLineLabels } from './margins.js';
+
+/** What a name says of its value. People choose passwords, machines issue tokens, and a secret may be either. */
+export type Holds = 'password' | 'secret' | 'token';
 
 /** Says which of several, after the word that matters: `API_KEY_2`, `password_prod`. */
 const VARIANT =
@@ -20,17 +20,17 @@ const TOKEN = /(?:token|(?:^| )(?:o?auth|authorization)|(?:session|client) ?key|
 const MESSAGE =
   /\b(?:invalid|incorrect|wrong|bad|missing|forgot|enter|repeat|change|reset|show|hide|errors?|label|messages?)\b/;
 /** Made to be shown. */
-const PUBLIC = /(?:^| )(?:public|publishable)(?: |key|$)/;
-const PAGING_WORDS =
+export const PUBLIC = /(?:^| )(?:public|publishable)(?: |key|$)/;
+export const PAGING_WORDS =
   'pag(?:e|ing|ination)|next|prev(?:ious)?|cursor|continu(?:e|ation)|scroll|resum(?:e|ption)|sync';
 /** A token for the next page, or one that a form sends back. */
 const SENT_BACK = tokenOf(PAGING_WORDS, '[cx]srf(?:middleware)?|authenticity');
-const PLACE_WORDS =
+export const PLACE_WORDS =
   'delta|skip|start(?:ing)?|after|before|forward|backward|(?:book)?mark(?:er)?|offset|more';
 /** A token that marks a place, or names a thing or a request. */
 const HANDLE = tokenOf(
   PLACE_WORDS,
-  'batch|list|set|(?:result|record|item|row|file)s?|folder|doc(?:ument)?|node|obj(?:ect)?|resource',
+  'batch|list|result set|(?:result|record|item|row|file)s?|folder|doc(?:ument)?|node|obj(?:ect)?|resource',
   '(?:spread)?sheet|table|block|wiki|parent|image|video|media|asset|attachment',
   'upload|download|import|export|task|job|action|query|search|request|client|idempotency',
   'change|update|sequence|version|lock|lease|progress|cancel(?:lation)?|confirm(?:ation)?',
@@ -46,7 +46,8 @@ function tokenOf(...words: string[]): RegExp {
 /** What a name says that its value is, or nothing if that is no secret. */
 export function holdsOf(name: string): Holds | undefined {
   const words = wordsOf(name.replace(VARIANTS, '')).replace(/ data$/, '');
-  if (PUBLIC.test(words) || /^(?:OLD)?PWD$/.test(name)) return undefined;
+  if ((PUBLIC.test(words) && /(?:key|token)$/.test(words)) || /^(?:OLD)?PWD$/.test(name))
+    return undefined;
   if (MESSAGE.test(words) && (PASSWORD.test(words) || SECRET.test(words))) return 'token';
   if (PASSWORD.test(words) || words === 'identified by') return 'password';
   if (SECRET.test(words) || /[_.-]pass$/i.test(name)) return 'secret';
@@ -70,51 +71,10 @@ export function startOfName(text: string, position: number): number {
 
 /** In prose a name has spaces: "API key", "next page token". */
 export function withWordsBefore(text: string, start: number, name: string): string {
-  if (name.length > 5 || text[start - 1] !== ' ' || !/^(?:key|token)$/i.test(name)) return name;
+  if (name.length > 5 || text[start - 1] !== ' ' || !/^(?:[Kk]ey|[Tt]oken)$/.test(name))
+    return name;
   const [words = ''] =
     /(?:\b[A-Za-z]+ ){1,2}$/.exec(text.slice(Math.max(0, start - 30), start)) ?? [];
-  // A modifier in a declaration is no part of the name.
-  return /^(?:public|private) \w/.test(words) ? name : words + name;
-}
-
-/** Whether a name is "token", with nothing that says what for. */
-export const isPlainToken = (name: string): boolean =>
-  /(?:^| )[Tt]oken$/.test(name) &&
-  holdsOf(name) === 'token' &&
-  !/(?:auth|bearer|session|secret|security|bot) token$/i.test(name);
-
-const CLUE =
-  /(pagination|paging|continuation|next[_ ]?(?:page|cursor)|(?:has|is)[_ ]?(?:more|next|truncated)|more (?:results|items|rows|pages)|page[_ ]?info|\bpage(?=\x01|"?: ?[{\n]))|auth(?!or\b)|log(?:ged)?[_ ]?in|sign(?:ed)?[_ ]?in|session|credential|password|secret|bearer|expires|access|api[_ ]?key/gi;
-const PARENT = /([A-Za-z_]{3,30})(?:\x01|["']?: ?(?:[[{][\s[{"']*|\n +))$/;
-const PARENT_OF_HANDLE =
-  /^(?:page|next|prev(?:ious)?|cursor|scroll|files?|folders?|documents?|nodes?)$/i;
-/** A clue this close before a field is likely the object that holds it. */
-const CLOSE = 50;
-
-/** A field that is called only `token` is a handle if its parent, or the nearest clue, says so. */
-export function isHandleByContext(text: string, start: number, end: number): boolean {
-  const before = withoutLineLabels(text.slice(Math.max(0, start - 240), start)).slice(-160);
-  const [, parent] = PARENT.exec(before.slice(-60)) ?? [];
-  if (parent !== undefined && PARENT_OF_HANDLE.test(parent)) return true;
-  const last = [...before.matchAll(CLUE)].at(-1);
-  const [next] = withoutLineLabels(text.slice(end, end + 120)).matchAll(CLUE);
-  const distance = last ? before.length - last.index - last[0].length : Infinity;
-  return (next && distance > Math.max(CLOSE, next.index) ? next : last)?.[1] !== undefined;
-}
-
-const SIGN_BEFORE = /\w(?:\x02|(?:[\\"'`*]* ?[:=]| is| ) ?[\\"'`*\x02 ]*)$/;
-const CURSOR = new RegExp(`(?:cursor|scroll id|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS}))$`);
-
-/** Whether the value between these positions is one that the client is meant to send back. */
-export function isHandleAt(text: string, start: number, end: number): boolean {
-  const [sign] = SIGN_BEFORE.exec(text.slice(Math.max(0, start - 16), start)) ?? [];
-  if (sign === undefined) return false;
-  const nameEnd = start - sign.length + 1;
-  const nameStart = startOfName(text, nameEnd);
-  const name = withWordsBefore(text, nameStart, text.slice(nameStart, nameEnd));
-  const words = wordsOf(name);
-  // In a sentence, a word such as "after" names nothing.
-  if (!words.endsWith('token')) return (/[:=\x02]/.test(sign) ? CURSOR : /cursor$/).test(words);
-  if (holdsOf(name) === undefined) return !PUBLIC.test(words);
-  return isPlainToken(name) && isHandleByContext(text, nameStart, end);
+  // The words of a declaration are no part of the name.
+  return /^(?:public|private) \w|\bexport $/.test(words) ? name : words + name;
 }

@@ -1,6 +1,7 @@
 import { KEY_END } from '../strings.js';
-import { withoutLineLabels } from './margins.js';
-import { lineBefore, readBare, readElement, readQuoted, readString, type Value } from './values.js';
+import { readBare } from './bare-values.js';
+import { lineBefore, withoutLineLabels } from './lines.js';
+import { readElement, readQuoted, readString, type Value } from './values.js';
 
 const QUOTE = `\\\\{0,7}["']`;
 const SIGN = `(?:(?:${QUOTE})? {0,3}[=:] {0,3}|\\x02|>)`;

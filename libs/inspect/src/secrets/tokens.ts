@@ -1,8 +1,9 @@
 import { forEachToken } from '../secret-patterns.js';
 import { isExample, isExampleToken } from './example-values.js';
+import { isGenerated } from './generated.js';
+import { isHandleAt } from './handles.js';
 import type { Links } from './links.js';
-import { isGenerated, isSecretValue } from './literals.js';
-import { isHandleAt } from './names.js';
+import { isSecretValue } from './literals.js';
 import { remembered } from './remembered.js';
 import type { Add } from './span.js';
 
