@@ -30,6 +30,16 @@ describe('tools whose schemas have flaws', () => {
     expect(listed[0].inputSchema).toEqual(tools[0].inputSchema);
   });
 
+  test('show an admin what is not enforced', async () => {
+    const { items } = await connected.tenant.api('GET', '/servers/mock/tools');
+    expect(items.flatMap(({ name, unenforced }) => unenforced.map((part) => name + part))).toEqual([
+      'dangling/properties/page/$ref: it does not name one schema within this one',
+      'python/type: it is not a type of JSON Schema',
+      'python/properties/query: it is not a schema',
+      'python/required: it is not a list of names',
+    ]);
+  });
+
   test.each(Object.keys(SCHEMAS))('keep the rest enforced: %s', async (name) => {
     const { agent } = connected;
     expect(codeOf(await agent.call(name, { limit: 50, page: 2 }))).toBe('ok');

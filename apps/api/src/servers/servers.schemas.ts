@@ -73,6 +73,9 @@ export const toolSchema = toolSummarySchema.extend({
     ),
   annotations: annotationsSchema.describe('What the policy sees'),
   overrides: annotationsSchema.partial(),
+  unenforced: z
+    .array(z.string())
+    .describe('The parts of its input schema that are not enforced, each with the reason'),
   definition: z.looseObject({}),
 });
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
 import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/db';
 import { resolveAnnotations } from '#libs/policy';
+import { unenforcedParts } from '#libs/schemas';
 import { combinedName } from '#libs/servers';
 import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';
@@ -96,6 +97,7 @@ function toolView(
     listed,
     annotations,
     overrides,
+    unenforced: unenforcedParts(definition.inputSchema ?? {}),
     definition,
   };
 }

@@ -32,7 +32,10 @@ export async function list(name: string, options: Common): Promise<void> {
     await (await signedIn(options)).all('GET /servers/{name}/tools', { name }),
     {
       NAME: (tool) => tool.name,
-      STATUS: ({ status, listed }) => (listed ? status : `${status}, not listed`),
+      STATUS: ({ status, listed, unenforced }) =>
+        status +
+        (listed ? '' : ', not listed') +
+        (unenforced.length > 0 ? ', schema partly enforced' : ''),
       ANNOTATIONS: ({ annotations }) =>
         Object.entries(annotations).flatMap(([hint, isSet]) => (isSet ? [hint] : [])),
       DESCRIPTION: ({ definition }) => summaryOf(definition),

@@ -26,6 +26,7 @@ const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: 
         </Title>
         {tool.status !== 'pinned' && <Tag tone="warn">Change waiting</Tag>}
         {!tool.listed && <Tag tone="info">Not listed</Tag>}
+        {tool.unenforced.length > 0 && <Tag tone="info">Schema partly enforced</Tag>}
         <AnnotationTags tool={tool} />
         <Group ml="auto" gap="xs">
           {!tool.listed && (
@@ -69,6 +70,11 @@ const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: 
             Calls: <To href={eventsHref({ tool: `${server}/${name}` })}>In the audit log</To>,
           }}
         />
+        {tool.unenforced.map((part) => (
+          <Text key={part} size="sm">
+            Not enforced: <Shown mono>{part}</Shown>
+          </Text>
+        ))}
         <Block label={`Input schema of ${name}`} value={inputSchema} />
         <Fold label="Whole definition">
           <Block label={`Definition of ${name}`} value={definition} />
