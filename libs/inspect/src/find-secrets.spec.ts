@@ -216,6 +216,8 @@ describe('code and documentation', () => {
     'DB_PASSWORD=changeme',
     '"token": "abc123def456"',
     'password: required',
+    '<a data-toggle-password="#WalletPassword">\npassword_confirmation: Passordbekreftelse',
+    "print(f'JWT_PRIVATE_KEY={b64_jwk(priv_jwk)}')",
     'static ENCRYPTED_TOKEN: LazyLock<Vec<u8>> = x;\n  hashed_token: &[0xC0, 0xFF, 0xEE],',
     '`{"clientSecret": "` + secret + `"}`',
     '<input name="token" value="<?= $token ?>">',

@@ -19,14 +19,14 @@ const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
 ];
 
 /** The start of a word, or the end of an escape such as `\n` or `%20` in text that is encoded again. */
-const START = /(?<![A-Za-z\d](?<!\\[nrt]|%[23][\dA-F]))/.source;
+const START = /\b|_|\\[nrt]|%[23][\dA-F]/.source;
 /** The first three characters of every shape. */
 const OPENER =
   /A[KSITG][IzAE]|gh[kpousr]|git|ya2|GOC|x(?:ox|ap|ai)|hoo|[sr]k[_-]|whs|gl[prds]|npm|hf_|gsk|ppl|shp|dop|pyp|hvs|lin|sbp|ntn|tvl|dck|sb_|sq0|snt|nva|fig|PMA|xke|psc|tsk|SG\.|eyJ|Bea|Bas/
     .source;
 /** It takes the opener and then steps back, as the engine cannot skip ahead to a lookahead. */
 const TOKEN = new RegExp(
-  `(?:${OPENER})(?<=(?=${START}(?:${SHAPES.map(([, { source }]) => `(${source})`).join('|')}))...)`,
+  `(?:${START})(?:${OPENER})(?<=(?=(?:${SHAPES.map(([, { source }]) => `(${source})`).join('|')}))...)`,
   'g',
 );
 export const KEY_HEADER = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/;
@@ -42,8 +42,9 @@ export function forEachToken(
   for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
     const shape = match.slice(1).findIndex(Boolean);
     const token = match[shape + 1] ?? match[0];
-    TOKEN.lastIndex = match.index + token.length;
-    visit(SHAPES[shape]?.[0] ?? 'api_key', token, match.index);
+    const start = TOKEN.lastIndex - 3;
+    TOKEN.lastIndex = start + token.length;
+    visit(SHAPES[shape]?.[0] ?? 'api_key', token, start);
   }
 }
 

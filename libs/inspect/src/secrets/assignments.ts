@@ -6,7 +6,14 @@ import { isHandleByContext, isPlainToken } from './handles.js';
 import { isWithin, lineBefore, NEW_LINE } from './lines.js';
 import type { Links } from './links.js';
 import { isSecretValue } from './literals.js';
-import { holdsOf, NAME_END, startOfName, withWordsBefore, type Holds } from './names.js';
+import {
+  holdsOf,
+  NAME_END,
+  NAME_END_OPENER,
+  startOfName,
+  withWordsBefore,
+  type Holds,
+} from './names.js';
 import { AFTER_LABEL, readPair } from './pairs.js';
 import { remembered } from './remembered.js';
 import type { Add } from './span.js';
@@ -35,8 +42,9 @@ const SIGNS = {
 };
 type Sign = keyof typeof SIGNS;
 const SIGN_NAMES = Object.keys(SIGNS) as Sign[];
+/** It takes the opener and then steps back, as the engine cannot skip ahead to a lookahead. */
 const NAME_AND_SIGN = new RegExp(
-  `(${NAME_END})(?:(${Object.values(SIGNS).join(')|(')})|${AFTER_LABEL})`,
+  `${NAME_END_OPENER}(?<=(?=(${NAME_END})(?:(${Object.values(SIGNS).join(')|(')})|${AFTER_LABEL}))...)`,
   'gi',
 );
 const PLAIN_WORD = /\w{6,40}(?=\s)/y;
@@ -62,8 +70,10 @@ export function findAssignments(text: string, links: Links, add: Add): void {
     const holds = holdsOfName(name);
     if (!holds || isInPath(text, nameStart, nameEnd)) continue;
 
-    const sign = SIGN_NAMES.find((_, nth) => match[nth + 2] !== undefined);
-    const valueStart = (PLAIN_WORD.lastIndex = NAME_AND_SIGN.lastIndex);
+    const nth = SIGN_NAMES.findIndex((_, group) => match[group + 2] !== undefined);
+    const sign = SIGN_NAMES[nth];
+    const valueStart = nameEnd + (sign ? (match[nth + 2]?.length ?? 0) : 0);
+    NAME_AND_SIGN.lastIndex = PLAIN_WORD.lastIndex = valueStart;
     // Most of what is assigned to such names is a stock word, which needs no look at its syntax.
     if (
       sign === 'operator' &&

@@ -40,7 +40,9 @@ const STATEMENT = /(?:\([^()]*\)|\[[^[\]]*\]|\w<[\w<, ]+>)[)\]>]*[,;]\s*$/;
 
 function bareText(rest: string, lineBefore: string, form: Form): string {
   // A string around the name and its value counts as a line of its own.
-  const quote = QUOTES.find((mark) => lineBefore.endsWith(mark) || isWithin(mark, lineBefore));
+  const quote =
+    QUOTES.find((mark) => lineBefore.endsWith(mark)) ??
+    QUOTES.find((mark) => isWithin(mark, lineBefore));
   const end = quote ? closingQuote(rest, 0, quote) : -1;
   const before =
     quote && end !== -1 ? lineBefore.slice(lineBefore.lastIndexOf(quote) + 1) : lineBefore;

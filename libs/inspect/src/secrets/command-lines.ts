@@ -32,7 +32,7 @@ const PASSWORD_OF: Readonly<Record<string, RegExp>> = {
 };
 
 /** Few texts have any of these flags, and the search for them is quicker than that for the commands. */
-const FLAG = / -(?:[a-zA-Z]{0,4}[uU]|[pa]|-[pu])/;
+const FLAG = /-(?<= -)(?:[a-zA-Z]{0,4}[uU]|[pa]|-[pu])/;
 
 /** Passwords given as flags. The same letter means other things to other programs. */
 export function findInCommandLines(text: string, add: Add): void {

@@ -26,12 +26,13 @@ const NOT_DRAWN = anyOf(
   // Abbreviations that are joined as a name.
   /^(?:[a-z]+(?:[_.-][a-z]+)+|(?:[a-z]+\.)*[A-Z]+(?:_[A-Z]+)+)[,;]?$/,
   // A label in any language.
+  /^[A-Z][a-z]+$/,
   /^(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})(?: \(?(?:[A-Z]?[a-z]+|[A-Z]+\d?)\)?)+[.:!?]?$/,
   // Numbers with signs between them, or many short pieces.
   /^(?!\d+$)[^A-Za-z]+$|(?: [^ ]{1,3}){3} /,
 );
 const isRandomPart = (part: string): boolean =>
-  part.length >= 12 && isRandom(part.replace(VOCABULARY, ''));
+  part.length >= 12 && !NOT_DRAWN.test(part) && isRandom(part.replace(VOCABULARY, ''));
 
 /** Whether a machine made this value, or a part of it such as the end of `app_live_…`. */
 export function isGenerated(value: string): boolean {

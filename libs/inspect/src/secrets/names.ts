@@ -6,8 +6,24 @@ export type Holds = 'password' | 'secret' | 'token';
 /** Says which of several, after the word that matters: `API_KEY_2`, `password_prod`. */
 const VARIANT =
   '(?:[_.-]?(?:\\d{1,2}|prod(?:uction)?|live|staging|dev|value|string|base(?:64)?|b64|hex|old|new|confirm(?:ation)?))';
+const LAST_WORDS = [
+  'pass(?:word|wd|phrase|code)?',
+  'pwd',
+  'secret',
+  'token',
+  'key(?:[_-]?data)?',
+  'credentials?',
+  'auth(?:orization)?',
+  'salt',
+  'psk',
+  'identified by',
+];
 /** The end of a name that may hold a secret. */
-export const NAME_END = `(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth(?:orization)?|salt|psk|identified by)${VARIANT}{0,2}`;
+export const NAME_END = `(?:${LAST_WORDS.join('|')})${VARIANT}{0,2}`;
+/** The first three letters of `NAME_END`, as classes, which are twice as quick to search for. */
+export const NAME_END_OPENER = [0, 1, 2]
+  .map((at) => `[${LAST_WORDS.map((word) => word[at]).join('')}]`)
+  .join('');
 const VARIANTS = new RegExp(`${VARIANT}{1,2}$`, 'i');
 
 const PASSWORD =
