@@ -132,6 +132,13 @@ describe.each([
 
     test('leaves no job waiting for the future that it showed', async () => {
       const { tenant, agent, received } = busy;
+      // As a worker leaves it that is killed in the middle of this tenant's job.
+      await query(
+        `INSERT INTO bullmq.job (queue, id, seq, name, state, added_at_ms, lock_token, locked_until_ms)
+         VALUES ('tidy', $1, 0, 'tidy', 'active', $2, 'lost', $2)`,
+        tenant.id,
+        Date.now() + 1100 * DAY,
+      );
       await restart(() => setClock(0));
       await agent.initialize();
       received.length = 0;
@@ -145,6 +152,7 @@ describe.each([
         expect(Date.parse(due)).toBeLessThan(Date.now() + 32 * DAY);
       const ahead = `SELECT FROM tenants WHERE tidied_at > $1 UNION ALL SELECT FROM servers WHERE rechecked_at > $1`;
       await soon(async () => (await query(ahead, new Date(Date.now() + HOUR))).length === 0);
+      await soon(async () => !(await query(`SELECT FROM bullmq.job WHERE lock_token = 'lost'`))[0]);
     });
 
     test('leaves a sound chain, whose latest verification is the one that ran last', async () => {

@@ -4,7 +4,7 @@ import { DatabaseUnavailable } from '#libs/db';
 import { occasionally } from '#libs/log';
 import { RunningTime } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
-import { reschedule } from './reschedule.js';
+import { reschedule, rescheduleJobs } from './reschedule.js';
 
 const READ_EVERY_MS = 5000;
 /** For what a process with a wrong clock has planned, where no worker saw a step. */
@@ -59,7 +59,8 @@ export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async rescheduleAll(sawStepBack: boolean): Promise<void> {
-    const { database, stopping } = this.context;
+    const { config, database, stopping } = this.context;
+    if (!config.redisUrl) await rescheduleJobs(database);
     const tenants = await database.acrossTenants<{ id: string }>(
       `SELECT id FROM tenants_after('', NULL, NULL)`,
     );

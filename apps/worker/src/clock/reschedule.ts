@@ -1,8 +1,15 @@
 import { IsNull, Not } from 'typeorm';
-import { lockTenant, ReportSchedule, TenantKey, type TenantTransaction } from '#libs/db';
+import {
+  lockTenant,
+  ReportSchedule,
+  TenantKey,
+  type Database,
+  type TenantTransaction,
+} from '#libs/db';
 import { scheduleOf, SETTLE_MS, updateKey } from '#libs/rotation';
 import { startOfPeriod } from '#libs/siem';
 import { lockWebhooks } from '#libs/webhooks';
+import { WORKER_OPTIONS } from '../processors/job-processor.js';
 
 /** Clocks that are kept in step differ by less. */
 const SKEW = '1 minute';
@@ -48,4 +55,16 @@ export async function reschedule(tx: TenantTransaction, sawStepBack: boolean): P
     const { dueAt } = scheduleOf({ ...key, createdAt: latest }, key.rotateEvery);
     if (dueAt && key.dueAt && key.dueAt > dueAt) await updateKey(tx, key, { dueAt });
   }
+}
+
+/**
+ * BullMQ's backend on PostgreSQL stores when it last looked for the jobs of dead workers, and until when
+ * each job is locked. With those in the future, such a job would keep its id and never run again.
+ */
+export async function rescheduleJobs(database: Database): Promise<void> {
+  await database.acrossTenants(
+    `WITH looks AS (DELETE FROM bullmq.meta WHERE CASE WHEN field = 'stalled-check' THEN value::bigint > $1 END)
+     UPDATE bullmq.job SET locked_until_ms = $1 WHERE state = 'active' AND locked_until_ms > $1`,
+    [Date.now() + WORKER_OPTIONS.lockDuration],
+  );
 }
