@@ -179,7 +179,10 @@ export function describePinnedData(kind) {
       }
     });
 
-    test('finds no change in a server that has made none, and accepts the one that waited', async () => {
+    test('finds no change in a set that is listed in another order, and accepts the one that waited', async () => {
+      const { inputSchema } = servers.shop.tools.find(({ name }) => name === 'refund');
+      inputSchema.required.reverse();
+      inputSchema.properties.currency.enum.reverse();
       await shop.api('POST', '/servers/shop/refresh');
       expect(await acceptChanges(shop, 'shop')).toMatchObject([{ name: 'stock' }]);
       expect(await clerk('stock', { shelf: 1, aisle: 2 })).toBe('ok');
