@@ -58,6 +58,7 @@ beforeAll(async () => {
   await asSuperuser(`INSERT INTO suspended_people SELECT id, id, now() FROM tenants;
     INSERT INTO flow_marks SELECT id, 'a', 'label', 'a', NULL, now() FROM tenants;
     INSERT INTO rate_windows SELECT id, 'a', 3600000, '[]', now() FROM tenants;
+    INSERT INTO retention_marks SELECT id, 0, 0 FROM tenants;
     INSERT INTO approvals SELECT id, id, now(), id, id, '', 'used', false, now(), '[]', '{}', '{}' FROM tenants;
     INSERT INTO login_providers SELECT id, 'a', 'a', NULL, '{}', '{}', now() FROM tenants;
     INSERT INTO people SELECT id, id, now(), 'a', 'a', 'a', NULL, false, '{}', now() FROM tenants;
