@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { PGlite } from '@electric-sql/pglite';
-import { Framer, query, typeOf } from './wire.js';
+import { Framer, includesType, query, typeOf } from './wire.js';
 
 export interface Reply {
   readonly bytes: Buffer;
@@ -8,12 +8,20 @@ export interface Reply {
   readonly idle: boolean;
 }
 
+/** Query and Execute. */
+const RUNS_A_STATEMENT = 'QE';
+/** CommandComplete, ErrorResponse, EmptyQueryResponse and PortalSuspended. */
+const ENDS_A_STATEMENT = 'CEIs';
+
 /** PGlite's one backend, lent to one client at a time. */
 export class Backend extends EventEmitter<{ notification: [channel: string, message: Buffer] }> {
   private lastLoan: Promise<void> = Promise.resolve();
   private searchPath: string | undefined;
 
-  constructor(private readonly database: PGlite) {
+  constructor(
+    private readonly database: PGlite,
+    private readonly crash: (cause: string) => never,
+  ) {
     super();
     this.setMaxListeners(0);
   }
@@ -47,8 +55,12 @@ export class Backend extends EventEmitter<{ notification: [channel: string, mess
       }
     };
     await this.database.execProtocolRawStream(messages, { onRawData });
+    const bytes = Buffer.concat(ready ? [...kept, ready] : kept);
+    // A client would take a bare "ready" for a statement that succeeded with no rows.
+    if (includesType(messages, RUNS_A_STATEMENT) && !includesType(bytes, ENDS_A_STATEMENT))
+      this.crash('a statement ended with neither a result nor an error');
     return {
-      bytes: Buffer.concat(ready ? [...kept, ready] : kept),
+      bytes,
       idle: ready?.toString('latin1', 5) === 'I',
     };
   }

@@ -28,7 +28,7 @@ const ENTRY_POINTS = [
 
 /**
  * Opens a cluster that no other process has open. `crash` must end the process: PGlite itself swallows a PANIC or
- * any other trap and carries on, and statements then seem to succeed with no rows.
+ * any other trap, and carries on with a backend that then hangs or answers wrongly.
  */
 export async function openEngine(
   cluster: string,

@@ -40,7 +40,7 @@ async function serve(): Promise<void> {
   await awaitLock();
   if (mode === 'create' && !existsSync(clusterIn(dataDir))) await createCluster(dataDir);
   await syncIfNewHere(dataDir);
-  const backend = new Backend(await openEngine(clusterIn(dataDir), crash));
+  const backend = new Backend(await openEngine(clusterIn(dataDir), crash), crash);
   process.on('message', (_, handle) => {
     const socket = handle as Socket | undefined;
     if (!socket) return;

@@ -10,6 +10,13 @@ export function frame(type: string, body: string | Buffer): Buffer {
 
 export const query = (sql: string): Buffer => frame('Q', `${sql}\0`);
 
+/** Whether whole messages, one after another, include one of these types. */
+export function includesType(messages: Buffer, types: string): boolean {
+  for (let at = 0; at < messages.length; at += 1 + Math.max(4, messages.readInt32BE(at + 1)))
+    if (types.includes(typeOf(messages.subarray(at)))) return true;
+  return false;
+}
+
 export const READY = frame('Z', 'I');
 
 export const GREETING = Buffer.concat([
