@@ -1,9 +1,9 @@
 // Preloaded into every process and thread of a Gatehouse. It keeps in SYNCED_DIR what POSIX promises to
 // outlast a power cut: each file's bytes and each folder's entries, as they were at its last fsync.
-const fs = require('node:fs');
-const { syncBuiltinESMExports } = require('node:module');
-const path = require('node:path');
-const { threadId } = require('node:worker_threads');
+const fs = process.getBuiltinModule('node:fs');
+const { syncBuiltinESMExports } = process.getBuiltinModule('node:module');
+const path = process.getBuiltinModule('node:path');
+const { threadId } = process.getBuiltinModule('node:worker_threads');
 
 const { writeSync } = fs;
 const LARGE = 4 * 2 ** 20;

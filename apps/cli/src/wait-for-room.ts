@@ -14,7 +14,7 @@ const refusing = (type: string, bodyFor: (path: string) => object): Server =>
     response
       .writeHead(status, {
         'content-type': status === 200 ? 'application/json' : type,
-        'retry-after': 1,
+        'retry-after': '1',
         connection: 'close',
       })
       .end(JSON.stringify(body));
