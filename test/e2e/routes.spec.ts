@@ -103,7 +103,9 @@ test('a suspended tenant can only read', async () => {
       open.push(`${method} ${template.replace('/v1/tenants/{slug}', '')}`);
   }
   expect(open).toEqual([
-    ...['check', 'explain', 'access', 'replay', 'suggest'].map((trial) => `POST /policy/${trial}`),
+    ...['check', 'explain', 'access', 'replay', 'raise-limit', 'suggest'].map(
+      (trial) => `POST /policy/${trial}`,
+    ),
     ...['POST /audit/verifications', 'POST /reports', 'POST /session'],
   ]);
 });
