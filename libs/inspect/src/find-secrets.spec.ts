@@ -52,6 +52,7 @@ describe('a secret', () => {
     ['env_secret', 'JWT_SECRET=§ # for sessions', RANDOM],
     ['env_secret', 'GITHUB_TOKEN=§ npm run release', RANDOM],
     ['env_secret', 'UPLOAD_TOKEN=§', RANDOM],
+    ['env_secret', 'BOT_TOKEN=§', random(1, 8, ALPHABETS.hex)],
     ['env_secret', 'export TOKEN=§', RANDOM],
     ['credential', 'export token=§', RANDOM],
     ['env_secret', 'PUBLIC_DB_PASSWORD=§', RANDOM],
@@ -130,6 +131,22 @@ describe('a secret', () => {
   it('is found in JSON that was cut short', () => {
     const json = JSON.stringify({ file: `A=1\nDB_PASSWORD=${RANDOM}\n${'B=2\n'.repeat(50)}` });
     expect(found({ text: json.slice(0, -22) })).toEqual([['env_secret', RANDOM]]);
+  });
+});
+
+describe('tokens of a known shape', () => {
+  it.each([
+    ['ghp_', 36, 'letters and digits'],
+    ['glpat-', 20, 'base64url'],
+    ['sk-', 32, 'hex'],
+    ['hf_', 34, 'letters'],
+    ['hooks.slack.com/services/T04AB7QX2/B05CD8RY3/', 24, 'letters and digits'],
+  ])('are all found: %s', (prefix, length, alphabet) => {
+    const tokens = Array.from(
+      { length: 500 },
+      (_, nth) => prefix + random(nth, length, ALPHABETS[alphabet]),
+    );
+    expect(found({ text: tokens.join(' and ') }).map(([, secret]) => secret)).toEqual(tokens);
   });
 });
 

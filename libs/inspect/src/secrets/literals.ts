@@ -5,7 +5,8 @@ import { isStandIn } from './stand-ins.js';
 import type { Form } from './values.js';
 
 const SHORTEST: Readonly<Record<Form, number>> = { setting: 6, quoted: 8, bare: 8, near: 12 };
-const SHORTEST_TOKEN = 12;
+/** A short text with symbols is more likely a lexer's token. */
+const TOKEN = /^[A-Za-z\d]+$|.{12}/;
 /** A call, an index or a member, in code that has too few words to be told by them. */
 const EXPRESSION =
   /^(?:this|self|token|secret|password)[.<([]|^[a-z_]{2,}(?:\.[a-z_]{2,})+\(|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
@@ -16,7 +17,7 @@ export function isSecretValue(value: string, holds: Holds, form: Form): boolean 
   const start = withoutEntities(value.slice(0, JUDGED));
   if (value.endsWith('...') || isStandIn(start) || (form !== 'quoted' && EXPRESSION.test(start)))
     return false;
-  if (holds === 'token') return value.length >= SHORTEST_TOKEN && isGenerated(start);
+  if (holds === 'token') return TOKEN.test(start) && isGenerated(start);
   return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
 }
 

@@ -53,7 +53,7 @@ const HANDLE = tokenOf(
 );
 /** A variable such as `MAILGUN_KEY` is a service's key, unless it is one to look things up by. */
 const SERVICE_KEY =
-  /^[A-Z][A-Z\d_]*(?<!GPG|PGP|CACHE|SITE|PROJECT|PARTITION|SORT|ROW|PRIMARY|STORAGE|IDEMPOTENCY|PUB|HOST)_KEY$/;
+  /^[A-Z][A-Z\d_]*(?<!GPG|PGP|CACHE|SITE|PROJECT|PARTITION|SORT|ROW|PRIMARY|STORAGE|IDEMPOTENCY|LOCK|PUB|HOST)_KEY$/;
 
 function tokenOf(...words: string[]): RegExp {
   return new RegExp(`(?:^| )(?:${words.join('|')}) ?token$`);

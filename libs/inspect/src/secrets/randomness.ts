@@ -96,6 +96,8 @@ const ALPHABETS: readonly (readonly [alphabet: RegExp, bits: number])[] = [
   [/^[\w+/-]+={0,2}$/, 6.2],
   [/^[ -~]+$/, 6.4],
 ];
+/** No word mixes digits with only these letters. */
+const HEX = /^(?=.{0,20}\d)(?=.{0,20}[a-f])[\da-f]{8,200}$/i;
 const SHORTEST = 8;
 const USUAL = 12;
 const SAMPLE = 96;
@@ -103,6 +105,7 @@ const SAMPLE = 96;
 /** Whether a text looks drawn at random, and not written. */
 export function isRandom(text: string): boolean {
   if (text.length < SHORTEST) return false;
+  if (HEX.test(text)) return true;
   const sample = text.slice(0, SAMPLE);
   const bits = ALPHABETS.find(([alphabet]) => alphabet.test(sample))?.[1] ?? Infinity;
   const { length } = sample;

@@ -4,6 +4,7 @@ import { isGenerated } from './generated.js';
 import { isHandleAt } from './handles.js';
 import type { Links } from './links.js';
 import { isSecretValue } from './literals.js';
+import { isWritten } from './randomness.js';
 import { remembered } from './remembered.js';
 import type { Add } from './span.js';
 
@@ -33,9 +34,15 @@ export function findTokens(text: string, links: Links, add: Add): void {
 function isIssued(token: string): boolean {
   if (isExampleToken(token)) return false;
   const [scheme = '', credential] = token.split(' ');
-  return credential === undefined
-    ? /^[A-Z\d]+$/.test(token) || isGenerated(token.slice(3))
-    : isCredential(scheme, credential);
+  if (credential !== undefined) return isCredential(scheme, credential);
+  // The shape already says much, so its end need only be unlike words.
+  const end = token.slice(-20);
+  return (
+    /^[A-Z\d]+$/.test(token) ||
+    isGenerated(token.slice(3)) ||
+    isGenerated(end) ||
+    (!isWritten(end) && /[A-Z].*[A-Z].*[A-Z]/.test(end))
+  );
 }
 
 /** Whether what follows a scheme such as `Bearer` is a real credential. */
