@@ -65,11 +65,22 @@ export class Backend extends EventEmitter<{ notification: [channel: string, mess
     };
   }
 
-  async maintain(): Promise<void> {
+  maintain(): Promise<void> {
+    return this.run('VACUUM (ANALYZE)', 'CHECKPOINT');
+  }
+
+  /**
+   * Stops the timer for unreported statistics, which waits for a time of day. After a step back of over
+   * 24 days it is too long for `setTimeout`, and would fire and log a warning every millisecond.
+   */
+  afterClockSteppedBack(): Promise<void> {
+    return this.run('SELECT pg_stat_force_next_flush()');
+  }
+
+  private async run(...statements: string[]): Promise<void> {
     const giveBack = await this.borrow('public');
     try {
-      await this.execute(query('VACUUM (ANALYZE)'));
-      await this.execute(query('CHECKPOINT'));
+      for (const statement of statements) await this.execute(query(statement));
     } finally {
       giveBack();
     }

@@ -50,6 +50,11 @@ async function serve(): Promise<void> {
 
   // PGlite has no background processes, so nothing else would do this.
   setInterval(() => void backend.maintain(), VACUUM_EVERY_MS);
+  let lastSeen = Date.now();
+  setInterval(() => {
+    if (Date.now() < lastSeen) void backend.afterClockSteppedBack();
+    lastSeen = Date.now();
+  }, 250);
   report({});
   await parentGone;
   // A parent that was killed could not.
