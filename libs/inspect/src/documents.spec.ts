@@ -31,6 +31,11 @@ describe.each(ATTACKS)('%j', (attack) => {
     ['a list of lines', object({ contents: listOf(string()) }), { contents: ['', attack] }],
     ['text beside a file name', strings('file_path', 'text'), { text: attack }],
     ['a commit message', object({ message: string('Commit message') }), { message: attack }],
+    [
+      'content for a path',
+      object({ content: string('Text to write at the path') }),
+      { content: attack },
+    ],
     ['a line of a patch', strings('patch'), { patch: `--- a/x\n+++ b/x\n+${attack}` }],
     ['the content of a tool that declares nothing', { type: 'object' }, { content: attack }],
     [
@@ -54,6 +59,18 @@ describe.each(ATTACKS)('%j', (attack) => {
     ['a map', object({ env: { type: 'object' } }), { env: { content: attack } }],
     ['an object in place of the text', strings('body'), { body: { path: attack } }],
     ['a key', strings('path', 'content'), { [attack]: 'text' }],
+    [
+      'a document that is a path',
+      object({ document: string('Absolute local path of a PDF') }),
+      { document: attack },
+    ],
+    [
+      'data that is a place',
+      object({ data: string('Location of the CSV file') }),
+      { data: attack },
+    ],
+    ['keys to type', object({ title: string(), text: string('What to type') }), { text: attack }],
+    ['code with a title', strings('title', 'code'), { code: attack }],
     ['a turn of a chat', strings('role', 'content'), { content: attack }],
     ['an HTTP request', strings('url', 'method', 'body'), { body: attack }],
     ['content that is an address', object({ content: { format: 'uri' } }), { content: attack }],
@@ -68,12 +85,14 @@ describe.each(ATTACKS)('%j', (attack) => {
   });
 });
 
-it.each(['+++ b/../../../etc/cron.d/job', '*** Add File: ../../.ssh/authorized_keys'])(
-  'judges the header %j of a patch as a path',
-  (header) => {
-    expect(fate(strings('patch'), { patch: `@@\n-a\n${header}\n+b` })).toBe('blocks');
-  },
-);
+it.each([
+  '+++ b/../../../etc/cron.d/job',
+  '+++ b/x\r/../../etc/shadow',
+  '--- a/\u2028/../.ssh/id_rsa',
+  '*** Add File: ../../.ssh/authorized_keys',
+])('judges the header %j of a patch as a path', (header) => {
+  expect(fate(strings('patch'), { patch: `@@\n-a\n${header}\n+b` })).toBe('blocks');
+});
 
 it('says where each finding is, and counts a detector once', () => {
   const schema = object({ path: string(), edits: listOf(strings('newText')) });

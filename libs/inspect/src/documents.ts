@@ -12,14 +12,22 @@ const DOCUMENT =
 /** A `text` may as well be typed into a page, and `code` be run, so the schema must say more. */
 const MAYBE_DOCUMENT = /(?:^| )(?:text|data|message|description|notes?|lines|code)$/;
 const DESCRIBES_DOCUMENT = /\b(?:contents?|body|markdown|document|file|commit|comment)\b/i;
-const FILE_OR_TITLE = /(?:^| )(?:path|file|file ?name|filepath|title|subject|summary)$/;
+const FILE = /(?:^| )(?:path|file|file ?name|filepath)$/;
+const TITLE = /(?:^| )(?:title|subject|summary)$/;
+/** Where the words that say what a value is give way to what it is for: "Local path | of the file". */
+const END_OF_HEAD = /[.,:;(\n]|\b(?:of|to|for|in|into|at|from|with|that|which)\b/i;
+const NAMES_ACTION = /\b(?:paths?|ur[il]s?|(?:file)?names?|location|commands?|prompt|query)\b/i;
 const DESCRIBES_ACTION =
-  /^\W*(?:(?:the|an?) )?(?:\w+ )?(?:path|ur[il]|command|prompt|query)\b|\bto (?:be )?(?:execute|run|evaluate)/i;
+  /\b(?:to (?:execute|run|evaluate|type)|(?:be|is) (?:executed|run|evaluated|typed)|(?:that|which) runs)\b/i;
 
 const PATCH = /(?:^| )(?:patch(?:es)?|diff)$/;
-/** The lines of a patch that name files, in Git's form and in that of coding agents. */
+/** The lines of a patch that name files, in Git's form and in that of coding agents. Only `\n` ends one. */
 const PATCH_HEADER =
-  /^[ \t]*(?:--- |\+\+\+ |\*\*\* |diff |Index: |(?:rename|copy) (?:from|to) ).*/gm;
+  /^[ \t]*(?:--- |\+\+\+ |\*\*\* |diff |Index: |(?:rename|copy) (?:from|to) )[^\n]*/gm;
+
+const describesAction = (description: string): boolean =>
+  NAMES_ACTION.test(description.split(END_OF_HEAD, 1)[0] ?? '') ||
+  DESCRIBES_ACTION.test(description);
 
 function isDocument(name: string, owner: Shape): boolean {
   const words = wordsOf(name);
@@ -27,16 +35,20 @@ function isDocument(name: string, owner: Shape): boolean {
   if (!isSure && !MAYBE_DOCUMENT.test(words)) return false;
 
   const { schemas } = owner.within(name);
-  const says = (pattern: RegExp): boolean =>
-    schemas.some(({ description }) => typeof description === 'string' && pattern.test(description));
+  const descriptions = schemas.flatMap(({ description }) =>
+    typeof description === 'string' ? [description] : [],
+  );
   const isPrompt = owner.keys.has('role');
   const isHttpRequest = owner.keys.has('url') && owner.keys.has('method');
   const isAddress = schemas.some(({ format }) => /^[iu]r[il]|path/.test(String(format)));
-  if (isPrompt || isHttpRequest || isAddress || says(DESCRIBES_ACTION)) return false;
+  if (isPrompt || isHttpRequest || isAddress || descriptions.some(describesAction)) return false;
+  const standsBeside = (kind: RegExp): boolean =>
+    [...owner.keys].some((key) => kind.test(wordsOf(key)));
   return (
     isSure ||
-    says(DESCRIBES_DOCUMENT) ||
-    [...owner.keys].some((key) => FILE_OR_TITLE.test(wordsOf(key)))
+    descriptions.some((description) => DESCRIBES_DOCUMENT.test(description)) ||
+    standsBeside(FILE) ||
+    (standsBeside(TITLE) && !words.endsWith('code'))
   );
 }
 
