@@ -86,6 +86,17 @@ function clauseEffect(tokens: readonly Token[], at: number, allowed: readonly st
   if (before === 'insert' && name === 'overwrite' && !allowed.includes('delete')) {
     return onlyKinds(allowed);
   }
+  const dropsData = /^(?:table|database|schema)$/.test(
+    /^(?:temp|temporary|transient|external|dynamic)$/.test(after) ? bare(2) : after,
+  );
+  if (
+    before === 'or' &&
+    name === 'replace' &&
+    first === 'create' &&
+    dropsData &&
+    !allowed.includes('drop')
+  )
+    return onlyKinds(allowed);
   // INSERT() and REPLACE() are string functions; ON DELETE and SHOW CREATE change nothing.
   const changes =
     (CHANGING_WORDS.test(name) && !(name === 'insert' && after === '(')) ||
@@ -160,12 +171,16 @@ const DIALECT_EFFECTS: Partial<Record<Dialect, DialectEffect>> = {
 };
 
 const TSQL_COMMANDS = anyOf(
-  'exec execute shutdown kill dbcc backup restore waitfor deny revoke reconfigure bulk',
+  `exec execute shutdown kill dbcc backup restore waitfor deny revoke reconfigure bulk disable enable use
+  updatetext writetext setuser checkpoint rollback commit merge`,
 );
 
 /** A rule with no dialect may stand before SQL Server, which would run these as statements. */
 export const mayHideTsql = (tokens: readonly Token[]): boolean =>
   has(tokens, 'truncate', /^table$/) ||
+  (!has(tokens, 'update', /^/) &&
+    /^(?:insert|replace)$/.test(bareAt(tokens, 0)) &&
+    has(tokens, ')', /^set$/)) ||
   tokens.some((_, at) => TSQL_COMMANDS.test(bareAt(tokens, at)));
 
 /** The parser for MySQL and SQLite also takes T-SQL's hints. */

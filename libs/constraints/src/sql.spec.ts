@@ -282,3 +282,26 @@ it('names the dialects when it is given another', () => {
     },
   ]);
 });
+
+describe('a statement of an allowed kind', () => {
+  it.each([
+    [undefined, 'CREATE OR REPLACE DATABASE shop'],
+    ['mysql', 'CREATE OR REPLACE TABLE orders (id int)'],
+    ['snowflake', 'CREATE OR REPLACE TRANSIENT TABLE orders (id int)'],
+    ['bigquery', 'CREATE OR REPLACE TABLE shop.orders AS SELECT 1 AS id'],
+  ])('drops no data without `drop`, in %s: %s', (dialect, sql) => {
+    expect(checker(dialect, ['create', 'select'])(sql)).toContain('may hold only');
+    expect(checker(dialect, ['create', 'select', 'drop'])(sql)).toBeUndefined();
+    expect(checker(dialect, ['create'])('CREATE OR REPLACE VIEW v AS SELECT 1')).toBeUndefined();
+  });
+
+  it.each([
+    'DISABLE TRIGGER ALL ON orders',
+    "UPDATETEXT orders.note @p 0 NULL 'x'",
+    'USE master',
+    'SET IDENTITY_INSERT orders ON',
+    'SET XACT_ABORT OFF',
+  ])('is not followed by %s, with no dialect', (more) => {
+    expect(checker(undefined, ['insert'])(`INSERT INTO orders VALUES (1) ${more}`)).toBeDefined();
+  });
+});
