@@ -94,6 +94,19 @@ describe('a masked answer', () => {
     expect(codeOf(await agent.call('save', { a: placeholderIn(reply) }))).toBe('masked_value');
     expect(server.calls).toHaveLength(1);
   });
+
+  test("loses another server's credential, but not its ids and common words", async () => {
+    const [account, link] = ['0b7c41d9e2aa4f6c', 'https://ci.example.com/hook/'];
+    const { tenant, agent } = await answering(text(`${link}${STORED} ${account} postgres`));
+    const headers = {
+      authorization: `Bearer ${STORED}`,
+      'x-account': account,
+      'x-password': 'postgres',
+    };
+    const { url } = await deployment.mockServer();
+    await tenant.api('POST', '/servers', { name: 'other', url, headers });
+    expect(firstText(await agent.call('read'))).toBe(`${link}MASKED ${account} postgres`);
+  });
 });
 
 describe('a placeholder', () => {

@@ -5,7 +5,7 @@ export { saveHealth, StatusLog } from './status-log.js';
 export { storedProfile, type StoredProfile, type Survey } from './survey.js';
 export { NobodyToAsk, Surveyor, type Surveyed } from './surveyor.js';
 export { replacedCredentials, succeeding } from './replacement.js';
-export { secretsOf } from './secrets.js';
+export { distinctiveSecretsOf, secretsOf } from './secrets.js';
 export {
   asProtected,
   authOf,

@@ -14,7 +14,16 @@ const SHORTEST_OTHER_SECRET = 8;
 /** A path segment that is long and mixed enough to be a key. */
 export const KEY_IN_PATH = /^(?=.*\d)(?=.*[a-z]).{24,}$/i;
 
-function secretParts(name: string, value: string): string[] {
+interface Credential {
+  readonly value: string;
+  /** Its setting's name says that it is one. Any other may be a mere id, of an account or a project. */
+  readonly isNamed: boolean;
+}
+
+const named = (value: string): Credential => ({ value, isNamed: true });
+const unnamed = (value: string): Credential => ({ value, isNamed: false });
+
+function secretParts(name: string, value: string): Credential[] {
   if (DESCRIPTIVE.test(name)) return [];
   const parts = [value];
   const [, scheme, token] = /^(\w+) +(\S+)$/.exec(value) ?? [];
@@ -27,8 +36,11 @@ function secretParts(name: string, value: string): string[] {
   for (const [, inner = ''] of value.matchAll(/=\s*"?([^\s";,]+)/g)) {
     if (inner.length >= SHORTEST_OTHER_SECRET) parts.push(inner);
   }
-  if (isSensitiveName(name)) return parts.filter(({ length }) => length >= SHORTEST_NAMED_SECRET);
-  return parts.filter((part) => part.length >= SHORTEST_OTHER_SECRET && !PLAIN_WORD.test(part));
+  if (isSensitiveName(name))
+    return parts.filter(({ length }) => length >= SHORTEST_NAMED_SECRET).map(named);
+  return parts
+    .filter((part) => part.length >= SHORTEST_OTHER_SECRET && !PLAIN_WORD.test(part))
+    .map(unnamed);
 }
 
 /** As written. A piece that has no value, such as a bare key in base64, is all value. */
@@ -43,7 +55,7 @@ export function queryOf(search: string): (readonly [name: string, value: string]
     });
 }
 
-function secretsInUrl({ url, headers }: HttpTarget): string[] {
+function secretsInUrl({ url, headers }: HttpTarget): Credential[] {
   const { search, pathname, password } = new URL(url);
   const query = queryOf(search).flatMap(([name, value]) =>
     [value, unescape(value), unescape(value.replaceAll('+', ' '))].map(
@@ -52,7 +64,10 @@ function secretsInUrl({ url, headers }: HttpTarget): string[] {
   );
   return [
     ...[...Object.entries(headers), ...query].flatMap(([name, value]) => secretParts(name, value)),
-    ...pathname.split('/').filter((segment) => KEY_IN_PATH.test(segment)),
+    ...pathname
+      .split('/')
+      .filter((segment) => KEY_IN_PATH.test(segment))
+      .map(unnamed),
     ...[password, unescape(password)].flatMap((reading) => secretParts('password', reading)),
   ];
 }
@@ -69,7 +84,7 @@ function isOpaque(value: string): boolean {
 }
 
 /** Variables and arguments also hold paths, names and addresses, which honest results repeat. */
-function secretsInSetting(name: string, value: string, opaqueIsSecret: boolean): string[] {
+function secretsInSetting(name: string, value: string, opaqueIsSecret: boolean): Credential[] {
   if (/^(true|false|none|null)$/i.test(value)) return [];
   if (
     isSensitiveName(name) ||
@@ -79,14 +94,14 @@ function secretsInSetting(name: string, value: string, opaqueIsSecret: boolean):
       .split('\n')
       .map((line) => line.trim())
       .filter(({ length }) => length >= 16);
-    return [...secretParts('secret', value), ...lines];
+    return [...secretParts('secret', value), ...lines.map(named)];
   }
   if (/^[a-z][\w+.-]*:\/\//i.test(value) && URL.canParse(value))
     return secretsInUrl({ url: value, headers: {} });
-  return opaqueIsSecret && isOpaque(value) && !DESCRIPTIVE.test(name) ? [value] : [];
+  return opaqueIsSecret && isOpaque(value) && !DESCRIPTIVE.test(name) ? [unnamed(value)] : [];
 }
 
-function secretsInCommand({ args, env }: Command): string[] {
+function secretsInCommand({ args, env }: Command): Credential[] {
   const inArguments = args.flatMap((argument, index) => {
     const [, flag, value] = /^(-[\w-]+)=(.*)$/s.exec(argument) ?? [];
     const before = args[index - 1] ?? '';
@@ -103,11 +118,14 @@ function secretsInCommand({ args, env }: Command): string[] {
   ];
 }
 
-export function credentialsIn(target: Target): string[] {
+function findCredentials(target: Target): Credential[] {
   if ('command' in target) return secretsInCommand(target);
   const clientSecret = target.auth?.client.secret ?? '';
   return [...secretsInUrl(target), ...secretParts('secret', clientSecret)];
 }
+
+export const credentialsIn = (target: Target): string[] =>
+  findCredentials(target).map(({ value }) => value);
 
 export const replacedIn = ({ replaced = [] }: Target): NonNullable<Target['replaced']> =>
   replaced.filter(({ until }) => Date.now() < until);
@@ -119,5 +137,18 @@ export function secretsOf(...targets: Target[]): KnownSecrets {
       ...credentialsIn(target),
       ...replacedIn(target).map(({ value }) => value),
     ]),
+  );
+}
+
+/** Long, no path, address or phrase, and with a digit or both cases. */
+const DISTINCTIVE = /^(?![/.~]|\w+:\/\/)(?=.*\d|.*[a-z][A-Z])\S{12,}$/;
+
+/** Those that no other server's honest answer holds by chance, as it might the password `postgres`. */
+export function distinctiveSecretsOf(...targets: Target[]): KnownSecrets {
+  return new KnownSecrets(
+    targets
+      .flatMap(findCredentials)
+      .filter(({ value, isNamed }) => isNamed && DISTINCTIVE.test(value))
+      .map(({ value }) => value),
   );
 }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Database } from '#libs/db';
-import type { KnownSecrets } from '#libs/inspect';
 import { rawElements, RawObject } from '#libs/json';
 import { deriveKey, type Keyring } from '#libs/keys';
 import { messageOf, resultText, type Message } from '#libs/mcp';
+import type { Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
 import { STORED_CREDENTIAL, type Inspected } from '../threads/reading.js';
 import { markUntrusted } from './flow-marks.js';
@@ -20,8 +20,8 @@ export interface Screened<Kind extends Message> extends Pick<
 /** The call that a message answers. */
 export interface AnsweredCall {
   readonly isOfTool: boolean;
-  /** Where the policy leaves the answer unmasked: the credentials that it loses even so. */
-  readonly maskOnly?: KnownSecrets;
+  /** The policy lets its answer keep secrets, other than stored credentials. */
+  readonly isUnmasked: boolean;
 }
 
 /** Stands between one server and one caller. When it resolves, any injection is already in the caller's flow state. */
@@ -30,15 +30,14 @@ export class Screen {
 
   constructor(
     private readonly database: Database,
-    private readonly keyring: () => Keyring,
-    private readonly tenantId: string,
+    private readonly tenant: () => Snapshot,
     private readonly callerId: string,
     private readonly server: string,
   ) {}
 
   /** The same at every proxy and for every server, until the tenant's data key is rotated. */
   readonly placeholderKey = (): string => {
-    const from = this.keyring();
+    const from = this.tenant().keyring;
     if (this.derived?.from !== from) {
       const key = deriveKey(from.active('data'), `placeholders/${hash('sha256', this.callerId)}`);
       this.derived = { from, key: key.toString('hex') };
@@ -57,7 +56,7 @@ export class Screen {
       hasState ? raw.with({ result: raw.object('result').with({ requestState }) }) : raw;
 
     const shown = withState(message.raw, undefined);
-    const inspected = await this.text(shown.toString(), call?.maskOnly);
+    const inspected = await this.text(shown.toString(), call?.isUnmasked);
     const { clean, unmasked, injection } = inspected;
     const { placeholders: ofCredentials = [] } = message;
     const secrets = [
@@ -77,14 +76,16 @@ export class Screen {
     return rawElements(RawObject.outlined(clean.text, clean.outline).object('result').get('items'));
   }
 
-  private async text(message: string, maskOnly?: KnownSecrets): Promise<Inspected> {
-    const found = await onAnswer(this.tenantId, message.length, 'inspectFromServer', {
+  private async text(message: string, isUnmasked = false): Promise<Inspected> {
+    const { id, secrets, distinctiveSecrets } = this.tenant();
+    const found = await onAnswer(id, message.length, 'inspectFromServer', {
       message,
       placeholderKey: this.placeholderKey(),
-      maskOnly: maskOnly?.values,
+      credentials: (isUnmasked ? secrets : distinctiveSecrets).values,
+      isUnmasked,
     });
     if (found.injection.length > 0)
-      await markUntrusted(this.database, this.keyring(), this.callerId, {
+      await markUntrusted(this.database, this.tenant().keyring, this.callerId, {
         server: this.server,
         findings: found.injection,
       });

@@ -77,8 +77,7 @@ export class Upstream {
     const key = { tenantId: tenant.id, id: server.id };
     this.screen = new Screen(
       services.database,
-      () => (services.tenants.cached(tenant.slug) ?? tenant).keyring,
-      tenant.id,
+      () => services.tenants.cached(tenant.slug) ?? tenant,
       owner.callerId,
       server.name,
     );
@@ -163,7 +162,7 @@ export class Upstream {
     if (options.repeatable) return this.screen.message(response);
     return this.screen.message(response, {
       isOfTool: message.method === 'tools/call',
-      maskOnly: tool && tenant.policy.inspection.isUnmasked(tool) ? tenant.secrets : undefined,
+      isUnmasked: tool !== undefined && tenant.policy.inspection.isUnmasked(tool),
     });
   }
 

@@ -19,7 +19,14 @@ import {
 import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/identity';
 import { sortedJson } from '#libs/json';
 import { Keyring } from '#libs/keys';
-import { differenceFrom, openTarget, pinnedTools, secretsOf, storedProfile } from '#libs/servers';
+import {
+  differenceFrom,
+  distinctiveSecretsOf,
+  openTarget,
+  pinnedTools,
+  secretsOf,
+  storedProfile,
+} from '#libs/servers';
 import { parseDuration, parseRate } from '#libs/units';
 import { mapInSlices } from '../load/slices.js';
 import { compilePolicy } from './compile-policy.js';
@@ -99,6 +106,7 @@ export async function loadSnapshot(
       ),
     ),
     secrets: secretsOf(...servers.map(({ target }) => target)),
+    distinctiveSecrets: distinctiveSecretsOf(...servers.map(({ target }) => target)),
     policy: samePolicy ? previous.policy : await compilePolicy(rows.policy.document),
     policyText: rows.policy.document,
     policyVersion: rows.policy.version,

@@ -65,6 +65,8 @@ export interface Snapshot {
   readonly toolsByCombinedName: ReadonlyMap<string, PinnedTool>;
   /** The stored credentials of all its servers. */
   readonly secrets: KnownSecrets;
+  /** Those of them that are masked in the answers of every server, and not only of their own. */
+  readonly distinctiveSecrets: KnownSecrets;
   readonly policy: Policy;
   /** As JSON, for the threads to compile. */
   readonly policyText: string;

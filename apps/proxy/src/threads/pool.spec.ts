@@ -14,7 +14,12 @@ jest.unstable_mockModule('piscina', () => ({
 }));
 const { inThread, onAnswer } = await import('./pool.js');
 const inspectAnswer = (message, tenant) =>
-  onAnswer(tenant, message.length, 'inspectFromServer', { message, placeholderKey: 'key' });
+  onAnswer(tenant, message.length, 'inspectFromServer', {
+    message,
+    placeholderKey: 'key',
+    credentials: [],
+    isUnmasked: false,
+  });
 
 it("refuses a tenant's large answers past its share of the queue, until those have left it", async () => {
   const large = JSON.stringify('x'.repeat(32 * 2 ** 20 - 2));

@@ -44,33 +44,33 @@ export interface Inspected {
   readonly injection: readonly Finding[];
 }
 
+/** On the main thread a tenant's list is the same each time, and is compiled once. */
+const compiled = new WeakMap<readonly string[], KnownSecrets>();
+
 export function inspectFromServer(sent: {
   readonly message: string;
   readonly placeholderKey: string;
-  /** For a tool whose job is to return secrets: the only ones to mask. */
-  readonly maskOnly?: readonly string[];
+  /** Those that Gatehouse stores for the tenant's servers. */
+  readonly credentials: readonly string[];
+  /** For a tool whose job is to return secrets: only the credentials are masked. */
+  readonly isUnmasked: boolean;
 }): Inspected {
-  const { message, placeholderKey, maskOnly } = sent;
+  const { message, placeholderKey, credentials, isUnmasked } = sent;
+  const known = compiled.get(credentials) ?? new KnownSecrets(credentials);
+  compiled.set(credentials, known);
   const masker = new Masker(placeholderKey);
-  const inspected = (
-    text: string,
-    found: Omit<Inspected, 'clean' | 'placeholders'>,
-  ): Inspected => ({
-    ...found,
-    clean: found.secrets.length > 0 ? { text, outline: outlineOfMessage(text) } : undefined,
+  const withoutStored = known.fromJson(message, masker.mask);
+  const stored = withoutStored === message ? [] : [STORED_CREDENTIAL];
+  const found = inspectAnswer(withoutStored, isUnmasked ? new Masker(placeholderKey) : masker);
+  const text = isUnmasked ? withoutStored : found.json;
+  const secrets = isUnmasked ? stored : [...stored, ...found.secrets];
+  return {
+    clean: secrets.length > 0 ? { text, outline: outlineOfMessage(text) } : undefined,
     placeholders: masker.placeholders,
-  });
-  if (!maskOnly) {
-    const { json, secrets, injection } = inspectAnswer(message, masker);
-    return inspected(json, { secrets, unmasked: [], injection });
-  }
-  const text = new KnownSecrets(maskOnly).fromJson(message, masker.mask);
-  const { secrets: unmasked, injection } = inspectAnswer(text, new Masker(placeholderKey));
-  return inspected(text, {
-    secrets: text === message ? [] : [STORED_CREDENTIAL],
-    unmasked,
-    injection,
-  });
+    secrets,
+    unmasked: isUnmasked ? found.secrets : [],
+    injection: found.injection,
+  };
 }
 
 /** The URIs of the last resources that a result links to. */
