@@ -28,14 +28,16 @@ export function declareService(program: Command): void {
     'gatehouse start',
     'GATEHOUSE_API_PORT=3001 gatehouse start',
   ).action(
-    serve(async (signalled) =>
-      (await import('../start.js')).startEverything(process.env, signalled),
-    ),
+    serve(async (signalled) => {
+      tuneEngineFor('start');
+      return (await import('../start.js')).startEverything(process.env, signalled);
+    }),
   );
 
   command('api', 'run the control plane alone', 'gatehouse migrate && gatehouse api').action(
     serve(async () => {
       const settings = (await config()).readConfig(process.env);
+      tuneEngineFor('api');
       const { startApi } = await import('../../../api/src/main.js');
       const api = await monitored(settings, await startApi(settings));
       console.log(`The API is ready at ${settings.apiUrl}, on port ${settings.apiPort}`);
