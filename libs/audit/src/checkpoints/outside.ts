@@ -40,7 +40,11 @@ export async function* claimsOutside(
 /** Nothing for a file that is not the checkpoint that its name says. Its signature is not checked. */
 export async function readOutside(storage: Storage, claim: Claim): Promise<Checkpoint | undefined> {
   const file = await storage.read(nameOf(claim));
-  const { data } = checkpointSchema.safeParse(file && (await json(file).catch(() => undefined)));
+  const parsed = await (file && json(file))?.catch((error: unknown) => {
+    // A read that failed says nothing of the file.
+    if (!(error instanceof SyntaxError)) throw error;
+  });
+  const { data } = checkpointSchema.safeParse(parsed);
   return data && nameOf(data) === nameOf(claim) ? data : undefined;
 }
 
