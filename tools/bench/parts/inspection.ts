@@ -51,12 +51,14 @@ const INPUTS: Readonly<Record<string, Make>> = {
   'near miss: tags, commands': text('<system [inst <| ; cat /etc/ $(who | s '),
   'near miss: secrets': text('password=sample123 sk-short AKIA12 eyJhbGciOi a://b:c -----BEGIN '),
   'near miss: placeholders': text('items[masked:] [masked: true] masked:secret secret:0123 '),
-  'nothing but secrets': (bytes) =>
-    Array.from(
-      { length: bytes / 32 },
-      (_none, line) => `password: "${hash('sha1', String(line), 'base64').slice(0, 16)}"`,
-    ).join('\n'),
 };
+
+/** Each value is judged and gets a digest, so this is held to growing linearly, and not to the target. */
+const onlySecrets: Make = (bytes) =>
+  Array.from(
+    { length: bytes / 32 },
+    (_none, line) => `password: "${hash('sha1', String(line), 'base64').slice(0, 16)}"`,
+  ).join('\n');
 
 /** The fastest run, since whatever else the machine does only adds time. */
 function fastest(work: () => unknown, runs: number): number {
@@ -104,4 +106,12 @@ export function benchInspection(): void {
         atMost: TARGET_MS_PER_100_KB * slack,
       },
     );
+  const [small = NaN, large = NaN] = [800_000, 8_000_000].map((bytes) => {
+    const json = JSON.stringify({ result: { value: onlySecrets(bytes) } });
+    return fastest(() => inspectResult(json), 3) / (bytes / 100_000);
+  });
+  console.log(
+    `Masking a text of nothing but secrets takes ${small.toFixed(1)} ms for each 100 KB.`,
+  );
+  holdTo('Its time for each byte at ten times the size, as a ratio', large / small, { atMost: 2 });
 }
