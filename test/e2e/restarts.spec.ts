@@ -44,6 +44,7 @@ test.each([
   ['400 in plain text', plain(400, 'Invalid session ID\n')],
   ['404 with an id of its own', rpcError(404, 'Session not found', () => 'server-error')],
   ["404 with the request's id", rpcError(404, 'Gone')],
+  ["404 with the request's id that speaks of the session", rpcError(404, 'Session not found')],
   ['404 in plain text', plain(404, 'Session terminated\n')],
   ['401', rpcError(401, 'Unauthorized: No valid session ID provided')],
   ['409', (response) => json(response, 409, { error: 'Stale Mcp-Session-Id' })],
@@ -72,6 +73,7 @@ test.each([
 test.each([
   [400, 'Browser session not found'],
   [404, 'No such order'],
+  [404, 'Upload session u_7 has expired'],
 ])(
   "a tool's own error under HTTP %i is its answer, and the session stays",
   async (status, words) => {
@@ -84,6 +86,25 @@ test.each([
     expect([ran, [...server.sessions]]).toEqual([[0, 1, 2], sessions]);
   },
 );
+
+test.each([
+  ['a result', (response, id) => json(response, 404, { jsonrpc: '2.0', id, result: text('none') })],
+  ['an error with its id as text', rpcError(404, 'No such session', String)],
+  [
+    'an event',
+    (response, id) =>
+      response
+        .writeHead(404, { 'content-type': 'text/event-stream' })
+        .end(`data: {"jsonrpc":"2.0","id":${id},"error":{"code":1,"message":"none"}}\n\n`),
+  ],
+  ['an error too large to read', rpcError(404, 'x'.repeat(2 ** 21))],
+])('a call that is answered with %s under HTTP 404 runs once', async (_, answer) => {
+  const { ran, call } = await restartable(plain(404, ''), {
+    erase: ({ id }, { response }) => void answer(response, id),
+  });
+  await call(1, 'erase');
+  expect(ran).toEqual([0, 1]);
+});
 
 test('a call that ran and ended its session is not repeated', async () => {
   const { server, ran, call } = await restartable(rpcError(400, 'No valid session ID provided'), {

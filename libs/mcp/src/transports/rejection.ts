@@ -13,8 +13,8 @@ export interface Rejection {
   /** The message of its JSON-RPC error, or else all of its text. It may hold a credential. */
   readonly message: string;
   readonly code?: unknown;
-  /** The error has an id of the kind that Gatehouse gives its requests. */
-  readonly isAnswer: boolean;
+  /** It has an id of the kind that Gatehouse gives its requests, or could not be read. */
+  readonly mayBeAnswer: boolean;
 }
 
 /** Posts a message in the session. */
@@ -26,6 +26,8 @@ const ERROR_PATIENCE_MS = 2000;
 const PROBE_PATIENCE_MS = 5000;
 const ABOUT_SESSION =
   /session|not initiali[sz]ed|no (active )?transport|connection not established/i;
+/** Searched for in the text, so that an answer in a batch or an event stream counts too. */
+const REQUEST_ID = /"id"\s*:\s*(\d|"\d+")/;
 /** Others may be about credentials, load or a fault, none of which a new session mends. */
 const MAY_MEAN_FORGOTTEN = [400, 404, 409, 410, 412, 422];
 
@@ -39,17 +41,19 @@ function parse(text: string): unknown {
 
 export async function readRejection(response: Inbound, room: Room): Promise<Rejection> {
   const giveUp = setTimeout(() => response.body.destroy(), ERROR_PATIENCE_MS);
-  const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(() => '');
+  const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(
+    () => undefined,
+  );
   clearTimeout(giveUp);
-  const body = parse(text);
-  const { error, id } = isObject(body) ? body : {};
+  const body = parse(text ?? '');
+  const { error } = isObject(body) ? body : {};
   const { message, code } = isObject(error) ? error : {};
   return {
     status: response.statusCode,
-    text,
-    message: clip(typeof message === 'string' ? message : text, 2000),
+    text: text ?? '',
+    message: clip(typeof message === 'string' ? message : (text ?? ''), 2000),
     code,
-    isAnswer: isObject(error) && typeof id === 'number',
+    mayBeAnswer: text === undefined || REQUEST_ID.test(text),
   };
 }
 
@@ -75,12 +79,12 @@ export async function forgottenSession(
   room: Room,
   hasSessionId: boolean,
 ): Promise<ServerFailure | undefined> {
-  const { status, message, isAnswer } = rejection;
+  const { status, message, mayBeAnswer } = rejection;
   const cause = `it answered HTTP ${status}, and has forgotten the session`;
   const namesSession = ABOUT_SESSION.test(message);
   if (!mayMeanForgotten(rejection) || !(hasSessionId || namesSession)) return undefined;
   const isNotFound = status === 404 && hasSessionId;
-  if (isNotFound && (namesSession || !isAnswer)) return new ServerFailure('session_lost', cause);
+  if (isNotFound && !mayBeAnswer) return new ServerFailure('session_lost', cause);
 
   const other = await rejectionOfPing(probe, room);
   if (!other || other.code === RPC_ERROR.methodNotFound || !mayMeanForgotten(other))

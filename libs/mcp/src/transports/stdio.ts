@@ -31,11 +31,16 @@ export class StdioTransport implements Transport {
     this.hasWritten = true;
     // A line break in JSON is only whitespace.
     const line = `${text.replace(/[\r\n]/g, ' ')}\n`;
-    const failed = await new Promise((written) => stdin.write(line, written));
+    const wasOpen = stdin.writable;
+    const failed =
+      !wasOpen || (await new Promise<unknown>((written) => stdin.write(line, written)));
     // For a process that never took a message, its exit will say more.
     if (!failed || isFirst) return;
     this.events.lost();
-    throw new ServerFailure('session_lost', 'its process had ended');
+    if (!wasOpen) throw new ServerFailure('session_lost', 'its process had ended');
+    // Node fails queued writes as one, so the process may have read this. Its answer or its exit may yet come.
+    await sleep(2 * EXIT_PATIENCE_MS);
+    throw new ServerFailure('outcome_unknown', 'it closed its input');
   }
 
   async close(): Promise<void> {
