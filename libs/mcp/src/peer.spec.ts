@@ -12,7 +12,7 @@ const MISHAPS = {
   'its process exits': ({ lost }) => lost(new ServerFailure('outcome_unknown', 'it exited')),
   'its time is up': () => jest.advanceTimersByTimeAsync(10_000),
   'a broken answer came before it': async ({ receive }) => {
-    await receive('{"jsonrpc":"2.0","id":2,"res');
+    await receive('{"jsonrpc":"2.0","id":2,"result":{"a');
     await jest.advanceTimersByTimeAsync(3000);
   },
 };

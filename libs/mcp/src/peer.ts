@@ -51,10 +51,8 @@ interface Pending {
   readonly timer: NodeJS.Timeout | undefined;
   readonly answer: (response: Response) => void;
   readonly abandon: (error: unknown) => void;
-  /** Set while it waits for a better answer than one that was broken, or ran on from other output. */
+  /** Set while it waits for a better answer than one that was broken. */
   doubt?: NodeJS.Timeout;
-  /** Its answer, unless one comes on a line of its own. */
-  runOn?: Response;
   /** Set while its progress waits for a slow client, when the silence is not the server's. */
   stalled?: boolean;
   /** Set once its time is up, until progress that was still being read shows otherwise. */
@@ -64,10 +62,6 @@ interface Pending {
 const DELIVERY_TIMEOUT_MS = 10_000;
 const LINGER_MS = 1000;
 const BROKEN_ANSWER_MS = 2000;
-const RUN_ON_ANSWER_MS = 250;
-/** A line that ends with any other method quotes what Gatehouse sent. */
-const SERVER_METHOD =
-  /^(notifications\/(?!initialized|cancelled|roots)|elicitation\/|sampling\/|roots\/)/;
 /** Request ids count from 1, and the first is the handshake. */
 const HANDSHAKE_ID = '1';
 const NO_LONGER_WANTED = new Error('the reply is no longer wanted');
@@ -195,10 +189,7 @@ export class Peer implements Origin {
     }),
   ): Promise<void> {
     this.closing ??= this.transport.close();
-    for (const { runOn, answer, abandon } of [...this.pending]) {
-      if (runOn) answer(runOn);
-      else abandon(failure);
-    }
+    for (const { abandon } of [...this.pending]) abandon(failure);
     return this.closing;
   }
 
@@ -232,29 +223,15 @@ export class Peer implements Origin {
       await this.receive(text);
     } catch (error) {
       if (!this.transport.sharesChannel || !(error instanceof ServerFailure)) return;
-      const stray = await this.receiveRunOn(text).catch(() => text);
+      const split = splitRunOn(text);
+      if (split) {
+        this.transport.log?.(split.before);
+        return this.receiveShared(split.message);
+      }
       this.strayLines++;
-      this.transport.log?.(stray);
-      this.failIfAnswer(stray, error);
+      this.transport.log?.(text);
+      this.failIfAnswer(text, error);
     }
-  }
-
-  /** Takes the message that ends a line, if there is one, and gives what is left. */
-  private async receiveRunOn(line: string): Promise<string> {
-    const split = splitRunOn(line);
-    if (!split) return line;
-    const read = Promise.resolve(this.options.read(split.message));
-    await this.reading.track(read.then(() => undefined));
-    const [message] = await read;
-    if (message?.kind === 'response') {
-      const request = this.pending.get(message.id);
-      if (!request) return line;
-      request.runOn = message;
-      this.unlessAnswered(request, RUN_ON_ANSWER_MS, () => request.answer(message));
-    } else if (message && SERVER_METHOD.test(message.method)) {
-      await this.dispatch(message, undefined);
-    } else return line;
-    return split.before;
   }
 
   private receiveSkipped(head: string, tail: string, failure: ServerFailure): void {
@@ -262,8 +239,8 @@ export class Peer implements Origin {
     this.failIfAnswer(`${head}${tail}`, failure, true);
   }
 
-  private failIfAnswer(text: string, failure: ServerFailure, isWhole = false): void {
-    const answer = intendedAnswer(text, isWhole);
+  private failIfAnswer(text: string, failure: ServerFailure, isAbridged = false): void {
+    const answer = intendedAnswer(text, isAbridged);
     if (answer?.id !== undefined) return this.failUnlessAnswered(answer.id, failure);
     if (!answer) return;
     const waiting = [...this.pending].filter(
@@ -279,18 +256,13 @@ export class Peer implements Origin {
     this.unclaimed = undefined;
   }
 
+  /** A log line can look like an answer, and the true one then follows it closely. */
   private failUnlessAnswered(id: string, failure: ServerFailure): void {
     const request = this.pending.get(id);
-    if (request && !request.doubt)
-      this.unlessAnswered(request, BROKEN_ANSWER_MS, () => request.abandon(failure));
-  }
-
-  /** A log line can look like an answer, and the true one then follows it closely. */
-  private unlessAnswered(request: Pending, ms: number, settle: () => void): void {
-    clearTimeout(request.doubt);
+    if (!request || request.doubt) return;
     const doubt = setTimeout(
-      () => this.reading.after(() => request.doubt === doubt && settle()),
-      ms,
+      () => this.reading.after(() => request.doubt === doubt && request.abandon(failure)),
+      BROKEN_ANSWER_MS,
     );
     request.doubt = doubt;
   }

@@ -22,11 +22,11 @@ const answer = fc
     return { id: String(id), text: `{${order.map((at) => members[at]).join()}}` };
   });
 
-it('finds a message after any output that is no label', () =>
+it('finds a message after a carriage return, and after no other output', () =>
   fc.assert(
     fc.property(noise, answer, (before, { text }) => {
-      expect(splitRunOn(before + text)).toEqual({ before, message: text });
-      expect(splitRunOn(`${before} got: ${text}`)).toBeUndefined();
+      expect(splitRunOn(`${before}\r${text}`)).toEqual({ before: `${before}\r`, message: text });
+      expect(splitRunOn(`${before}.${text}`)?.message).not.toBe(text);
     }),
     fuzz(),
   ));

@@ -4,54 +4,55 @@
 export const END_LENGTH = 200;
 
 const MEMBER = String.raw`\s*"(?:jsonrpc|id)"\s*:\s*[\w".-]+\s*(?=[,}])`;
-const OPENING = new RegExp(String.raw`^\s*\{((?:${MEMBER},?){0,2})\s*(?:"([^"]*)"\s*:\s*(\{)?)?`);
+const OPENING = new RegExp(String.raw`^\s*\{((?:${MEMBER},?){0,2})\s*"(?:result|error)"\s*:\s*\{`);
 const CLOSING = new RegExp(String.raw`((?:,${MEMBER}){1,2})\}\s*$`);
-/** As in `received: {…}`, which quotes a message and does not send it. */
-const LABEL = /(:|\w=|(^|\s)(-+>|<-+|>+|<+|→|←))\s*$/;
+/** Terminal codes that end a colour, clear the line or show the cursor. One that starts a colour starts a log line. */
+// eslint-disable-next-line no-control-regex
+const CLEAN_UP = /^(?:\x1b\[(?:0?m|39m|[012]?K|1?G|\?25h)){0,8}/;
 
-function isEscaped(text: string, at: number): boolean {
-  let start = at;
-  while (text[start - 1] === '\\') start--;
-  return (at - start) % 2 === 1;
-}
-
-/** Where the JSON object that ends the text begins. It reads backwards, since anything may come before. */
-function startOfLastObject(text: string): number | undefined {
-  if (!text.endsWith('}')) return undefined;
+/** Where the JSON object that begins the text ends, if it does. */
+function endOfFirstObject(text: string): number | undefined {
   let depth = 0;
-  for (let at = text.length - 1; at >= 0; at--) {
-    if (text[at] === '}') depth++;
-    else if (text[at] === '{' && --depth === 0) return at;
-    else if (text[at] === '"') {
-      do at = at > 0 ? text.lastIndexOf('"', at - 1) : -1;
-      while (at > 0 && isEscaped(text, at));
-    }
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    if (text[at] === '"') inString = !inString;
+    else if (inString) at += text[at] === '\\' ? 1 : 0;
+    else if (text[at] === '{') depth++;
+    else if (text[at] === '}' && --depth === 0) return at + 1;
   }
   return undefined;
 }
 
-/** Splits a line where output without a line break, such as a progress bar, ran into what may be a message. */
+/**
+ * Splits a line where a terminal would start afresh, as after a progress bar. What follows any other
+ * text is never taken for a message, since a log line that quotes one looks just the same.
+ */
 export function splitRunOn(line: string): { before: string; message: string } | undefined {
-  const start = startOfLastObject(line);
-  if (!start) return undefined;
-  const before = line.slice(0, start);
-  return LABEL.test(before.slice(-END_LENGTH)) ? undefined : { before, message: line.slice(start) };
+  const afterReturn = line.slice(line.trimEnd().lastIndexOf('\r') + 1);
+  const message = afterReturn.replace(CLEAN_UP, '');
+  if (message.length === line.length || !message.startsWith('{')) return undefined;
+  return { before: line.slice(0, -message.length), message };
 }
 
-/** Whether text that is no valid message was meant as an answer, and to which request if it says so. */
+/**
+ * Whether text that is no valid message was meant as an answer, and to which request if it says so.
+ * Logs have a `result` and an `id` too, so it must name JSON-RPC and have nothing around it.
+ * `isAbridged` is for the two ends of a whole line.
+ */
 export function intendedAnswer(
   text: string,
-  knownWhole = false,
+  isAbridged = false,
 ): { id: string | undefined } | undefined {
-  const [opening, first = '', key, opensObject] = OPENING.exec(text.slice(0, END_LENGTH)) ?? [];
-  if (!opening || (key !== undefined && key !== 'result' && key !== 'error')) return undefined;
-  const last = CLOSING.exec(text.slice(-END_LENGTH))?.[1] ?? '';
-  const hasVersion = (first + last).includes('"jsonrpc"');
+  const first = OPENING.exec(text.slice(0, END_LENGTH))?.[1];
+  if (first === undefined) return undefined;
+  const { length } = text.trimEnd();
+  const end = isAbridged ? text.lastIndexOf('}') + 1 : endOfFirstObject(text);
+  if (end !== undefined && end < length) return undefined;
   // An id at the end of a text that was cut off may be that of an inner object.
-  const isWhole = knownWhole || startOfLastObject(text) === text.indexOf('{');
-  const members = isWhole || last.includes('"jsonrpc"') ? first + last : first;
-  const id = /"id"\s*:\s*"?(\d+)/.exec(members)?.[1];
-  // A JSON log line may have a `result` or an `error` too.
-  const isResult = key === 'result' && opensObject !== undefined && (id !== undefined || !isWhole);
-  return hasVersion || isResult ? { id } : undefined;
+  const last = end === undefined ? '' : (CLOSING.exec(text.slice(-END_LENGTH))?.[1] ?? '');
+  const members = first + last;
+  if (!members.includes('"jsonrpc"')) return undefined;
+  const id = /"id"\s*:\s*"?([\w.-]+)/.exec(members)?.[1];
+  if (id !== undefined && id !== 'null') return { id };
+  return end === undefined ? undefined : { id: undefined };
 }
