@@ -3,9 +3,11 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { clip, isObject, type JsonObject } from '#libs/json';
 import { describeErrors } from './describe-errors.js';
 import { replaceEqualityKeywords } from './equality.js';
+import { mayHaveFormat } from './formats.js';
 import { declareInLinearTime } from './linear-scope.js';
 import { normalize, type Normalized } from './normalize.js';
 import { patternEngine, type Engine } from './patterns.js';
+import { Readings } from './readings.js';
 import { withoutBigints } from './without-bigints.js';
 
 export interface Validator {
@@ -32,7 +34,7 @@ function widthOf(schema: object): number {
   }, 0);
 }
 
-function sizeFault(schema: unknown): string | undefined {
+export function sizeFault(schema: unknown): string | undefined {
   const pending = [{ value: schema, depth: 0, around: 0 }];
   let text = 0;
   for (const { value, depth, around } of pending) {
@@ -53,7 +55,7 @@ function sizeFault(schema: unknown): string | undefined {
 }
 
 /** Each schema has an ajv of its own, so that nothing outlives the validator. */
-function compile(schema: JsonObject, regExp: Engine): ValidateFunction {
+function compile(schema: JsonObject, regExp: Engine, readings: Readings): ValidateFunction {
   const ajv = new Ajv2020({
     meta: false,
     validateSchema: false,
@@ -71,12 +73,20 @@ function compile(schema: JsonObject, regExp: Engine): ValidateFunction {
   });
   replaceEqualityKeywords(ajv);
   declareInLinearTime(ajv);
+  readings.addKeywordTo(ajv);
+  ajv.addKeyword({
+    keyword: 'checkedFormat',
+    type: 'string',
+    errors: false,
+    validate: (name: string, text: string) =>
+      mayHaveFormat(name, text) || readings.takesFirstWay('formats'),
+  });
   return ajv.compile(schema);
 }
 
 function withNormalized<T>(
   schema: unknown,
-  use: (normalized: Normalized, engine: Engine) => T,
+  use: (normalized: Normalized, engine: Engine, readings: Readings) => T,
 ): T | { fault: string } {
   const fault = sizeFault(schema);
   if (fault !== undefined) return { fault };
@@ -84,8 +94,9 @@ function withNormalized<T>(
   if (!isObject(plain) && typeof plain !== 'boolean')
     return { fault: 'the schema is not an object' };
   try {
-    const engine = patternEngine();
-    return use(normalize(plain, engine), engine);
+    const readings = new Readings();
+    const engine = patternEngine(readings);
+    return use(normalize(plain, engine), engine, readings);
   } catch (error) {
     return { fault: `the schema does not compile: ${clip((error as Error).message)}` };
   }
@@ -96,9 +107,11 @@ function withNormalized<T>(
  * one part leaves the rest enforced: only a schema that is past a limit, or is none, has a fault.
  */
 export function compileSchema(schema: unknown): Validator | { fault: string } {
-  return withNormalized<Validator>(schema, (normalized, engine) => {
-    const fits = compile(normalized.schema, engine);
-    return { validate: (value, mayHoldBigints = true) => validate(fits, value, mayHoldBigints) };
+  return withNormalized<Validator>(schema, (normalized, engine, readings) => {
+    const fits = compile(normalized.schema, engine, readings);
+    return {
+      validate: (value, mayHoldBigints = true) => validate(fits, readings, value, mayHoldBigints),
+    };
   });
 }
 
@@ -110,12 +123,20 @@ export function unenforcedParts(schema: unknown): string[] {
 
 function validate(
   fits: ValidateFunction,
+  readings: Readings,
   value: unknown,
   mayHoldBigints: boolean,
 ): string | undefined {
   try {
     const plain = mayHoldBigints ? withoutBigints(value) : value;
-    return fits(plain) ? undefined : describeErrors(fits.errors ?? [], plain);
+    // The first reading is the most lenient as a rule, so its errors are the ones to mend.
+    let errors: ValidateFunction['errors'];
+    const fitsOne = readings.some(() => {
+      const isFit = fits(plain);
+      errors ??= fits.errors;
+      return isFit;
+    });
+    return fitsOne ? undefined : describeErrors(errors ?? [], plain);
   } catch (error) {
     if ((error as Error).name !== 'RangeError') throw error;
     return 'the arguments cannot be checked, as they or the schema are nested without end';

@@ -74,7 +74,7 @@ describe('what depends on a flaw refuses nothing for it', () => cases([
   ['not', { not: UNKNOWN, maximum: 1 }, [1], [2], ['/not/type', '/not']],
   ['not, through a $ref', { not: { $ref: '#/properties/a/$defs/b' }, $defs: { b: UNKNOWN } }, [1], [], ['/$defs/b/type', '/not']],
   ['oneOf', { oneOf: [{ ...UNKNOWN, maximum: 5 }, { const: 1 }], anyOf: [{ minimum: 1 }] }, [1], [0, 6], ['/oneOf/0/type', '/oneOf']],
-  ['oneOf by formats', { oneOf: [{ ...STRING, format: 'date' }, { ...STRING, format: 'uri' }] }, ['2026-01-31'], [1], ['/oneOf']],
+  ['oneOf by formats', { oneOf: [{ ...STRING, format: 'date' }, { ...STRING, format: 'uri' }] }, ['2026-01-31'], [1]],
   ['if', { if: UNKNOWN, then: { const: 'b' }, else: { const: 1 } }, ['b', 1], [2], ['/if/type', '/if']],
   ['maxContains', { contains: UNKNOWN, maxContains: 1 }, [['b', 1]], [[]], ['/contains/type', '/maxContains']],
   ['additionalProperties', { properties: [{ name: 'b' }], additionalProperties: false }, [{ b: 1 }], [], ['/properties', '/additionalProperties']],
@@ -98,7 +98,7 @@ describe('a required property with a default may be left out', () => cases([
   ['required by another', { properties: { b: { default: 1 } }, dependentRequired: { c: ['b', 'd'] } }, [{ c: 1, d: 1 }], [{ c: 1 }]],
   ['but not one of the same name further in', { properties: { b: { default: 1 }, c: { required: ['b'] } } }, [{}], [{ c: {} }]],
   ['nor one with a property named default', { properties: { b: { properties: { default: {} } } }, required: ['b'] }, [{ b: {} }], [{}]],
-  ['and a oneOf still takes what fitted one form', { oneOf: [{ required: ['c'] }, { properties: { b: { default: 1 } }, required: ['b'] }] }, [{ c: 1 }, {}], [], ['/oneOf']],
+  ['and a oneOf still takes what fitted one form', { oneOf: [{ required: ['c'] }, { properties: { b: { default: 1 } }, required: ['b'] }] }, [{ c: 1 }, {}], [{ b: 1, c: 1 }]],
   ['as may one that only the server writes', { properties: { id: { readOnly: true } }, required: ['id', 'b'] }, [{ b: 1 }], [{}]],
 ]));
 

@@ -1,5 +1,7 @@
 import { isObject, type JsonObject } from '#libs/json';
 import { draftOf, hasKeyword, type Draft } from './dialects.js';
+import { canonical } from './equality.js';
+import { isKnownFormat } from './formats.js';
 import {
   Defaults,
   hasImpossibleEnum,
@@ -8,7 +10,8 @@ import {
   typesOf,
   withNumericBounds,
 } from './habits.js';
-import { hasTwoReadings, type Engine } from './patterns.js';
+import type { Engine } from './patterns.js';
+import type { Point } from './readings.js';
 import { pointerTo, References } from './references.js';
 import {
   addToAllOf,
@@ -21,7 +24,7 @@ import {
 } from './relax.js';
 
 export interface Normalized {
-  /** Valid 2020-12, which refuses only what the sound parts of the original refuse. */
+  /** 2020-12 with the keywords of the readings. It refuses only what the sound parts of the original refuse. */
   readonly schema: JsonObject;
   /** Each part that is not enforced, and why. */
   readonly unenforced: string[];
@@ -33,6 +36,7 @@ interface Reading {
   readonly source: JsonObject;
   /** It and the schemas around it that describe the same value, whose defaults count here too. */
   readonly scope: readonly JsonObject[];
+  readonly ignoresFormats: boolean;
 }
 
 const MAX_NOTES = 50;
@@ -46,6 +50,14 @@ const DECLARES_MEMBERS = /^(properties|patternProperties|prefixItems)$/;
 const SHARES_DEFAULTS = /^(allOf|anyOf|then|else|dependentSchemas|dependencies)$/;
 
 const isName = (value: unknown): value is string => typeof value === 'string';
+
+const firstWay = (point: Point): JsonObject => ({ firstWay: point });
+
+/** Such forms are a choice of arguments, and a malformed one must not let two pass together. */
+const differInRequired = (forms: unknown): boolean =>
+  Array.isArray(forms) &&
+  new Set(forms.filter(isObject).flatMap(({ required }) => (required ? [canonical(required)] : [])))
+    .size > 1;
 
 /** Copies the keywords that can be enforced, and keeps track of the gaps that the others leave. */
 class Normalizer {
@@ -88,18 +100,23 @@ class Normalizer {
     this.note(pointerTo(part.pointer, keyword), reason);
   }
 
-  private read(source: unknown, pointer: string, around: readonly JsonObject[]): Part {
+  private read(
+    source: unknown,
+    pointer: string,
+    around: readonly JsonObject[],
+    ignoresFormats = false,
+  ): Part {
     const known = isObject(source) && this.parts.get(source);
     if (known) return known;
     const keywords: Keywords = {};
     const offered = isObject(source) ? offeredValues(source) : [];
-    const schema = offered.length > 0 ? { if: { enum: offered }, else: keywords } : keywords;
+    const isOffered = { allOf: [{ enum: offered }, firstWay('offers')] };
+    const schema = offered.length > 0 ? { if: isOffered, else: keywords } : keywords;
     const part: Part = { pointer, schema, keywords, skipped: new Set(), usedBy: [] };
-    if (offered.length > 0) this.gaps.loose.add(part);
 
     if (isObject(source)) {
       this.parts.set(source, part);
-      this.readKeywords({ part, source, scope: [source, ...around] });
+      this.readKeywords({ part, source, scope: [source, ...around], ignoresFormats });
     } else if (source === false) {
       keywords.allOf = [false];
     } else if (source !== true) {
@@ -120,7 +137,14 @@ class Normalizer {
     const { part, scope } = reading;
     const under = pointerTo(part.pointer, keyword);
     const pointer = key === undefined ? under : pointerTo(under, key);
-    const child = this.read(source, pointer, SHARES_DEFAULTS.test(keyword) ? scope : []);
+    const ignoresFormats =
+      keyword === 'oneOf' ? differInRequired(reading.source.oneOf) : reading.ignoresFormats;
+    const child = this.read(
+      source,
+      pointer,
+      SHARES_DEFAULTS.test(keyword) ? scope : [],
+      ignoresFormats,
+    );
     child.usedBy.push({ part, keyword });
     return child.schema;
   }
@@ -161,7 +185,7 @@ class Normalizer {
     }
     switch (keyword) {
       case 'type':
-        if (value === 'any') return void this.gaps.loose.add(part);
+        if (value === 'any') return undefined;
         return typesOf(source) ? keep(typesOf(source)) : 'it is not a type of JSON Schema';
       case 'enum':
         if (!Array.isArray(value)) return 'it is not a list';
@@ -174,11 +198,11 @@ class Normalizer {
         return typeof value === 'boolean' ? keep(value) : 'it is not true or false';
       case 'pattern':
         if (!isName(value)) return 'it is not a string';
-        if (hasTwoReadings(value)) this.gaps.loose.add(part);
         return this.engine(value).flaw ?? keep(value);
       case 'format':
-        // Formats are not checked, but a server may tell the forms of a `oneOf` apart by them.
-        return void this.gaps.loose.add(part);
+        // One reading ignores it, but another may tell the forms of a `oneOf` apart by it.
+        if (isKnownFormat(value) && !reading.ignoresFormats) part.keywords.checkedFormat = value;
+        return undefined;
       case 'properties':
       case 'patternProperties':
       case 'dependencies':
@@ -204,7 +228,10 @@ class Normalizer {
       const listsNames = keyword === 'dependentRequired' || keyword === 'dependencies';
       if (flaw) this.skip(reading.part, keyword, flaw);
       else if (listsNames && Array.isArray(member) && member.every(isName))
-        yield [name, this.stillRequired(reading, member)];
+        yield [
+          name,
+          this.stillRequired(reading, member, { dependentRequired: { [name]: member } }),
+        ];
       else if (keyword !== 'dependentRequired')
         yield [name, this.child(reading, keyword, member, name)];
       else this.skip(reading.part, keyword, 'one of its members is not a list of names');
@@ -249,7 +276,7 @@ class Normalizer {
       ...new Set([...(Array.isArray(listed) ? listed.filter(isName) : []), ...marked]),
     ];
     if (names.length === 0) return;
-    keywords.required = this.stillRequired(reading, names);
+    keywords.required = this.stillRequired(reading, names, { required: names });
 
     // A name that is required cannot be meant to be forbidden.
     const declared = (keywords.properties ?? {}) as JsonObject;
@@ -260,9 +287,15 @@ class Normalizer {
     this.gaps.loose.add(part);
   }
 
-  private stillRequired({ part, scope }: Reading, names: readonly string[]): string[] {
+  /** `literal` demands all the names, in the readings that supply no default. */
+  private stillRequired(
+    { part, scope }: Reading,
+    names: readonly string[],
+    literal: JsonObject,
+  ): string[] {
     const required = this.defaults.stillRequired(names, scope);
-    if (required.length < names.length) this.gaps.loose.add(part);
+    if (required.length < names.length)
+      addToAllOf(part.keywords, { if: literal, else: firstWay('defaults') });
     return required;
   }
 
@@ -283,7 +316,6 @@ class Normalizer {
     if (isObject(source.discriminator) && keywords.oneOf) {
       addToAllOf(keywords, { anyOf: keywords.oneOf });
       delete keywords.oneOf;
-      this.gaps.loose.add(part);
     }
   }
 

@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import type { Readings } from './readings.js';
 
 interface Pattern {
   /** Why it cannot run. */
@@ -34,11 +35,8 @@ function widened(source: string, escape: string, characters: string): string {
   });
 }
 
-/** `\w` takes the letters of every script in Python, and not in JavaScript. Either reading will do. */
-export const hasTwoReadings = (source: string): boolean => source.includes('\\w');
-
 /** Linear-time patterns for one schema, each compiled once. */
-export function patternEngine(): Engine {
+export function patternEngine(readings: Readings): Engine {
   const patterns = new Map<string, Pattern>();
   let room = MAX_SIZE_OF_ALL;
 
@@ -57,9 +55,15 @@ export function patternEngine(): Engine {
     try {
       const translated = widened(RE2JS.translateRegExp(source), '\\s', SPACES);
       const compiled = RE2JS.compile(translated);
-      if (!hasTwoReadings(source)) return { test: (text) => compiled.test(text), toString };
+      if (!source.includes('\\w')) return { test: (text) => compiled.test(text), toString };
       const inPython = RE2JS.compile(widened(translated, '\\w', LETTERS));
-      return { test: (text) => compiled.test(text) || inPython.test(text), toString };
+      const test = (text: string): boolean => {
+        const matches = inPython.test(text);
+        return matches === compiled.test(text) || readings.takesFirstWay('letters')
+          ? matches
+          : !matches;
+      };
+      return { test, toString };
     } catch {
       return skipped('RE2 cannot run the pattern');
     }
