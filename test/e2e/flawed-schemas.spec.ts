@@ -47,6 +47,31 @@ describe('tools whose schemas have flaws', () => {
   });
 });
 
+describe('tools whose output schemas have flaws', () => {
+  const returning = (name, rows) =>
+    tool(name, { outputSchema: { type: 'object', properties: { rows } } });
+  const sound = returning('sound', { type: 'array', items: { $ref: '#' } });
+  const flawed = [
+    { type: 'array', required: true },
+    { properties: [] },
+    { maximum: 1, exclusiveMaximum: false },
+    { $ref: '#/components/schemas/Rows' },
+    { pattern: '(?i)^row' },
+    { nullable: true },
+  ].map((rows, at) => returning(`flawed${at}`, rows));
+
+  test.each(SDK_CLIENTS)('are listed to %s without them', async (_, connect) => {
+    const { tenant, credential } = await deployment.connect({ tools: [sound, ...flawed] });
+    const client = await connect(tenant.proxyUrl, credential.apiKey);
+    const listed = await client.listTools().finally(() => client.close());
+    expect(Object.fromEntries(listed.tools.map((one) => [one.name, one.outputSchema]))).toEqual({
+      ...Object.fromEntries(flawed.map(({ name }) => [`mock__${name}`, undefined])),
+      mock__sound: sound.outputSchema,
+    });
+    expect(listed.tools).toHaveLength(flawed.length + 1);
+  });
+});
+
 test('an argument with a default may be left out, a nullable one may be null, and neither is filled in', async () => {
   const properties = {
     format: { $ref: '#/$defs/Format' },

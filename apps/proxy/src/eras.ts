@@ -1,6 +1,6 @@
 import { isObject, type RawObject } from '#libs/json';
 import { RPC_ERROR, type Response } from '#libs/mcp';
-import { listableSchema } from '#libs/schemas';
+import { listableOutputSchema, listableSchema } from '#libs/schemas';
 import type { Asked } from './model.js';
 import type { Client } from './sessions/client.js';
 
@@ -44,10 +44,10 @@ function forSessionEra(result: RawObject): RawObject {
 export function definitionFor(client: Client, definition: RawObject): RawObject {
   const output = definition.get('outputSchema');
   const describesObject = definition.object('outputSchema').get('type') === '"object"';
-  const asItIs = client.era === 'session' ? undefined : output;
+  const isAccepted = describesObject || client.era !== 'session';
   return definition.with({
     inputSchema: listableSchema(definition.get('inputSchema')),
-    outputSchema: describesObject ? listableSchema(output) : asItIs,
+    outputSchema: isAccepted ? listableOutputSchema(output) : undefined,
   });
 }
 

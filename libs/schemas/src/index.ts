@@ -1,2 +1,2 @@
 export { compileSchema, unenforcedParts } from './compile-schema.js';
-export { listableSchema } from './listable.js';
+export { listableOutputSchema, listableSchema } from './listable.js';

@@ -1,4 +1,5 @@
 import { rawElements, RawObject } from '#libs/json';
+import { clientCompiles } from './client-compiles.js';
 
 /**
  * A tool's schema in the outline that MCP prescribes: an object, whose properties are objects and
@@ -26,4 +27,11 @@ export function listableSchema(text: string | undefined): string {
     changes.required = `[${names.join()}]`;
 
   return text && Object.keys(changes).length === 0 ? text : schema.with(changes).toString();
+}
+
+/** SDK 1 compiles every output schema of a list, and rejects the list if one fails. A tool works without one. */
+export function listableOutputSchema(text: string | undefined): string | undefined {
+  const describesObject = RawObject.of(text).get('type') === '"object"';
+  const listed = describesObject ? listableSchema(text) : text;
+  return listed && clientCompiles(JSON.parse(listed)) ? listed : undefined;
 }
