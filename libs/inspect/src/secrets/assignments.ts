@@ -38,7 +38,7 @@ const SIGNS = {
   // A default, an argument, a comparison, a string on the next line, or one after a space.
   nearString: `${CLOSE}(?:${GAP}(?:[,(]|\\|\\||\\?\\?|(?<= )(?:[!=]==?|or)|[=:]${NEW_LINE})${GAP}| {1,40})(?=${OPENING_QUOTE})`,
   operator: `${CLOSE}(?:${TYPE})?${GAP}(?:${LONG_SIGN}|=|:(?!:)(?:\\*\\*(?= ))?)${GAP}(?=[^\\s\\x01][^\\r\\n]{5})`,
-  space: '(?: is:? | |\\x01)(?=[^\\s\\x01\\x02]{8})',
+  space: '(?: is:? |[ \\t]{1,40}(?:\\| {1,40})?|\\x01)(?=[^\\s\\x01\\x02]{8})',
 };
 type Sign = keyof typeof SIGNS;
 const SIGN_NAMES = Object.keys(SIGNS) as Sign[];
@@ -108,8 +108,10 @@ function secretOf(
   text: string,
   assignment: Assignment,
 ): { kind: string; value: Value } | undefined {
-  const { name, holds, nameEnd } = assignment;
+  const { name, nameEnd } = assignment;
   const kind = kindOf(text, assignment);
+  // Whoever sets `ADMIN_TOKEN=` may choose its value.
+  const holds = kind === 'env_secret' && name.endsWith('_TOKEN') ? 'secret' : assignment.holds;
   const value = valueOf(text, assignment, kind !== 'credential');
   if (value && isSecret(value, holds)) return { kind, value };
 
@@ -127,8 +129,12 @@ function kindOf(text: string, { name, nameStart, nameEnd }: Assignment): string 
   if (text[nameEnd] !== '=') return 'credential';
   const before = text.slice(Math.max(0, nameStart - 2), nameStart);
   if (/\S;$|; $/.test(before) && IN_CONNECTION_STRING.test(name)) return 'connection_string';
-  return isUpperCase(name) ? 'env_secret' : 'credential';
+  return isUpperCase(name) && !isArgument(text, nameStart) ? 'env_secret' : 'credential';
 }
+
+/** In `update(SECRET_KEY=key)` the value is code. */
+const isArgument = (text: string, nameStart: number): boolean =>
+  /\w\((?:[^()"'`]*, ?)?$/.test(lineBefore(text, nameStart));
 
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey) +/i;
 
@@ -192,14 +198,13 @@ function afterOperator(
   return { ...bare, start: valueStart, text: scheme + bare.text };
 }
 
-/** After a flag, a variable, "password" or "is". What follows "secret" at once is more often an id. */
+/** After a flag, a variable, "password" or "is", or in the next column. What follows "secret" at once is more often an id. */
 function afterSpace(text: string, assignment: Assignment): Value | undefined {
   const { name, holds, nameStart, nameEnd, valueStart } = assignment;
   const isFlag = name.startsWith('--');
   if (text[valueStart - 1] === END) return isFlag ? readString(text, valueStart) : undefined;
-  const isStated = text.startsWith(' is', nameEnd);
-  if (!isFlag && !isStated && holds !== 'password' && !/^[A-Z]+_[A-Z_]+$/.test(name))
-    return undefined;
+  const isNamed = isFlag || holds === 'password' || /^[A-Za-z]+_\w+$/.test(name);
+  if (!isNamed && text.slice(nameEnd, valueStart) === ' ') return undefined;
   const value = readBare(text, valueStart, lineBefore(text, nameStart), 'near');
   return /^(?!\*\*)[\w+/=!@#$%^&*-]+$/.test(value.text) ? value : undefined;
 }

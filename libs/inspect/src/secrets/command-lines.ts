@@ -5,7 +5,7 @@ import { isStandIn } from './stand-ins.js';
 
 /** A command up to the end of its line or the next command. A backslash continues the line. */
 const COMMAND =
-  /(curl|mysql|mariadb|sshpass|redis-cli)(?:dump|admin|\.exe)? (?:\\{1,2}\r?\n|\\\\\\n|(?!\\n|; | \|\|? | && )[^\n\x01\x02]){1,2000}/g;
+  /(curl|mysql|mariadb|sshpass|redis-cli|docker login)(?:dump|admin|\.exe)? (?:\\{1,2}\r?\n|\\\\\\n|(?!\\n|; | \|\|? | && )[^\n\x01\x02]){1,2000}/g;
 
 const QUOTE = `\\\\{0,7}["']`;
 const QUOTED = `((?<=')[^']{3,200}(?=')|(?<!\\\\")(?<=")(?:[^"\\\\]|\\\\.){3,200}(?=")|[^"'\\\\]{3,200})`;
@@ -29,6 +29,7 @@ const PASSWORD_OF: Readonly<Record<string, RegExp>> = {
   mariadb: MYSQL,
   sshpass: after('-p(?<=sshpass -p) ?'),
   'redis-cli': after('-a |--pass '),
+  'docker login': after('-p ?'),
 };
 
 /** Few texts have any of these flags, and the search for them is quicker than that for the commands. */

@@ -1,7 +1,7 @@
 /** A part was left out, or the reader is told to fill it in. */
 const GAP = /x{4}|X{4}|[_-](?:xxx|XXX)|\*{3}|\.{3}|…|•|0{8}|#{4}|_{4}|^(.)\1+$/;
 const SAYS_SO =
-  /redacted|masked|placeholder|change[_ -]?(?:me|this|it)|example|insecure|^[a-z]{2,20}password\d{0,3}$|replace|dummy|^(?:my|some|your)[a-z]*(?:password|secret|token|key)[a-z]*$|(?:^|[_ .-])(?:your|sample|insert|fake|mock|invalid|wrong)(?![a-z]{12})|[_ -]here$/i;
+  /redacted|masked|placeholder|change[_ -]?(?:me|this|it)|example|insecure(?!-\S{24})|(?<![a-z])replace|dummy|^(?:my|some|your)[a-z]*(?:password|secret|token|key)[a-z]*$|(?:^|[_ .-])(?:your|sample|insert|fake|mock|invalid|wrong)(?![a-z]{12})|[_ -]here$/i;
 const STOCK_WORDS =
   'my|the|an?|some|new|old|other|another|test(?:ing)?|demo|fake|mock|dev|default|user(?:name)?|admin|root|guest|db|api|access|refresh|auth|client|pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|foo|bar|baz|abc(?:def?)?|xyz|postgres|mysql|redis|none|null|true|false|required|optional|undefined|enabled|disabled|passed|random|deadbeef|cafebabe|strong|secure';
 const STOCK = new RegExp(
@@ -31,7 +31,10 @@ function isCounting(value: string): boolean {
 
 /** A long token can hold a word by chance, so this asks for more than `isExample`. A JWT without a signature opens nothing. */
 export function isExampleToken(token: string): boolean {
-  return /x{6}|X{6}|0{12}|[_ -](?:your|YOUR|example|sample|dummy|placeholder)[_-]|[_-](?:here|HERE)$|EXAMPLE|^eyJ.*\.$/.test(
-    token,
+  return (
+    isCounting(token.slice(0, 100)) ||
+    /x{6}|X{6}|0{12}|[_ -](?:your|YOUR|example|sample|dummy|placeholder)[_-]|[_-](?:here|HERE)$|EXAMPLE|^eyJ.*\.$/.test(
+      token,
+    )
   );
 }

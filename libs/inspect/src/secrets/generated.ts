@@ -6,7 +6,7 @@ export const JUDGED = 200;
 
 /** The words of names for secrets, which say nothing about the rest of a value. */
 const VOCABULARY =
-  /pass(?:word|wd|phrase)?|secret|token|credentials?|o?auth\d?|api_?key|jwt|hash|digest|base64/gi;
+  /pass(?:word|wd|phrase)?|secret|token|credentials?|o?auth\d?|api_?key|jwt|hash|digest|base64|secp\d{3}[kr]1/gi;
 const WORD = /[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])/g;
 const NOT_ALPHANUMERIC = /[^A-Za-z\d]/g;
 

@@ -37,7 +37,9 @@ export function isHandleByContext(text: string, start: number, end: number): boo
 }
 
 const SIGN_BEFORE = /\w(?:\x02|(?:[\\"'`*]* ?[:=]| is| ) ?[\\"'`*\x02 ]*)$/;
-const CURSOR = new RegExp(`(?:cursor|scroll id|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS}))$`);
+const CURSOR = new RegExp(
+  `(?:cursor|scroll id|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS})(?: key)?)$`,
+);
 
 /** Whether the value between these positions is one that the client is meant to send back. */
 export function isHandleAt(text: string, start: number, end: number): boolean {

@@ -4,7 +4,7 @@
 const LINK =
   /(?:(?:http|ws)s?:\/\/|\/(?<=(?:(?:href|src|url|uri|link|next)(?:\x02|["']? ?[:=] ?["'\x02]?)|\]\()\/))[^\s"<>`#\x01\x02]+/gi;
 const SIGNATURE =
-  /[?&;](?:[\w-]{0,20}(?:signature|hmac)|sig|__token__|hdnts)=|=eyJ[\w-]{8,2000}\./i;
+  /[?&;](?:[\w-]{0,20}(?:signature|hmac)|sign?|__token__|hdnts)=|=eyJ[\w-]{8,2000}\./i;
 const ELICITATION = /mode(?:\x02|["']: ?["'])url|elicitation_?id/i;
 const URL_FIELD = /url(?:\x02|["']: ?["'\x02])$/;
 /** An elicitation's message may stand between its mode and its URL. */

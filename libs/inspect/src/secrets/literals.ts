@@ -1,12 +1,17 @@
 import { isChosen } from './chosen.js';
 import { isGenerated, JUDGED } from './generated.js';
 import type { Holds } from './names.js';
+import { isWritten } from './randomness.js';
 import { isStandIn } from './stand-ins.js';
 import type { Form } from './values.js';
 
 const SHORTEST: Readonly<Record<Form, number>> = { setting: 6, quoted: 8, bare: 8, near: 12 };
-/** A short text with symbols is more likely a lexer's token. */
-const TOKEN = /^[A-Za-z\d]+$|.{12}/;
+/** A short text with symbols is more likely a lexer's token, unless it mixes small letters and capitals. */
+const TOKEN = /^[A-Za-z\d]+$|.{12}|^(?=.*[a-z])(?=.*[A-Z])[\w!@#$%^&*+-]+$/;
+/** Too short to be told by its letters alone. A name has its digits at the end, or reads as words. */
+const SHORT_TOKEN = /^(?=.*\d.*[A-Za-z])[A-Za-z\d][\w-]{7,10}$/;
+const isShortToken = (value: string): boolean =>
+  SHORT_TOKEN.test(value) && !isWritten(value) && !/token|auth|key/i.test(value);
 /** A call, an index or a member, in code that has too few words to be told by them. */
 const EXPRESSION =
   /^(?:this|self|token|secret|password)[.<([]|^[a-z_]{2,}(?:\.[a-z_]{2,})+\(|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
@@ -17,7 +22,7 @@ export function isSecretValue(value: string, holds: Holds, form: Form): boolean 
   const start = withoutEntities(value.slice(0, JUDGED));
   if (value.endsWith('...') || isStandIn(start) || (form !== 'quoted' && EXPRESSION.test(start)))
     return false;
-  if (holds === 'token') return TOKEN.test(start) && isGenerated(start);
+  if (holds === 'token') return isShortToken(start) || (TOKEN.test(start) && isGenerated(start));
   return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
 }
 
