@@ -3,6 +3,7 @@ import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, POSTGRES_USER, sql } from '../../tools/harness/postgres.js';
 import { eventually, freePort, ROOT, temporaryFolder } from '../../tools/harness/program.js';
@@ -139,6 +140,16 @@ describe('the embedded database', () => {
       code: '57P03',
       message: expect.stringMatching(/stack/),
     });
+    await expectRecovery();
+  });
+
+  it('reopens after it has died while clients were connecting', async () => {
+    const attempt = (text) => sql(embeddedUrlIn(tmp), text).catch(() => undefined);
+    // While it works, its process takes no new client.
+    const dying = attempt(`SELECT pg_sleep(2); SELECT repeat('[', 200000)::jsonb`);
+    await sleep(1000);
+    for (const text of ['SELECT 1', 'SELECT 2']) void attempt(text);
+    expect(await dying).toBeUndefined();
     await expectRecovery();
   });
 

@@ -22,6 +22,7 @@ export interface EmbeddedDatabase {
 }
 
 const REOPEN_EVERY_MS = 1000;
+const LAST_MESSAGE_MS = 200;
 
 /**
  * Runs PGlite in a process of its own, behind a socket that any PostgreSQL client can use. A process that crashes
@@ -38,11 +39,21 @@ export async function startEmbeddedDatabase(
   return database;
 }
 
+/** Its last message may be read after its exit. But Node reports no disconnect while it has a socket to hand over. */
+async function endOf(child: ChildProcess): Promise<string> {
+  const disconnected = new Promise((resolve) => child.once('disconnect', resolve));
+  const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
+  await Promise.race([disconnected, sleep(LAST_MESSAGE_MS)]);
+  return String(signal ?? code);
+}
+
 class Supervisor implements EmbeddedDatabase {
   private readonly server = net.createServer({ pauseOnConnect: true }, (socket) =>
     this.admit(socket),
   );
   private readonly stopping = new AbortController();
+  /** Clients that wait to be handed to a busy process. */
+  private readonly queued = new Set<net.Socket>();
   private child: ChildProcess | undefined;
   private ended: Promise<unknown> = Promise.resolve();
   private fault: Fault | undefined;
@@ -77,8 +88,12 @@ class Supervisor implements EmbeddedDatabase {
 
   private admit(socket: net.Socket): void {
     socket.on('error', () => socket.destroy());
-    if (this.fault) socket.resume().end(lastWords(this.fault));
-    else this.child?.send('client', socket, (error) => error && socket.destroy());
+    if (this.fault) return void socket.resume().end(lastWords(this.fault));
+    this.queued.add(socket);
+    this.child?.send('client', socket, (error) => {
+      this.queued.delete(socket);
+      if (error) socket.destroy();
+    });
   }
 
   /** Resolves once a new process is ready, or has ended and left a fault. */
@@ -90,11 +105,15 @@ class Supervisor implements EmbeddedDatabase {
     const script = new URL('process.js', import.meta.url);
     const child = fork(script, [this.dataDir, this.socketDir, mode], { execArgv: [] });
     this.child = child;
-    // Its last message may be read after its exit.
-    this.ended = Promise.all([once(child, 'exit'), once(child, 'disconnect')]).then(
-      ([[code, signal]]) => (this.fault ??= faultOf(`its process ended with ${signal ?? code}`)),
-      (error: unknown) => (this.fault = faultOf(describeError(error))),
-    );
+    this.ended = endOf(child)
+      .then(
+        (how) => (this.fault ??= faultOf(`its process ended with ${how}`)),
+        (error: unknown) => (this.fault = faultOf(describeError(error))),
+      )
+      .finally(() => {
+        for (const socket of this.queued) socket.destroy();
+        this.queued.clear();
+      });
     const ready = new Promise<void>((resolve) =>
       child.on('message', ({ fault }: EmbeddedReport) => {
         this.fault = fault;

@@ -8,7 +8,15 @@ export async function syncPath(file: string): Promise<void> {
   // Windows syncs nothing that was opened for reading.
   if (process.platform === 'win32') return;
   const handle = await open(file);
-  await handle.sync().finally(() => handle.close());
+  try {
+    await handle.sync();
+  } catch (error) {
+    // Some shared file systems cannot sync a folder, and keep its entries by themselves.
+    const cannot = (error as NodeJS.ErrnoException).code === 'EINVAL';
+    if (!cannot || !(await handle.stat()).isDirectory()) throw error;
+  } finally {
+    await handle.close();
+  }
 }
 
 /** Syncs every file and folder below `root`, and `root` itself. */
@@ -28,7 +36,7 @@ export async function syncParents(folder: string): Promise<void> {
   if (parent === path.resolve(folder)) return;
   await syncPath(parent).catch((error: NodeJS.ErrnoException) => {
     // A folder that we may not list, or one of a file system that takes no writes, has nothing new of ours.
-    if (!['EACCES', 'EPERM', 'EROFS', 'EINVAL'].includes(error.code ?? '')) throw error;
+    if (!['EACCES', 'EPERM', 'EROFS'].includes(error.code ?? '')) throw error;
   });
   await syncParents(parent);
 }
