@@ -126,6 +126,21 @@ describe('with two proxies', () => {
     await eventually(async () => (await readiness(deployment.gatehouse.proxyUrl)) === 200);
     expect(await callAll(2)).toEqual(limits.map(() => ['ok', 'rate_limited']));
   });
+
+  it('is not used up by the repeats of a call that finds the disk full', async () => {
+    const { agent } = await connect(deployment, { perTool: '3/d' });
+    // A window's row has room on its page, while the intake must grow.
+    await deployment.asSuperuser(`
+      CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql
+        AS $$ BEGIN RAISE 'No space left on device' USING ERRCODE = 'disk_full'; END $$;
+      CREATE TRIGGER no_room BEFORE INSERT ON audit_intake EXECUTE FUNCTION no_room()`);
+    const during = await inTurn(agent, 4).finally(() =>
+      deployment.asSuperuser('DROP FUNCTION no_room CASCADE'),
+    );
+    expect(new Set(during)).toEqual(new Set(['audit_unavailable']));
+    await eventually(async () => (await readiness(deployment.gatehouse.proxyUrl)) === 200);
+    expect(codeOf(await agent.call('read'))).toBe('ok');
+  });
 });
 
 describe("when the database's clock steps", () => {

@@ -111,6 +111,11 @@ export class Database {
       .finally(() => (this.probing = undefined)));
   }
 
+  /** As `fault`, but it asks the database only once a write has found the disk full. */
+  async knownFault(): Promise<DatabaseUnavailable | undefined> {
+    return this.disk.full && this.fault();
+  }
+
   async isReachable(): Promise<boolean> {
     return !(await this.fault());
   }

@@ -52,6 +52,10 @@ export class RateLimiter {
       if (retryAfterMs > 0) return { window, retryAfterMs };
     }
 
+    // A window's row may have room where a record has none, and each retry would then cost a use.
+    const fault = await this.database.knownFault();
+    if (fault) throw fault;
+
     const reserved = short.length > 0 ? await this.state.reserve(short) : undefined;
     if (reserved && 'window' in reserved) return reserved;
     const spending: Spending = { windows: long };
