@@ -71,10 +71,12 @@ test('folded refusals keep their setting and its rate apart', async () => {
 });
 
 test('a limit that cannot be raised is refused with the cause', async () => {
-  const tenant = await deployment.signUp();
+  const { tenant } = await deployment.connect();
   const raise = (tool, rate) => tenant.api('POST', '/policy/raise-limit', { tool, rate });
   await expect(raise('mock/read', '10/min')).rejects.toThrow(/400.*higher than.*limits\.perTool/);
   await expect(raise('*', '100/min')).rejects.toThrow(/400.*one tool's own name/);
+  for (const tool of ['mock/*', 'mock/raed'])
+    await expect(raise(tool, '100/min')).rejects.toThrow(/400.*must be a registered tool/);
   await expect(raise('mock/read', 'lots')).rejects.toThrow(/400.*must be a rate/);
 });
 

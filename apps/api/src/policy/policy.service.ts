@@ -80,7 +80,15 @@ export class PolicyService {
   }
 
   async draftRaisedLimit(actor: Actor, { tool, rate }: RaiseLimit): Promise<RaisedLimit> {
-    const inForce = await this.store.read(actor, currentPolicy);
+    const { inForce, registry } = await this.store.read(actor, async (tx) => ({
+      inForce: await currentPolicy(tx),
+      registry: await loadRegistry(tx),
+    }));
+    if (!registry.servers.get(tool.server)?.tools.has(tool.name))
+      throw invalidField(
+        'tool',
+        "must be a registered tool; to raise a pattern's limit, edit limits.tools in the policy",
+      );
     try {
       const { source, warnings } = raiseLimit(inForce.source, tool, rate);
       return { policy: source, version: inForce.version, warnings };
