@@ -30,6 +30,11 @@ describe.each(ATTACKS)('%j', (attack) => {
     ['an edit', object({ edits: listOf(strings('oldText')) }), { edits: [{ oldText: attack }] }],
     ['a list of lines', object({ contents: listOf(string()) }), { contents: ['', attack] }],
     ['text beside a file name', strings('file_path', 'text'), { text: attack }],
+    [
+      'a memory',
+      object({ observations: { ...listOf(string()), description: 'Their contents' } }),
+      { observations: [attack] },
+    ],
     ['a commit message', object({ message: string('Commit message') }), { message: attack }],
     [
       'content for a path',

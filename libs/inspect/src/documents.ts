@@ -10,7 +10,7 @@ import { wordsOf } from './words.js';
 const DOCUMENT =
   /(?:^| )(?:contents?|body|markdown|html|patch(?:es)?|diff|document|comment|replacement|commit message|(?:old|new|file|insert|replace|original|updated) (?:text|str|string|source|code|lines))$/;
 /** A `text` may as well be typed into a page, and `code` be run, so the schema must say more. */
-const MAYBE_DOCUMENT = /(?:^| )(?:text|data|message|description|notes?|lines|code)$/;
+const MAYBE_DOCUMENT = /(?:^| )(?:text|data|message|description|notes?|observations?|lines|code)$/;
 const DESCRIBES_DOCUMENT = /\b(?:contents?|body|markdown|document|file|commit|comment)\b/i;
 const FILE = /(?:^| )(?:path|file|file ?name|filepath)$/;
 const TITLE = /(?:^| )(?:title|subject|summary)$/;
