@@ -3,7 +3,9 @@ import { findInCommandLines } from './secrets/command-lines.js';
 import { findCookies } from './secrets/cookies.js';
 import { unescapeStrings } from './secrets/escaped-strings.js';
 import { Links } from './secrets/links.js';
+import { withoutPresignedPosts } from './secrets/presigned-posts.js';
 import { findPrivateKeys } from './secrets/private-keys.js';
+import { findRepeats } from './secrets/repeats.js';
 import type { Add, Span } from './secrets/span.js';
 import { findTokens } from './secrets/tokens.js';
 import { findUrlPasswords } from './secrets/url-passwords.js';
@@ -15,7 +17,7 @@ const DEEPEST = 4;
 
 /**
  * The secrets in a joined text, in order and without overlaps: what its own shape gives away,
- * and a literal value under a name that says so. Examples, and what the client must send back
+ * and a literal value under a name that says so, wherever else it stands too. Examples, and what the client must send back
  * or follow, are left out.
  */
 export function findSecrets(text: string): Span[] {
@@ -38,7 +40,8 @@ function search(text: string, depth: number): Span[] {
   findInCommandLines(text, add);
   findCookies(text, add);
   findAssignments(text, links, add);
-  return merge(spans);
+  const found = withoutPresignedPosts(text, merge(spans));
+  return merge([...found, ...withoutPresignedPosts(text, merge(findRepeats(text, found, links)))]);
 }
 
 /** Of spans that start together, the first one found gives the kind. */

@@ -5,6 +5,7 @@ import { isGenerated } from './generated.js';
 import { isHandleByContext, isPlainToken } from './handles.js';
 import { isWithin, lineBefore, NEW_LINE } from './lines.js';
 import type { Links } from './links.js';
+import { readItem, TO_NEXT_ITEM } from './list-items.js';
 import { isSecretValue } from './literals.js';
 import {
   holdsOf,
@@ -35,6 +36,8 @@ const SIGNS = {
   field: '(?:\\x01value)?\\x02',
   element: `(?:["']|(?: [\\w:]{1,20}="[^"<>]{0,200}"){0,4})>`,
   block: `: [|>][+-]?${NEW_LINE}${GAP}`,
+  // The item after a flag, in a command that is written as a list.
+  item: `(?<=--[\\w-]{3,60})${TO_NEXT_ITEM}(?=[^\\s\\x01])`,
   // A default, an argument, a comparison, a string on the next line, or one after a space.
   nearString: `${CLOSE}(?:${GAP}(?:[,(]|\\|\\||\\?\\?|(?<= )(?:[!=]==?|or)|[=:]${NEW_LINE})${GAP}| {1,40})(?=${OPENING_QUOTE})`,
   operator: `${CLOSE}(?:${TYPE})?${GAP}(?:${LONG_SIGN}|=|:(?!:)(?:\\*\\*(?= ))?)${GAP}(?=[^\\s\\x01][^\\r\\n]{5})`,
@@ -95,8 +98,11 @@ export function findAssignments(text: string, links: Links, add: Add): void {
   }
 }
 
+const IN_ARN = /\barn:[\w${}:*./-]*$/;
+
 /** A step in a longer name: `arn:…:secret:name`, `"AWS::IAM::AccessKey"`, `//token:…@host`, `checksum/secret`. */
 function isInPath(text: string, start: number, end: number): boolean {
+  if (/^:\S/.test(text.slice(end, end + 2)) && IN_ARN.test(lineBefore(text, start))) return true;
   const before = text[start - 1];
   if (before !== ':' && before !== '=' && before !== '/') return false;
   const lead = text.slice(Math.max(0, start - 9), start);
@@ -154,6 +160,10 @@ function valueOf(text: string, assignment: Assignment, isSetting: boolean): Valu
       return readElement(text, valueStart);
     case 'block':
       return readBare(text, valueStart, '', 'bare');
+    case 'item': {
+      const value = readItem(text, valueStart);
+      return name.startsWith('--') && !value.text.startsWith('--') ? value : undefined;
+    }
     case 'nearString': {
       // `setToken("…")` takes the token, and `getToken("…")` its id.
       if (text.startsWith('],', nameEnd + 1)) return undefined;
@@ -202,7 +212,7 @@ function afterOperator(
 function afterSpace(text: string, assignment: Assignment): Value | undefined {
   const { name, holds, nameStart, nameEnd, valueStart } = assignment;
   const isFlag = name.startsWith('--');
-  if (text[valueStart - 1] === END) return isFlag ? readString(text, valueStart) : undefined;
+  if (text[valueStart - 1] === END) return undefined;
   const isNamed = isFlag || holds === 'password' || /^[A-Za-z]+_\w+$/.test(name);
   if (!isNamed && text.slice(nameEnd, valueStart) === ' ') return undefined;
   const value = readBare(text, valueStart, lineBefore(text, nameStart), 'near');

@@ -1,5 +1,7 @@
 /* eslint-disable no-control-regex */
+import { isWellKnown } from './example-values.js';
 import { isGenerated } from './generated.js';
+import { nextItem, TO_NEXT_ITEM } from './list-items.js';
 import type { Add } from './span.js';
 import { isStandIn } from './stand-ins.js';
 
@@ -37,15 +39,56 @@ const FLAG = /-(?<= -)(?:[a-zA-Z]{0,4}[uU]|[pa]|-[pu])/;
 
 /** Passwords given as flags. The same letter means other things to other programs. */
 export function findInCommandLines(text: string, add: Add): void {
-  if (!text.includes('-') || !FLAG.test(text)) return;
+  if (!text.includes('-')) return;
+  findInLists(text, add);
+  if (!FLAG.test(text)) return;
   for (const { 0: line, 1: program = '', index } of text.matchAll(COMMAND)) {
     const flag = PASSWORD_OF[program];
     if (!flag || !line.includes(' -')) continue;
     for (const match of line.matchAll(flag)) {
       const password = match[1] ?? match[2] ?? match[3] ?? '';
-      if (isStandIn(password) || (/^[$%{<[(]/.test(password) && !isGenerated(password))) continue;
+      if (!isPassword(password)) continue;
       const end = index + match.index + match[0].length;
       add('credential', end - password.length, password.length);
+    }
+  }
+}
+
+const isPassword = (value: string): boolean =>
+  !isStandIn(value) && !isWellKnown(value) && (!/^[$%{<[(]/.test(value) || isGenerated(value));
+
+const PROGRAM_IN_LIST = new RegExp(
+  `(curl|mysql|mariadb|sshpass|redis-cli|login(?<=docker${TO_NEXT_ITEM}["']?login))(?:dump|admin|\\.exe)?(?=${TO_NEXT_ITEM})`,
+  'g',
+);
+/** A joined text does not show where a list ends. */
+const MOST_ARGUMENTS = 24;
+
+/** As in `["redis-cli", "-a", "…"]`. Each flag is read with its neighbours, as a line would have them. */
+function findInLists(text: string, add: Add): void {
+  const programs = [...text.matchAll(PROGRAM_IN_LIST)];
+  for (const [nth, { 0: name, 1: program = '', index }] of programs.entries()) {
+    const flag = PASSWORD_OF[program === 'login' ? 'docker login' : program];
+    let previous = name;
+    let item = nextItem(text, index + name.length);
+    // In `mysql -u mysql -p…` the second is a user, which reads on in place of the first.
+    const limit = programs[nth + 1]?.[1] === program ? (programs[nth + 1]?.index ?? 0) : Infinity;
+    for (let count = 0; flag && item && item.start <= limit && count < MOST_ARGUMENTS; count++) {
+      const next = nextItem(text, item.start + item.text.length);
+      if (item.text.startsWith('-')) {
+        const lead = `${previous} ${item.text}`;
+        const [match] = `${lead} ${next?.text ?? ''}`.matchAll(flag);
+        if (match?.index === previous.length) {
+          const at =
+            match.index + match[0].length - (match[1] ?? match[2] ?? match[3] ?? '').length;
+          const [holder, skipped] =
+            next && at > lead.length ? [next, at - lead.length - 1] : [item, at - match.index - 1];
+          const password = holder.text.slice(skipped);
+          if (isPassword(password)) add('credential', holder.start + skipped, password.length);
+        }
+      }
+      previous = '';
+      item = next;
     }
   }
 }

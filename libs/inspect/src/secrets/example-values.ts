@@ -1,7 +1,10 @@
 /** A part was left out, or the reader is told to fill it in. */
 const GAP = /x{4}|X{4}|[_-](?:xxx|XXX)|\*{3}|\.{3}|…|•|0{8}|#{4}|_{4}|^(.)\1+$/;
 const SAYS_SO =
-  /redacted|masked|placeholder|change[_ -]?(?:me|this|it)|example|insecure(?!-\S{24})|(?<![a-z])replace|dummy|^(?:my|some|your)[a-z]*(?:password|secret|token|key)[a-z]*$|(?:^|[_ .-])(?:your|sample|insert|fake|mock|invalid|wrong)(?![a-z]{12})|[_ -]here$/i;
+  /redacted|(?<!un)masked|placeholder|change[_ -]?(?:me|this|it)|example|insecure(?!-\S{24})|dummy|^(?:my|some|your)[a-z]*(?:password|secret|token|key)[a-z]*$|[_ -]here$/i;
+/** A whole word, or one that runs on into the kind of value: `mock_1` and `yourapikey`, but not `Mockingbird`. */
+const LEADS_EXAMPLE =
+  /(?:(?:^|[_ .-])(?:your|sample|insert|fake|mock(?:ed)?|invalid|wrong)|(?<![a-z])replace(?:d|me|this|it|with[a-z]*)?)(?:(?![a-z])|[a-z]{0,20}(?:pass|pwd|secret|token|key|cred|auth|hash|user|name|value|string|here|strong))/i;
 const STOCK_WORDS =
   'my|the|an?|some|new|old|other|another|test(?:ing)?|demo|fake|mock|dev|default|user(?:name)?|admin|root|guest|db|api|access|refresh|auth|client|pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|foo|bar|baz|abc(?:def?)?|xyz|postgres|mysql|redis|none|null|true|false|required|optional|undefined|enabled|disabled|passed|random|deadbeef|cafebabe|strong|secure';
 const STOCK = new RegExp(
@@ -12,8 +15,19 @@ const STOCK = new RegExp(
 /** Whether a value only shows where a secret would go, as in documentation and tests. */
 export function isExample(value: string): boolean {
   const start = value.slice(0, 100);
-  return STOCK.test(start) || SAYS_SO.test(start) || GAP.test(start) || isCounting(start);
+  return (
+    STOCK.test(start) ||
+    SAYS_SO.test(start) ||
+    LEADS_EXAMPLE.test(start) ||
+    GAP.test(start) ||
+    isCounting(start)
+  );
 }
+
+const RESPELT = /^(?:[s5$][e3][ck]r[e3][t7]s?|p[a4@][s5$]{2}w[o0]?r?d)!{0,3}$/i;
+
+/** A manual's spelling of "secret" or "password", with nothing of a person's own added. */
+export const isWellKnown = (value: string): boolean => RESPELT.test(value);
 
 /** As in `abc123def456`: most characters are in runs that count up or down. */
 function isCounting(value: string): boolean {

@@ -38,11 +38,22 @@ export function isHandleByContext(text: string, start: number, end: number): boo
 
 const SIGN_BEFORE = /\w(?:\x02|(?:[\\"'`*]* ?[:=]| is| ) ?[\\"'`*\x02 ]*)$/;
 const CURSOR = new RegExp(
-  `(?:cursor|scroll id|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS})(?: key)?)$`,
+  `(?:cursor|scroll id|last (?:evaluated )?key|(?:^| )(?:${PAGING_WORDS}|${PLACE_WORDS})(?: key)?)$`,
 );
+
+/** DynamoDB's key for the next page is an object. This leads up to its first value. */
+const IN_PAGING_KEY =
+  /(?:last_?evaluated|exclusive_?start|next)_?key(?:\x01|["']?: ?\{)[\s"']*(?:(\w{1,40})[\s"':{\x01\x02]+(?:S["':\s]+)?)?$/i;
+
+function isInPagingKey(text: string, start: number): boolean {
+  const match = IN_PAGING_KEY.exec(withoutLineLabels(text.slice(Math.max(0, start - 200), start)));
+  const name = match?.[1] ?? '';
+  return match !== null && holdsOf(name) === undefined && !/jwt|session|bearer/i.test(name);
+}
 
 /** Whether the value between these positions is one that the client is meant to send back. */
 export function isHandleAt(text: string, start: number, end: number): boolean {
+  if (isInPagingKey(text, start)) return true;
   const [sign] = SIGN_BEFORE.exec(text.slice(Math.max(0, start - 16), start)) ?? [];
   if (sign === undefined) return false;
   const nameEnd = start - sign.length + 1;

@@ -3,6 +3,7 @@ import { isExample } from './example-values.js';
 
 /** Filled in later, by a shell, a template, a format, a concatenation or the reader. */
 const TEMPLATE = anyOf(
+  /^\$\([ <]{0,2}(?:[a-z./~][\w./-]*(?:$|[ )|;])|[A-Z_]{2,40}=)/,
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?)$/,
   /[$#%]\{(?:[a-z_]\w{0,2}|[A-Za-z_][a-z_.]{2}[\w.]{0,60}|[A-Z_][A-Z\d_]{1,60})(?:[}:[(|]| [?|+])|\$\([A-Za-z_][\w.]{2,60}[ )]|%\(\w+\)s|\{\$[a-z]{3}/,
   /\{\{(?:-? [$.\w]|[$.]?[\w.]+\}\})|\{%-? [a-z]|<%[=-]? [@\w]{2}|<\?(?:php|= )/,
