@@ -89,7 +89,7 @@ describe('a command that is written as a list', () => {
   ])('%j', (frame) => {
     it.each([RANDOM, 'Harbour2024!'])('loses %s', (secret) => {
       const command = frame.map((item) => item.replace('§', secret));
-      for (const indent of [0, 2]) expectInFile(JSON.stringify({ command }, null, indent), secret);
+      expectInFields({ command }, secret);
       expectInFile(`test: ['${command.join("', '")}']`, secret);
       expectInFile(`test: [${command.join(', ')}]`, secret);
       expectInFile(`args:\n  - ${command.join('\n  - ')}\nimage: app`, secret);

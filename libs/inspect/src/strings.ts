@@ -8,7 +8,7 @@ export const KEY_END = '\x02';
 export const STAND_IN = '\x03';
 
 const BOUNDARIES = new RegExp(`[${END}${KEY_END}]`, 'g');
-/** With its quotes. Nothing that is looked for fits in a shorter string. */
+/** With its quotes. Nothing that is looked for fits in a shorter string, except a flag such as `-p`. */
 const SHORTEST = 5;
 
 /** The strings and keys of a JSON text as one text, so that many small ones cost one search. */
@@ -28,7 +28,7 @@ export function joinStrings(json: string): Strings {
   let previousEnd = -1;
   for (let start = json.indexOf('"'); start !== -1;) {
     const end = endOfString(json, start);
-    if (end - start >= SHORTEST) {
+    if (end - start >= SHORTEST || (end - start === 4 && json[start + 1] === '-')) {
       if (previousEnd !== -1) batch += isOneColon(json, previousEnd, start) ? KEY_END : END;
       const value = stringAt(json, start, end);
       const safe = mayForge ? withoutBoundaries(value) : value;
