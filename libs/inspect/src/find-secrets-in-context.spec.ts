@@ -167,13 +167,13 @@ describe('examples and references', () => {
     'arn:aws:secretsmanager:*:*:secret:Xq7vZk2P-Ca8JGt',
     'valueFrom: arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-password:Xq7vZk2PCa8JGt',
     'postgresql://scott:tiger@localhost/test',
-    'amqp://app:s3cret@queue and mysql -u app -pPa55w0rd',
-    '{"password": "p@ssw0rd", "client_secret": "S3cr3t!!"}',
   ])('stay in %j', (file) => expectInFile(file));
 
   it.each([
     ['postgresql://ada:§@db/shop', 'tiger'],
     ['DB_PASSWORD=§', 'P@ssw0rd'],
+    ['amqp://app:§@queue', 's3cr3t'],
+    ['mysql -u app -p§', 'Pa55w0rd'],
     ['{"password": "§"}', 'P@ssw0rd2024'],
     ['role=arn:aws:iam::123456789012:role/ci&password=§', RANDOM],
   ])('do not shelter %s', (frame, secret) => expectInFile(frame.replace('§', secret), secret));

@@ -1,5 +1,4 @@
 /* eslint-disable no-control-regex */
-import { isWellKnown } from './example-values.js';
 import { isGenerated } from './generated.js';
 import { nextItem, TO_NEXT_ITEM } from './list-items.js';
 import type { Add } from './span.js';
@@ -55,7 +54,7 @@ export function findInCommandLines(text: string, add: Add): void {
 }
 
 const isPassword = (value: string): boolean =>
-  !isStandIn(value) && !isWellKnown(value) && (!/^[$%{<[(]/.test(value) || isGenerated(value));
+  !isStandIn(value) && (!/^[$%{<[(]/.test(value) || isGenerated(value));
 
 const PROGRAM_IN_LIST = new RegExp(
   `(curl|mysql|mariadb|sshpass|redis-cli|login(?<=docker${TO_NEXT_ITEM}["']?login))(?:dump|admin|\\.exe)?(?=${TO_NEXT_ITEM})`,

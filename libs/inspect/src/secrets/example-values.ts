@@ -24,11 +24,6 @@ export function isExample(value: string): boolean {
   );
 }
 
-const RESPELT = /^(?:[s5$][e3][ck]r[e3][t7]s?|p[a4@][s5$]{2}w[o0]?r?d)!{0,3}$/i;
-
-/** A manual's spelling of "secret" or "password", with nothing of a person's own added. */
-export const isWellKnown = (value: string): boolean => RESPELT.test(value);
-
 /** As in `abc123def456`: most characters are in runs that count up or down. */
 function isCounting(value: string): boolean {
   let inRuns = 0;

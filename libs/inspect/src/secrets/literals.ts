@@ -1,5 +1,4 @@
 import { isChosen } from './chosen.js';
-import { isWellKnown } from './example-values.js';
 import { isGenerated, JUDGED } from './generated.js';
 import type { Holds } from './names.js';
 import { isWritten } from './randomness.js';
@@ -23,8 +22,6 @@ export function isSecretValue(value: string, holds: Holds, form: Form): boolean 
   const start = withoutEntities(value.slice(0, JUDGED));
   if (value.endsWith('...') || isStandIn(start) || (form !== 'quoted' && EXPRESSION.test(start)))
     return false;
-  // In a `.env` line even `P@ssw0rd` is likely to be in use.
-  if (form !== 'setting' && isWellKnown(start)) return false;
   if (holds === 'token') return isShortToken(start) || (TOKEN.test(start) && isGenerated(start));
   return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
 }

@@ -1,6 +1,5 @@
 /* eslint-disable no-control-regex */
 import { isHint } from './chosen.js';
-import { isWellKnown } from './example-values.js';
 import { isGenerated } from './generated.js';
 import type { Add } from './span.js';
 import { isStandIn } from './stand-ins.js';
@@ -28,7 +27,6 @@ export function findUrlPasswords(text: string, add: Add): void {
 }
 
 function isPassword(value: string): boolean {
-  if (value.length < 4 || isStandIn(value) || isWellKnown(value) || BEYOND_PASSWORD.test(value))
-    return false;
+  if (value.length < 4 || isStandIn(value) || BEYOND_PASSWORD.test(value)) return false;
   return (!NO_PASSWORD.test(value) && !isHint(value, 'password')) || isGenerated(value);
 }
