@@ -15,8 +15,16 @@ export class Clocks1798200000018 extends ForwardOnlyMigration {
       end_ms bigint NOT NULL,
       lowest_offset_ms bigint NOT NULL,
       highest_offset_ms bigint NOT NULL,
-      read_at timestamptz NOT NULL
+      read_at timestamptz NOT NULL,
+      -- The running time from which the database's clock counts as steady after its last step.
+      steady_from_ms bigint NOT NULL DEFAULT 0
     );
+    -- The newest stored time is the first reading, so that today's clock has something to be held against.
+    INSERT INTO clock_spans
+      SELECT 0, 0, ms, ms, newest
+      FROM (SELECT max(l.time) FROM audit_heads h JOIN audit_log l USING (tenant_id, seq)) stored (newest),
+        floor(extract(epoch FROM newest) * 1000) ms
+      WHERE newest IS NOT NULL;
     GRANT SELECT, INSERT, UPDATE ON clock_spans TO gatehouse_app;
 
     ${crossTenantFunction(
@@ -32,6 +40,25 @@ export class Clocks1798200000018 extends ForwardOnlyMigration {
       `RETURN (SELECT to_timestamp((running_ms() + min(lowest_offset_ms)) / 1000.0)
          FROM clock_spans WHERE end_ms >= (SELECT running_ms()) - ${7 * DAY_MS});`,
     )}
+
+    -- The latest that it can be now by the same readings.
+    ${crossTenantFunction(
+      'latest_possible_time()',
+      'timestamptz STABLE',
+      `RETURN (SELECT greatest(now(), to_timestamp((running_ms() + max(highest_offset_ms)) / 1000.0))
+         FROM clock_spans WHERE end_ms >= (SELECT running_ms()) - ${7 * DAY_MS});`,
+    )}
+
+    -- False for a while after a step or downtime, and also for a step that no worker has read yet.
+    ${crossTenantFunction(
+      'clock_is_steady()',
+      'boolean STABLE',
+      `RETURN coalesce((SELECT end_ms >= steady_from_ms AND abs(extract(epoch FROM now() - read_at)) < 300
+         FROM clock_spans ORDER BY start_ms DESC LIMIT 1), false);`,
+    )}
+
+    -- An overlap is measured from this. One that is under way begins again.
+    ALTER TABLE tenant_keys ADD COLUMN replaced_running_ms bigint NOT NULL DEFAULT 0;
 
     -- The records up to seq were there by this running time.
     CREATE TABLE retention_marks (
@@ -73,16 +100,24 @@ export class Clocks1798200000018 extends ForwardOnlyMigration {
          UNION SELECT c.tenant_id FROM audit_checkpoints c WHERE NOT c.published;`,
     )}
 
-    -- Due by both clocks, or a worker that is ahead would run again and again what the others reschedule.
+    -- What cannot be taken back is due only by both clocks, and only while the database's is steady.
     ${replaced(
       'report_schedules_due(ended timestamptz)',
       'TABLE (tenant uuid, id uuid)',
-      'RETURN QUERY SELECT s.tenant_id, s.id FROM report_schedules s WHERE s.enabled AND s.period_end <= least(ended, now());',
+      `RETURN QUERY SELECT s.tenant_id, s.id FROM report_schedules s
+         WHERE s.enabled AND s.period_end <= least(ended, now()) AND (SELECT clock_is_steady());`,
     )}
     ${replaced(
       'keys_due(due timestamptz)',
       'TABLE (tenant uuid, id uuid)',
-      'RETURN QUERY SELECT k.tenant_id, k.id FROM tenant_keys k WHERE k.due_at <= least(due, now());',
+      `RETURN QUERY SELECT k.tenant_id, k.id FROM tenant_keys k
+         WHERE k.due_at <= least(due, now()) AND (SELECT clock_is_steady());`,
+    )}
+    ${replaced(
+      'tenants_with_approvals_due(due timestamptz)',
+      'SETOF uuid',
+      `RETURN QUERY SELECT DISTINCT a.tenant_id FROM approvals a
+         WHERE a.open AND a.expires_at <= least(due, now()) AND (SELECT clock_is_steady());`,
     )}
 
     -- The time of each tenant's oldest event that waits for the chain, and for a checkpoint. It is text, since

@@ -251,6 +251,12 @@ export function describePinnedData(kind) {
     test('starts again a year later, and runs the schedules that have come due', async () => {
       await data.gatehouse.stop();
       data.clock.set(data.clock.offsetMs + 365 * DAY);
+      // As if the wait for a steady clock were over.
+      await data.withDatabase((url) =>
+        sql(url, 'UPDATE clock_spans SET steady_from_ms = 0, read_at = $1', [
+          new Date(data.clock.now()),
+        ]),
+      );
       await data.gatehouse.start();
       await eventually(
         async () => (await shop.api('GET', '/report-schedules')).items[0].lastReportId,

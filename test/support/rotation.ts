@@ -10,7 +10,8 @@ export const statesOf = async (tenant, purpose) =>
 /** Makes a tenant's keys older, since overlaps and schedules are too long to wait for. */
 export const age = (deployment, tenant, interval) =>
   deployment.asSuperuser(
-    `UPDATE tenant_keys SET due_at = due_at - $2::interval, replaced_at = replaced_at - $2::interval
+    `UPDATE tenant_keys SET due_at = due_at - $2::interval, replaced_at = replaced_at - $2::interval,
+       replaced_running_ms = replaced_running_ms - extract(epoch FROM $2::interval) * 1000
      WHERE tenant_id = $1`,
     [tenant.id, interval],
   );

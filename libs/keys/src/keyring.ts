@@ -31,6 +31,7 @@ function newKey({ tenantId }: TenantTransaction, master: Buffer, purpose: KeyPur
     rotateEvery: null,
     dueAt: null,
     replacedAt: null,
+    replacedRunningMs: 0,
     retiredAt: null,
   };
 }

@@ -3,6 +3,7 @@ export { SEALED_COLUMNS } from './sealed-columns.js';
 export {
   activeKey,
   overlapEndOf,
+  overlapLeftMs,
   retireKey,
   rotateKey,
   scheduleOf,

@@ -26,9 +26,18 @@ export async function updateKey(
   await manager.update(TenantKey, { tenantId, id }, changes);
 }
 
-/** The earliest time at which a replaced key is retired. */
+/** When a replaced key is retired, if workers run and the clock is right. */
 export const overlapEndOf = ({ purpose, replacedAt }: TenantKey): Date | null =>
   replacedAt && new Date(replacedAt.getTime() + PURPOSES[purpose].overlapMs);
+
+async function runningMs({ manager }: TenantTransaction): Promise<number> {
+  const [{ ms }] = await manager.query<[{ ms: number }]>('SELECT running_ms() AS ms');
+  return ms;
+}
+
+/** In running time, so that no wall clock can cut it short. */
+export const overlapLeftMs = async (tx: TenantTransaction, key: TenantKey): Promise<number> =>
+  key.replacedRunningMs + PURPOSES[key.purpose].overlapMs - (await runningMs(tx));
 
 /** The period counts from when the key was made. */
 export function scheduleOf(
@@ -51,7 +60,13 @@ export async function rotateKey(
   if (old) {
     const replacedAt = new Date();
     const dueAt = new Date(replacedAt.getTime() + (sealsColumns ? SETTLE_MS : overlapMs));
-    await updateKey(tx, old, { state: 'retiring', rotateEvery: null, replacedAt, dueAt });
+    await updateKey(tx, old, {
+      state: 'retiring',
+      rotateEvery: null,
+      replacedAt,
+      replacedRunningMs: await runningMs(tx),
+      dueAt,
+    });
   }
   const key = await addKey(tx, masterKey, purpose);
   if (old?.rotateEvery) await updateKey(tx, key, scheduleOf(key, old.rotateEvery));

@@ -5,7 +5,7 @@ import { KEY_PURPOSES, Keyring, PURPOSES } from '#libs/keys';
 import { columnsNeeding, reseal, type Keeper } from './reseal.js';
 import {
   activeKey,
-  overlapEndOf,
+  overlapLeftMs,
   retireKey,
   rotateKey,
   SETTLE_MS,
@@ -36,10 +36,10 @@ export async function tendKey(keeper: Keeper, tenantId: string, id: string): Pro
 
 /** Returns the columns that keep it past its overlap. */
 async function retireIfUnneeded(tx: KeyChange, key: TenantKey): Promise<string[]> {
-  const overlapEnd = overlapEndOf(key);
+  const leftMs = await overlapLeftMs(tx, key);
   const needing = PURPOSES[key.purpose].sealsColumns ? await columnsNeeding(tx, key) : [];
-  if (overlapEnd && overlapEnd > new Date()) {
-    await updateKey(tx, key, { dueAt: overlapEnd });
+  if (leftMs > 0) {
+    await updateKey(tx, key, { dueAt: new Date(Date.now() + leftMs) });
     return [];
   }
   if (needing.length > 0) await updateKey(tx, key, { dueAt: new Date(Date.now() + SETTLE_MS) });

@@ -6,13 +6,15 @@ import {
   type Database,
   type TenantTransaction,
 } from '#libs/db';
-import { scheduleOf, SETTLE_MS, updateKey } from '#libs/rotation';
+import { overlapLeftMs, scheduleOf, SETTLE_MS, updateKey } from '#libs/rotation';
 import { startOfPeriod } from '#libs/siem';
 import { lockWebhooks } from '#libs/webhooks';
 import { WORKER_OPTIONS } from '../processors/job-processor.js';
 
 /** Clocks that are kept in step differ by less. */
 const SKEW = '1 minute';
+/** How long a reading counts for `latest_possible_time()`, and so how long a schedule has waited for it. */
+const LONGEST_DOUBT_MS = 8 * 86_400_000;
 
 /** Times that work waits for, and how far ahead each can rightly lie. */
 const WAITS = [
@@ -39,21 +41,38 @@ export async function reschedule(tx: TenantTransaction, sawStepBack: boolean): P
       `UPDATE ${table} SET ${column} = $2 WHERE ${tenant} = $1 AND ${column} > $2::timestamptz + $3::interval`,
       [tenantId, byDatabase ? databaseNow : new Date(), sawStepBack ? '0' : longest],
     );
+  await rescheduleDates(tx);
+}
 
-  // These are due once both clocks say so, and one that is behind must not have them run twice.
-  const latest = new Date(Math.max(Date.now(), databaseNow.getTime()));
-  for (const { id, frequency, periodEnd } of await manager.findBy(ReportSchedule, { tenantId })) {
-    const end = startOfPeriod(frequency, latest, 1);
-    if (periodEnd > end) await manager.update(ReportSchedule, { tenantId, id }, { periodEnd: end });
+/**
+ * A clock that has stepped back may be the wrong one. So a schedule moves only once it lies beyond every
+ * reading of the last week, which leaves just those that a clock ahead has made or advanced.
+ */
+async function rescheduleDates(tx: TenantTransaction): Promise<void> {
+  const { manager, tenantId } = tx;
+  const [{ steady, latest }] = await manager.query<[{ steady: boolean; latest: Date }]>(
+    `SELECT clock_is_steady() AS steady, latest_possible_time() + interval '${SKEW}' AS latest`,
+  );
+  if (!steady) return;
+
+  for (const schedule of await manager.findBy(ReportSchedule, { tenantId })) {
+    const { id, frequency, periodEnd, lastReportId } = schedule;
+    if (periodEnd <= startOfPeriod(frequency, latest, 1)) continue;
+    const from = new Date(latest.getTime() - (lastReportId ? LONGEST_DOUBT_MS : 0));
+    await manager.update(
+      ReportSchedule,
+      { tenantId, id },
+      { periodEnd: startOfPeriod(frequency, from, 1) },
+    );
   }
   for (const key of await manager.findBy(TenantKey, { tenantId, dueAt: Not(IsNull()) })) {
-    if (key.replacedAt && key.replacedAt > latest)
-      await updateKey(tx, key, {
-        replacedAt: latest,
-        dueAt: new Date(latest.getTime() + SETTLE_MS),
-      });
-    const { dueAt } = scheduleOf({ ...key, createdAt: latest }, key.rotateEvery);
-    if (dueAt && key.dueAt && key.dueAt > dueAt) await updateKey(tx, key, { dueAt });
+    const dueAt =
+      key.state === 'active'
+        ? scheduleOf({ ...key, createdAt: latest }, key.rotateEvery).dueAt
+        : // This says only when to look at it: running time decides whether it is erased.
+          new Date(Date.now() + Math.max(0, await overlapLeftMs(tx, key)));
+    if (dueAt && key.dueAt && key.dueAt.getTime() > dueAt.getTime() + SETTLE_MS)
+      await updateKey(tx, key, { dueAt });
   }
 }
 

@@ -66,5 +66,7 @@ export class TenantKey extends TenantRow {
   /** When a worker next has to rotate it, or to take it a step towards retirement. */
   @Column('timestamptz', { nullable: true }) dueAt!: Date | null;
   @Column('timestamptz', { nullable: true }) replacedAt!: Date | null;
+  /** The running time when it was replaced, from which its overlap is measured. */
+  @Column('bigint', { default: 0 }) replacedRunningMs!: number;
   @Column('timestamptz', { nullable: true }) retiredAt!: Date | null;
 }

@@ -15,11 +15,24 @@ interface Reading {
 /** Also a monotonic clock can jump, as when a virtual machine is resumed. */
 const MOST_IN_ONE_READING_MS = 60_000;
 
+/** `clock_is_steady()` has the same five minutes. */
+const LEAST_UNSTEADY_STEP_MS = 5 * 60_000;
+/** Time for a wrong clock to be set right, as on a machine that starts before NTP has answered. */
+const STEADY_AFTER_MS = 15 * 60_000;
+
 const COLUMNS = `start_ms AS "startMs", end_ms AS "endMs",
   lowest_offset_ms AS "lowestOffsetMs", highest_offset_ms AS "highestOffsetMs"`;
 
 export const readSpans = (manager: EntityManager): Promise<ClockSpan[]> =>
   manager.query(`SELECT ${COLUMNS} FROM clock_spans ORDER BY start_ms`);
+
+/** Tenants may have stored much before the first worker runs, whose clock must not be the only witness. */
+async function signUpTimes(manager: EntityManager): Promise<number[]> {
+  const [{ first }] = await manager.query<[{ first: Date | null }]>(
+    `SELECT min("createdAt") AS first FROM tenants_after('', NULL, NULL)`,
+  );
+  return first ? [first.getTime()] : [];
+}
 
 /**
  * Counts the time in which a worker runs. It advances no faster than a worker's monotonic clock, however
@@ -34,8 +47,9 @@ export class RunningTime {
     const { reading, steps } = await this.database.forTenant('', async ({ manager }) => {
       await lockName(manager, 'running-time');
       const [[span], [{ time }]] = [
-        await manager.query<(ClockSpan & { readAt: Date })[]>(
-          `SELECT ${COLUMNS}, read_at AS "readAt" FROM clock_spans ORDER BY start_ms DESC LIMIT 1`,
+        await manager.query<(ClockSpan & { readAt: Date; steadyFromMs: number })[]>(
+          `SELECT ${COLUMNS}, read_at AS "readAt", steady_from_ms AS "steadyFromMs"
+           FROM clock_spans ORDER BY start_ms DESC LIMIT 1`,
         ),
         await manager.query<[{ time: Date }]>('SELECT clock_timestamp() AS time'),
       ];
@@ -48,11 +62,20 @@ export class RunningTime {
       const uncounted = last.runningMs + passed - storedMs;
       const gain = Math.floor(Math.max(0, Math.min(uncounted, byDatabase, MOST_IN_ONE_READING_MS)));
       const reading = { ...clocks, runningMs: storedMs + gain };
-      const next = withReadings(span, reading.runningMs, [clocks.worker, clocks.database]);
+      const readings = [
+        clocks.worker,
+        clocks.database,
+        ...(span ? [] : await signUpTimes(manager)),
+      ];
+      const next = withReadings(span, reading.runningMs, readings);
+      const stepped = Math.abs(byDatabase) >= LEAST_UNSTEADY_STEP_MS;
+      const steadyFromMs = stepped
+        ? reading.runningMs + STEADY_AFTER_MS
+        : (span?.steadyFromMs ?? 0);
       await manager.query(
-        `INSERT INTO clock_spans VALUES ($1, $2, $3, $4, $5) ON CONFLICT (start_ms) DO UPDATE
-         SET end_ms = $2, lowest_offset_ms = $3, highest_offset_ms = $4, read_at = $5`,
-        [next.startMs, next.endMs, next.lowestOffsetMs, next.highestOffsetMs, time],
+        `INSERT INTO clock_spans VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (start_ms) DO UPDATE
+         SET end_ms = $2, lowest_offset_ms = $3, highest_offset_ms = $4, read_at = $5, steady_from_ms = $6`,
+        [next.startMs, next.endMs, next.lowestOffsetMs, next.highestOffsetMs, time, steadyFromMs],
       );
       const steps = {
         worker: clocks.worker - last.worker - passed,

@@ -34,7 +34,12 @@ export async function runSchedule(
   const record = (type: EventType, outcome: string, detail: AuditEvent['detail']): Promise<void> =>
     recordEvent(tx, keyring, { type, actor: null, outcome, detail: { scheduleId: id, ...detail } });
 
-  const oldestEnd = startOfPeriod(frequency, ended, 1 - SCHEDULE_LIMITS.periodsMadeUp[frequency]);
+  // A worker whose clock is ahead must not skip periods, nor report on one that has not ended.
+  const [{ over }] = await manager.query<[{ over: Date }]>(
+    'SELECT least($1::timestamptz, now()) AS over',
+    [ended],
+  );
+  const oldestEnd = startOfPeriod(frequency, over, 1 - SCHEDULE_LIMITS.periodsMadeUp[frequency]);
   const skips = schedule.periodEnd < oldestEnd;
   const end = skips ? oldestEnd : schedule.periodEnd;
   const { from, to } = periodEndingAt(frequency, end);
