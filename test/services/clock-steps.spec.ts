@@ -135,7 +135,8 @@ describe.each([
       // As a worker leaves it that is killed in the middle of this tenant's job.
       await query(
         `INSERT INTO bullmq.job (queue, id, seq, name, state, added_at_ms, lock_token, locked_until_ms)
-         VALUES ('tidy', $1, 0, 'tidy', 'active', $2, 'lost', $2)`,
+         VALUES ('tidy', $1, 0, 'tidy', 'active', $2, 'lost', $2)
+         ON CONFLICT ON CONSTRAINT job_pkey DO UPDATE SET state = 'active', lock_token = 'lost', locked_until_ms = $2`,
         tenant.id,
         Date.now() + 1100 * DAY,
       );
