@@ -53,7 +53,7 @@ const PURE_LIBS = [
   'decide',
 ];
 const PURE_MODULES =
-  /^(node:(vm|querystring)|lru-cache|zod|yaml|strip-json-comments|re2js|unbash|email-addresses|(ajv|@bufbuild\/cel)(\/.*)?)$/;
+  /^(node:(vm|querystring|crypto)|lru-cache|zod|yaml|strip-json-comments|re2js|unbash|email-addresses|(ajv|@bufbuild\/cel)(\/.*)?)$/;
 const IO_GLOBALS = ['fetch', 'process', 'console', 'WebSocket'];
 
 const ROOT = path.join(import.meta.dirname, '..');

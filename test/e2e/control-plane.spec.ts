@@ -6,7 +6,7 @@ import { useDeployment } from '../support/deployment.js';
 import { firstText } from '../support/masking.js';
 import { text, tool } from '../support/mock-server.js';
 import { operate } from '../support/operator.js';
-import { codeOf, textOf } from '../support/raw-agent.js';
+import { codeOf } from '../support/raw-agent.js';
 
 const deployment = useDeployment({});
 

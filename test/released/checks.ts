@@ -210,12 +210,12 @@ export function describePinnedData(kind) {
         'Bearer a-new-token-from-upstream',
       );
       expect(await clerk('read', {}, 'machine')).toBe('ok');
-      expect(tokenRequests(servers.upstream)).toEqual(
-        [
-          { refresh_token: atNotes.refreshToken },
-          { client_secret: pinned.machine.clientSecret },
-        ].map((fields) => expect.objectContaining(fields)),
-      );
+      // The worker's check of a server may ask for a token too, at any time.
+      for (const fields of [
+        { refresh_token: atNotes.refreshToken },
+        { client_secret: pinned.machine.clientSecret },
+      ])
+        expect(tokenRequests(servers.upstream)).toContainEqual(expect.objectContaining(fields));
     });
 
     test('signs webhooks with both secrets, and pushes to the SIEM from where it was', async () => {
