@@ -51,6 +51,8 @@ export default {
   projects: [
     project('unit', '{apps,libs,tools}/**/*.spec.ts'),
     sharing('embedded', 'test/{e2e,embedded}/**/*.spec.ts'),
+    // They need only Node too, but would take `npm test` past five minutes.
+    sharing('slow', 'test/slow/**/*.spec.ts', 'embedded'),
     sharing('postgres', ON_POSTGRES),
     sharing('redis', ON_REDIS),
     sharing('console', 'test/console/**/*.spec.ts', 'redis'),
