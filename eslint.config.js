@@ -3,12 +3,11 @@ import { defineConfig } from 'eslint/config';
 import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
-import { boundaries } from './tools/eslint-boundaries.js';
 
 const tests = ['test/**', '**/*.spec.ts'];
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '.gatehouse', 'libs/client/src/generated'] },
+  { ignores: ['dist', 'coverage', '.gatehouse', 'libs/api-client/src/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
@@ -18,9 +17,7 @@ export default defineConfig(
     languageOptions: {
       parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname },
     },
-    plugins: { gatehouse: { rules: { boundaries } } },
     rules: {
-      'gatehouse/boundaries': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': [

@@ -4,7 +4,9 @@ import { defineConfig } from 'vite';
 const root = path.join(import.meta.dirname, '../..');
 
 export default defineConfig({
-  resolve: { alias: [{ find: /^#libs\/(.+)$/, replacement: `${root}/libs/$1/src/index.ts` }] },
+  resolve: {
+    alias: [{ find: /^#libs\/([^/]+)(.*)$/, replacement: `${root}/libs/$1/src$2/index.ts` }],
+  },
   // The API replaces it in each answer.
   html: { cspNonce: 'CSP_NONCE' },
   build: {

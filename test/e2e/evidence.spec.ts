@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { verifyPack } from '#libs/evidence';
+import { verifyPack } from '#libs/audit/evidence';
 import { eventually } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
 import { fingerprintsOf, runVerify, savePack } from '../support/packs.js';

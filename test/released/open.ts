@@ -5,7 +5,7 @@ import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, programPath, sql } from '../../tools/harness/postgres.js';
 import { Program, ROOT } from '../../tools/harness/program.js';
 import { Tenant } from '../../tools/harness/tenant.js';
-import { startEmbeddedDatabase } from '../../dist/libs/embedded/src/index.js';
+import { startEmbeddedDatabase } from '../../dist/libs/database/src/embedded/index.js';
 import { Clock, MINUTE, preload } from '../support/clock.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { MockServer } from '../support/mock-server.js';

@@ -11,8 +11,8 @@ import {
   recordEvent,
   startChain,
 } from '#libs/audit';
-import { addKey, Keyring } from '#libs/keys';
-import { openStorage } from '#libs/storage';
+import { addKey, Keyring } from '#libs/keyring';
+import { openStorage } from '#libs/platform/storage';
 import { chained, superuserUrl } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
 import { openKeeper } from '../support/keeper.js';

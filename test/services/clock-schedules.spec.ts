@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockName } from '#libs/db';
+import { lockName } from '#libs/database';
 import { sql } from '../../tools/harness/postgres.js';
 import { eventually } from '../../tools/harness/program.js';
 import { PinnedData } from '../released/open.js';

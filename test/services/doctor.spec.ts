@@ -5,10 +5,10 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } fr
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { Redis } from 'ioredis';
-import { Database, migrate } from '#libs/db';
-import { checkOf, Keyring } from '#libs/keys';
+import { Database, migrate } from '#libs/database';
+import { checkOf, Keyring } from '#libs/keyring';
 import { diagnose } from '../../apps/cli/src/doctor/diagnose.js';
-import { TEMPLATE_FILE } from '../../libs/embedded/src/template.js';
+import { TEMPLATE_FILE } from '../../libs/database/src/embedded/template.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, sql } from '../../tools/harness/postgres.js';
 import { freePort, ROOT } from '../../tools/harness/program.js';
@@ -141,7 +141,7 @@ test("PostgreSQL's migrations, role and keys", async () => {
 test('the embedded database is opened without a change to it', async () => {
   const cluster = `${embedded.dataDir}/database`;
   mkdirSync(cluster);
-  const template = `${ROOT}/dist/libs/embedded/src/${path.basename(TEMPLATE_FILE)}`;
+  const template = `${ROOT}/dist/libs/database/src/embedded/${path.basename(TEMPLATE_FILE)}`;
   execFileSync('tar', ['-xzf', template, '-C', cluster], { stdio: 'ignore' });
   writeFileSync(`${embedded.dataDir}/master.key`, otherKey);
   const changed = () => statSync(`${cluster}/global/pg_control`).mtimeMs;

@@ -1,5 +1,5 @@
 import { EVENT_TYPES } from '#libs/audit';
-import { ocsfLine } from '#libs/reports';
+import { ocsfLine } from '#libs/exports/reports';
 import { apiActivity } from '../support/ocsf.js';
 
 const TIME = '2026-03-04T09:30:00.123Z';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { verifyPack } from '#libs/evidence';
+import { verifyPack } from '#libs/audit/evidence';
 import { eventually } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
 import { forgersKey, joined, linesOf, relinked, sha256, zipOf } from '../support/pack-files.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { recordEvent } from '#libs/audit';
-import { Keyring } from '#libs/keys';
-import { personId } from '#libs/identity';
+import { Keyring } from '#libs/keyring';
+import { personId } from '#libs/auth/identity';
 import { withApprovals } from '../support/approvals.js';
 import { chained, tamper } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { createLogger } from '#libs/log';
-import { openState, StateUnavailable } from '#libs/state';
+import { createLogger } from '#libs/platform/log';
+import { openState, StateUnavailable } from '#libs/platform/state';
 import { eventually, freePort } from '../../tools/harness/program.js';
 import { RedisServer } from '../../tools/harness/redis.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { LIMITS } from '#libs/config';
+import { LIMITS } from '#libs/platform/config';
 import { eventually, freePort } from '../../tools/harness/program.js';
 import { startBalancer } from '../support/balancer.js';
 import { superuserUrl } from '../support/database.js';

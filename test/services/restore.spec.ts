@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ChainWalk, checkpointAt, findLoss, recordLoss } from '#libs/audit';
-import { verifyPack } from '#libs/evidence';
+import { verifyPack } from '#libs/audit/evidence';
 import { Postgres, programPath, sql } from '../../tools/harness/postgres.js';
 import { eventually, Program } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';

@@ -1,4 +1,4 @@
-import { verifyPack } from '#libs/evidence';
+import { verifyPack } from '#libs/audit/evidence';
 import { RunningTime } from '#libs/retention';
 import { eventually } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';

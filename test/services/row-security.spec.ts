@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Database } from '#libs/db';
+import { Database } from '#libs/database';
 import { Overview1798200000012 } from '../../migrations/1798200000012-overview.js';
 import { sql } from '../../tools/harness/postgres.js';
 import { withApprovals } from '../support/approvals.js';

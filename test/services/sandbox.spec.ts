@@ -9,8 +9,8 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import ts from 'typescript';
-import { readConfig } from '#libs/config';
-import { CommandRefused, Sandbox } from '#libs/sandbox';
+import { readConfig } from '#libs/platform/config';
+import { CommandRefused, Sandbox } from '#libs/mcp/sandbox';
 import { processesWith } from './helpers.js';
 
 // The outer folder stays closed to other users: a mount below it must work all the same.
@@ -78,10 +78,10 @@ afterAll(() => [root, open].forEach((folder) => fs.rmSync(folder, { recursive: t
 function compileParent() {
   const to = `${root}/parent`;
   if (fs.existsSync(to)) return `${to}/main.js`;
-  for (const lib of ['units', 'config', 'sandbox']) {
-    fs.mkdirSync(`${to}/dist/libs/${lib}/src`, { recursive: true });
-    for (const name of fs.readdirSync(`libs/${lib}/src`)) {
-      const file = `libs/${lib}/src/${name}`;
+  for (const lib of ['base/src/units', 'platform/src/config', 'mcp/src/sandbox']) {
+    fs.mkdirSync(`${to}/dist/libs/${lib}`, { recursive: true });
+    for (const name of fs.readdirSync(`libs/${lib}`)) {
+      const file = `libs/${lib}/${name}`;
       const options = { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext };
       const code = ts.transpile(fs.readFileSync(file, 'utf8'), options);
       fs.writeFileSync(`${to}/dist/${file.replace(/ts$/, 'js')}`, code);
@@ -92,8 +92,8 @@ function compileParent() {
   fs.writeFileSync(
     `${to}/main.js`,
     `import { isMainThread, Worker } from 'node:worker_threads';
-     import { readConfig } from '#libs/config';
-     import { Sandbox } from '#libs/sandbox';
+     import { readConfig } from '#libs/platform/config';
+     import { Sandbox } from '#libs/mcp/sandbox';
      if (isMainThread) new Worker(new URL(import.meta.url));
      else {
        const child = await new Sandbox(readConfig(process.env)).launch(JSON.parse(process.env.RUN));

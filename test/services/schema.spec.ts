@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { schemaDrift } from '#libs/db';
+import { schemaDrift } from '#libs/database';
 import { migrations } from '../../migrations/index.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, sql } from '../../tools/harness/postgres.js';

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { Database } from '#libs/db';
-import { pushNext } from '#libs/siem';
+import { Database } from '#libs/database';
+import { pushNext } from '#libs/exports/siem';
 import { eventually } from '../../tools/harness/program.js';
 import { chained, superuserUrl } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';

@@ -1,11 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import pg from 'pg';
-import { sealTokens } from '../../libs/accounts/src/tokens.js';
-import { Tenant } from '#libs/db';
-import { Keyring } from '#libs/keys';
+import { sealTokens } from '../../libs/upstreams/src/accounts/tokens.js';
+import { Tenant } from '#libs/database';
+import { Keyring } from '#libs/keyring';
 import { sealRequest } from '#libs/retention';
-import { addMissingKeys, SEALED_COLUMNS } from '#libs/rotation';
-import { sealUrl } from '#libs/webhooks';
+import { addMissingKeys, SEALED_COLUMNS } from '#libs/key-rotation';
+import { sealUrl } from '#libs/exports/webhooks';
 import { eventually } from '../../tools/harness/program.js';
 import { useCompanyLogin } from '../support/company-login.js';
 import { superuserUrl } from '../support/database.js';

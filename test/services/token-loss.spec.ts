@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { personId } from '#libs/identity';
-import { createLogger } from '#libs/log';
-import { openState } from '#libs/state';
+import { personId } from '#libs/auth/identity';
+import { createLogger } from '#libs/platform/log';
+import { openState } from '#libs/platform/state';
 import { eventually, freePort } from '../../tools/harness/program.js';
 import { useDeployment } from '../support/deployment.js';
 import { AUDIENCE, mint, SECRET } from '../support/mock-provider.js';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
-import { Database, migrate } from '#libs/db';
-import { createLogger } from '#libs/log';
-import { openState, RateLimiter, WindowPruner } from '#libs/state';
-import { parseRate } from '#libs/units';
+import { Database, migrate } from '#libs/database';
+import { createLogger } from '#libs/platform/log';
+import { openState, RateLimiter, WindowPruner } from '#libs/platform/state';
+import { parseRate } from '#libs/base/units';
 import { Postgres, sql } from '../../tools/harness/postgres.js';
 import { RedisServer } from '../../tools/harness/redis.js';
 

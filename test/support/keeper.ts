@@ -1,6 +1,6 @@
-import { readConfig } from '#libs/config';
-import { Database } from '#libs/db';
-import { openStorage } from '#libs/storage';
+import { readConfig } from '#libs/platform/config';
+import { Database } from '#libs/database';
+import { openStorage } from '#libs/platform/storage';
 
 /** What a worker of this deployment has at hand. The caller closes its `database`. */
 export async function openKeeper({ gatehouse }) {

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockName } from '#libs/db';
+import { lockName } from '#libs/database';
 import { applyRetention } from '#libs/retention';
 import { sql } from '../../tools/harness/postgres.js';
 import { freePort } from '../../tools/harness/program.js';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { drainIntake, GroupCommit, type AuditEvent } from '#libs/audit';
-import { readConfig, type MasterKey } from '#libs/config';
-import { Database } from '#libs/db';
-import { Keyring } from '#libs/keys';
-import { createLogger } from '#libs/log';
+import { readConfig, type MasterKey } from '#libs/platform/config';
+import { Database } from '#libs/database';
+import { Keyring } from '#libs/keyring';
+import { createLogger } from '#libs/platform/log';
 import type { Gatehouse } from '../harness/gatehouse.js';
 
 const CALLS_AT_A_TIME = 2500;

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 
-const FOLDER = 'libs/client/src/generated';
+const FOLDER = 'libs/api-client/src/generated';
 
 /** The console and the command line take their types, and who may use which route, from the OpenAPI document. */
 export async function writeClientTypes() {

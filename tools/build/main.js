@@ -33,7 +33,7 @@ try {
     step('apps', ['apps', 'libs', 'migrations', 'tools', 'tsconfig.json'], async () => {
       // Types are checked by `npm run typecheck`, and not at each install.
       await node('node_modules/typescript/bin/tsc', '--noCheck');
-      await node('dist/libs/embedded/src/build-template.js');
+      await node('dist/libs/database/src/embedded/build-template.js');
     }),
     step('console', ['apps/console', 'libs'], () =>
       node('node_modules/vite/bin/vite.js', 'build', 'apps/console'),

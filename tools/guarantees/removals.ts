@@ -12,7 +12,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Nothing is allowed by default',
     mechanism: 'a call needs an allow rule',
-    file: 'libs/policy/src/policy.ts',
+    file: 'libs/policy/src/rules/policy.ts',
     change: ['if (!grant && !this.observes)', 'if (false)'],
     test: ['embedded', 'test/e2e/enforcement', 'under the starting policy'],
   },
@@ -54,7 +54,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Tenants are sealed from each other',
     mechanism: 'transactions run under row-level security',
-    file: 'libs/db/src/database.ts',
+    file: 'libs/database/src/database.ts',
     change: ['SET LOCAL ROLE gatehouse_app;', ''],
     test: ['services', 'test/services/row-security', "shows only the transaction's tenant"],
   },

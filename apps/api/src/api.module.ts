@@ -5,14 +5,14 @@ import {
   type OnApplicationShutdown,
 } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
-import { Accounts } from '#libs/accounts';
-import type { Config } from '#libs/config';
-import { Database } from '#libs/db';
-import type { Logger } from '#libs/log';
-import { JobQueue } from '#libs/queue';
-import { Connector, Surveyor } from '#libs/servers';
-import { openState } from '#libs/state';
-import { openStorage } from '#libs/storage';
+import { Accounts } from '#libs/upstreams/accounts';
+import type { Config } from '#libs/platform/config';
+import { Database } from '#libs/database';
+import type { Logger } from '#libs/platform/log';
+import { JobQueue } from '#libs/platform/queue';
+import { Connector, Surveyor } from '#libs/upstreams/servers';
+import { openState } from '#libs/platform/state';
+import { openStorage } from '#libs/platform/storage';
 import { AccessGuard } from './access/access.guard.js';
 import { KeyHolders } from './access/key-holders.js';
 import { MemberTokenGuard } from './access/member-token.guard.js';

@@ -1,4 +1,4 @@
-import { VERSION, type Settings } from '#libs/config';
+import { VERSION, type Settings } from '#libs/platform/config';
 import { DEFAULT_API_URL } from './account/api-url.js';
 
 export function banner({

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { parentPort, type MessagePort } from 'node:worker_threads';
-import { readConfig, StartupError, type Environment } from '#libs/config';
-import { combine, loadMetrics } from '#libs/telemetry';
+import { readConfig, StartupError, type Environment } from '#libs/platform/config';
+import { combine, loadMetrics } from '#libs/platform/telemetry';
 import { startApi } from '../../api/src/main.js';
 import { startWorker } from '../../worker/src/main.js';
 import type { ThreadReport } from './control-thread.js';

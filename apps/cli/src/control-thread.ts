@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { StartupError, type Environment } from '#libs/config';
-import type { MonitorPorts } from '#libs/telemetry';
+import { StartupError, type Environment } from '#libs/platform/config';
+import type { MonitorPorts } from '#libs/platform/telemetry';
 
 export interface ThreadReport {
   readonly startupError?: string;

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
-import { StartupError } from '#libs/config';
-import { lockDirectory } from '#libs/embedded';
-import { describeError } from '#libs/log';
-import { syncParents } from '#libs/storage';
+import { StartupError } from '#libs/platform/config';
+import { lockDirectory } from '#libs/database/embedded';
+import { describeError } from '#libs/platform/log';
+import { syncParents } from '#libs/platform/storage';
 
 /** Makes the data directory if need be, and keeps others out of it until this process ends. */
 export async function claimDataDir(dataDir: string): Promise<void> {

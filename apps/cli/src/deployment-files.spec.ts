@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { parse, parseAllDocuments } from 'yaml';
-import { readSettings, unknownVariables } from '#libs/config';
+import { readSettings, unknownVariables } from '#libs/platform/config';
 import { declareService } from './commands/service.js';
 import { AFTER_DRAIN_MS } from './lifecycle.js';
 

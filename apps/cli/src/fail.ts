@@ -1,4 +1,4 @@
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { flushed } from './terminal/output.js';
 import { reportFailure } from './terminal/report-failure.js';
 
@@ -10,7 +10,7 @@ function wantsJson(): boolean {
 
 /** A service's last words go to its log too, so they hold no more than a log line would. */
 async function unexpected(error: unknown): Promise<string> {
-  const { type, message, stack = '' } = (await import('#libs/log')).loggableError(error);
+  const { type, message, stack = '' } = (await import('#libs/platform/log')).loggableError(error);
   return `${type}: ${message}\n${stack}`;
 }
 
@@ -19,7 +19,7 @@ export async function fail(error: unknown): Promise<number> {
   const code = reportFailure(error, { json: wantsJson() });
   process.exitCode = code ?? 1;
   if (code === undefined) {
-    const { StartupError } = await import('#libs/config');
+    const { StartupError } = await import('#libs/platform/config');
     console.error(visible(error instanceof StartupError ? error.message : await unexpected(error)));
   }
   await Promise.all([process.stdout, process.stderr].map(flushed));

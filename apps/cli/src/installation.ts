@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { StartupError, type MasterKey, type Settings } from '#libs/config';
-import { Database } from '#libs/db';
-import { startEmbeddedDatabase } from '#libs/embedded';
+import { StartupError, type MasterKey, type Settings } from '#libs/platform/config';
+import { Database } from '#libs/database';
+import { startEmbeddedDatabase } from '#libs/database/embedded';
 import { claimDataDir } from './data-dir.js';
 import { vetMasterKey } from './master-key.js';
 

@@ -1,5 +1,5 @@
-import { readSettings, warningsAbout, type RunningApp } from '#libs/config';
-import { createLogger } from '#libs/log';
+import { readSettings, warningsAbout, type RunningApp } from '#libs/platform/config';
+import { createLogger } from '#libs/platform/log';
 
 export interface Service extends RunningApp {
   /** Rejects if a part ends by itself. */

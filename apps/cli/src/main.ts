@@ -18,7 +18,7 @@ import { declareDoctor } from './doctor/declare.js';
 import { declareImport } from './import/declare.js';
 
 // Commands are declared in light files and import their work, so none pays for the others' start-up.
-// Even #libs/config is too heavy for this file.
+// Even #libs/platform/config is too heavy for this file.
 const { version } = createRequire(import.meta.url)('#package') as { version: string };
 
 const program = new Command('gatehouse')

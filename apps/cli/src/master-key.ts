@@ -1,6 +1,6 @@
-import type { MasterKey, Settings } from '#libs/config';
-import { installationAt } from '#libs/db';
-import { generateMasterKey, masterKeyIn, requireMasterKey } from '#libs/keys';
+import type { MasterKey, Settings } from '#libs/platform/config';
+import { installationAt } from '#libs/database';
+import { generateMasterKey, masterKeyIn, requireMasterKey } from '#libs/keyring';
 
 /** The key from the environment or the data directory, unless the database has another. It only reads. */
 export async function vetMasterKey(

@@ -1,7 +1,7 @@
-import type { MasterKey } from '#libs/config';
-import { installationAt, migrate } from '#libs/db';
-import { requireMasterKey } from '#libs/keys';
-import { migrateQueues } from '#libs/queue';
+import type { MasterKey } from '#libs/platform/config';
+import { installationAt, migrate } from '#libs/database';
+import { requireMasterKey } from '#libs/keyring';
+import { migrateQueues } from '#libs/platform/queue';
 
 /** It needs no master key, but a wrong one is a sign of the wrong database. */
 export async function migrateAll(databaseUrl: string, masterKey?: MasterKey): Promise<number> {

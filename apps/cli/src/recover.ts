@@ -1,9 +1,9 @@
 import { validate as isUuid } from 'uuid';
 import { voidApprovalsOf } from '#libs/approvals';
 import { findLoss, recordLoss, tenantsOutside, type ChainKeeper } from '#libs/audit';
-import { StartupError, type Settings } from '#libs/config';
-import { Tenant } from '#libs/db';
-import { openStorage, StorageUnavailable } from '#libs/storage';
+import { StartupError, type Settings } from '#libs/platform/config';
+import { Tenant } from '#libs/database';
+import { openStorage, StorageUnavailable } from '#libs/platform/storage';
 import { withInstallation } from './installation.js';
 
 interface Options {

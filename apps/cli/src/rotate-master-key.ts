@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { StartupError, type MasterKey, type Settings } from '#libs/config';
-import { Database, DatabaseUnavailable, installationAt } from '#libs/db';
-import { checkOf, generateMasterKey, masterKeyIn, requireMasterKey } from '#libs/keys';
-import { rotateMasterKey } from '#libs/rotation';
+import { StartupError, type MasterKey, type Settings } from '#libs/platform/config';
+import { Database, DatabaseUnavailable, installationAt } from '#libs/database';
+import { checkOf, generateMasterKey, masterKeyIn, requireMasterKey } from '#libs/keyring';
+import { rotateMasterKey } from '#libs/key-rotation';
 import { withDatabaseUrl } from './installation.js';
 
 /** Returns what to tell the operator. */

@@ -1,7 +1,7 @@
-import { readConfig, readSettings, required, type Environment } from '#libs/config';
-import { startEmbeddedDatabase } from '#libs/embedded';
-import { createLogger } from '#libs/log';
-import { combine, loadMetrics, withMetricsPort } from '#libs/telemetry';
+import { readConfig, readSettings, required, type Environment } from '#libs/platform/config';
+import { startEmbeddedDatabase } from '#libs/database/embedded';
+import { createLogger } from '#libs/platform/log';
+import { combine, loadMetrics, withMetricsPort } from '#libs/platform/telemetry';
 import { banner } from './banner.js';
 import { ControlThread } from './control-thread.js';
 import { claimDataDir } from './data-dir.js';

@@ -1,5 +1,5 @@
-import { StartupError } from '#libs/config';
-import { verifyPack, type PackVerdict } from '#libs/evidence';
+import { StartupError } from '#libs/platform/config';
+import { verifyPack, type PackVerdict } from '#libs/audit/evidence';
 import { CHAIN_EXIT } from './terminal/exit.js';
 import { print } from './terminal/output.js';
 import { safeJson } from './terminal/text.js';

@@ -1,8 +1,8 @@
 import { createServer, STATUS_CODES, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listen, type Settings } from '#libs/config';
-import { lackOfRoom } from '#libs/embedded';
-import { occasionally, type Logger } from '#libs/log';
+import { listen, type Settings } from '#libs/platform/config';
+import { lackOfRoom } from '#libs/database/embedded';
+import { occasionally, type Logger } from '#libs/platform/log';
 
 const LOOK_EVERY_MS = 500;
 
@@ -23,7 +23,7 @@ const refusing = (type: string, bodyFor: (path: string) => object): Server =>
 /** The apps cannot start without their database, so these give their answers for them. */
 async function standIns(): Promise<[api: Server, proxy: Server]> {
   const [{ DISK_FULL: reason }, { RPC_ERROR }] = await Promise.all([
-    import('#libs/db'),
+    import('#libs/database'),
     import('#libs/mcp'),
   ]);
   const problem = {

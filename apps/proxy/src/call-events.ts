@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { AuditEvent, EventType } from '#libs/audit';
-import { redactText, type Finding } from '#libs/inspect';
-import { clip, isObject } from '#libs/json';
+import { redactText, type Finding } from '#libs/detectors';
+import { clip, isObject } from '#libs/base/json';
 import { ask } from './examination/examine.js';
 import type { Call, RecordedCall, Verdict } from './model.js';
 import type { Refusal, RefusalCode } from './refusal.js';

@@ -1,4 +1,4 @@
-import { locate, subjectOf } from '#libs/decide';
+import { locate, subjectOf } from '#libs/policy/engine';
 import { Budget, type PolicyTool, type SubjectKind } from '#libs/policy';
 import type { Authenticated, Endpoint, Located } from './model.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from './tenants/snapshot.js';

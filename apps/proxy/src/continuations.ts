@@ -1,5 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
-import { isObject } from '#libs/json';
+import { isObject } from '#libs/base/json';
 import type { Response } from '#libs/mcp';
 import type { Call, Continuation, RecordedCall } from './model.js';
 import type { Refusal } from './refusal.js';

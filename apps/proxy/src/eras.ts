@@ -1,6 +1,6 @@
-import { isObject, type RawObject } from '#libs/json';
+import { isObject, type RawObject } from '#libs/base/json';
 import { RPC_ERROR, type Response } from '#libs/mcp';
-import { listableOutputSchema, listableSchema } from '#libs/schemas';
+import { listableOutputSchema, listableSchema } from '#libs/policy/schemas';
 import type { Asked } from './model.js';
 import type { Client } from './sessions/client.js';
 

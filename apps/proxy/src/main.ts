@@ -1,8 +1,8 @@
 import { createServer } from 'node:http';
-import { listen, type Config } from '#libs/config';
-import { clientAddress, Connections, connectionsThatFit } from '#libs/inbound';
-import { Roster } from '#libs/lean';
-import { monitorOf, type MonitoredApp } from '#libs/telemetry';
+import { listen, type Config } from '#libs/platform/config';
+import { clientAddress, Connections, connectionsThatFit } from '#libs/platform/inbound';
+import { Roster } from '#libs/base/lean';
+import { monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { drain } from './drain.js';
 import { Exchange } from './http/exchange.js';
 import { serve, turnAway } from './serve.js';

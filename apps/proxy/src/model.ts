@@ -1,6 +1,6 @@
-import type { Approval } from '#libs/db';
-import type { Caller } from '#libs/identity';
-import type { JsonObject } from '#libs/json';
+import type { Approval } from '#libs/database';
+import type { Caller } from '#libs/auth/identity';
+import type { JsonObject } from '#libs/base/json';
 import type { Message, Request } from '#libs/mcp';
 import type { ApprovalTerms, Demand, PolicyTool } from '#libs/policy';
 import type { Examination } from './examination/examine.js';

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import type { Config } from '#libs/config';
-import type { RawObject } from '#libs/json';
-import type { Logger } from '#libs/log';
+import type { Config } from '#libs/platform/config';
+import type { RawObject } from '#libs/base/json';
+import type { Logger } from '#libs/platform/log';
 import type { Response } from '#libs/mcp';
 import {
   loadMetrics,
@@ -9,7 +9,7 @@ import {
   type ProxyMetrics,
   type RequestTrace,
   type Tracer,
-} from '#libs/telemetry';
+} from '#libs/platform/telemetry';
 import type { Ending } from './call-events.js';
 import type { Call, Parsed } from './model.js';
 import type { RefusalCode } from './refusal.js';

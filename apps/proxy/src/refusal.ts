@@ -1,4 +1,4 @@
-import type { DenialCode, Refusal as Denial } from '#libs/decide';
+import type { DenialCode, Refusal as Denial } from '#libs/policy/engine';
 import { errorText, resultText, RPC_ERROR } from '#libs/mcp';
 import type { Call } from './model.js';
 

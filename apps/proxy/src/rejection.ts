@@ -1,7 +1,7 @@
-import type { TokenFault, TokenRefused } from '#libs/identity';
-import type { Overloaded } from '#libs/inbound';
+import type { TokenFault, TokenRefused } from '#libs/auth/identity';
+import type { Overloaded } from '#libs/platform/inbound';
 import { errorText, RPC_ERROR } from '#libs/mcp';
-import type { Exceeded, Window } from '#libs/state';
+import type { Exceeded, Window } from '#libs/platform/state';
 import type { Headers } from './http/reply.js';
 import { statusOf } from './eras.js';
 import type { Arrival, Negotiated } from './model.js';

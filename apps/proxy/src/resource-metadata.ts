@@ -1,5 +1,5 @@
-import { PROOF_ALGORITHMS, type TokenRefused } from '#libs/identity';
-import { addressesOf, MCP_SCOPE } from '#libs/logins';
+import { PROOF_ALGORITHMS, type TokenRefused } from '#libs/auth/identity';
+import { addressesOf, MCP_SCOPE } from '#libs/auth/logins';
 import type { Admitted, Endpoint } from './model.js';
 
 /** How a client finds where to get a token (RFC 9728). It is the same whether or not the tenant exists. */

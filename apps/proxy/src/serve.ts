@@ -1,6 +1,6 @@
-import { DatabaseUnavailable } from '#libs/db';
-import { Overloaded } from '#libs/inbound';
-import { StateUnavailable } from '#libs/state';
+import { DatabaseUnavailable } from '#libs/database';
+import { Overloaded } from '#libs/platform/inbound';
+import { StateUnavailable } from '#libs/platform/state';
 import type { Exchange } from './http/exchange.js';
 import type { Arrival } from './model.js';
 import { Observation } from './observation.js';

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { isObject } from '#libs/json';
+import { isObject } from '#libs/base/json';
 import type { Response } from '#libs/mcp';
 import type { Call, Parsed } from './model.js';
 

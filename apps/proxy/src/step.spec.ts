@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { StateUnavailable } from '#libs/state';
+import { StateUnavailable } from '#libs/platform/state';
 import { ANSWERED, begin, check } from './step.js';
 
 const allowed = {

@@ -1,6 +1,6 @@
-import { DatabaseUnavailable } from '#libs/db';
+import { DatabaseUnavailable } from '#libs/database';
 import type { Demand } from '#libs/policy';
-import { StateUnavailable } from '#libs/state';
+import { StateUnavailable } from '#libs/platform/state';
 import type { Call, Notes, Verdict } from './model.js';
 import type { Refusal } from './refusal.js';
 

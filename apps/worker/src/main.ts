@@ -1,12 +1,12 @@
 import 'reflect-metadata';
 import { setMaxListeners } from 'node:events';
 import { NestFactory } from '@nestjs/core';
-import type { Config } from '#libs/config';
-import { Database } from '#libs/db';
-import { checkMasterKey } from '#libs/keys';
-import { asNestLogger, createLogger } from '#libs/log';
-import { closedOrAbandoned, JobQueue, openBackend } from '#libs/queue';
-import { loadMetrics, monitorOf, type MonitoredApp } from '#libs/telemetry';
+import type { Config } from '#libs/platform/config';
+import { Database } from '#libs/database';
+import { checkMasterKey } from '#libs/keyring';
+import { asNestLogger, createLogger } from '#libs/platform/log';
+import { closedOrAbandoned, JobQueue, openBackend } from '#libs/platform/queue';
+import { loadMetrics, monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { WorkerContext } from './worker-context.js';
 import { WORKER_COUNT, WorkerModule } from './worker.module.js';
 

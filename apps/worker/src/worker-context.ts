@@ -1,10 +1,10 @@
 import { recordEvent, type AuditEvent } from '#libs/audit';
-import type { Config, MasterKey } from '#libs/config';
-import { DatabaseUnavailable, type Database, type TenantTransaction } from '#libs/db';
-import { Keyring } from '#libs/keys';
-import type { Logger } from '#libs/log';
-import { openStorage, type Storage } from '#libs/storage';
-import type { WorkerMetrics } from '#libs/telemetry';
+import type { Config, MasterKey } from '#libs/platform/config';
+import { DatabaseUnavailable, type Database, type TenantTransaction } from '#libs/database';
+import { Keyring } from '#libs/keyring';
+import type { Logger } from '#libs/platform/log';
+import { openStorage, type Storage } from '#libs/platform/storage';
+import type { WorkerMetrics } from '#libs/platform/telemetry';
 
 /** What every job needs. */
 export class WorkerContext {

@@ -1,6 +1,6 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
-import { JobQueue, type JobName, type QueueBackend } from '#libs/queue';
+import { JobQueue, type JobName, type QueueBackend } from '#libs/platform/queue';
 import { ClockWatch } from './clock/clock-watch.js';
 import { ChainProcessor } from './processors/chain.processor.js';
 import { CheckpointProcessor } from './processors/checkpoint.processor.js';

@@ -1,6 +1,6 @@
 import { ArrayContains, In, LessThanOrEqual, MoreThan, type FindOptionsWhere } from 'typeorm';
-import { Approval, type ApprovalStatus } from '#libs/db';
-import type { KeyedTransaction } from '#libs/keys';
+import { Approval, type ApprovalStatus } from '#libs/database';
+import type { KeyedTransaction } from '#libs/keyring';
 import { recordStep } from './work.js';
 
 type Closed = Pick<Approval, 'id' | 'callId' | 'callerId'>;

@@ -1,8 +1,8 @@
 import { Not } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { LIMITS } from '#libs/config';
-import { Agent, Approval, lockName } from '#libs/db';
-import type { KeyedTransaction } from '#libs/keys';
+import { LIMITS } from '#libs/platform/config';
+import { Agent, Approval, lockName } from '#libs/database';
+import type { KeyedTransaction } from '#libs/keyring';
 import { covers, type Demand } from '#libs/policy';
 import { expireDue, voidApprovalsOf } from './close.js';
 import type { ApprovalRequest } from './request.js';

@@ -1,7 +1,7 @@
-import type { Finding } from '#libs/inspect';
-import { mapStrings } from '#libs/json';
-import type { Approval } from '#libs/db';
-import { spellOut, visible } from '#libs/text';
+import type { Finding } from '#libs/detectors';
+import { mapStrings } from '#libs/base/json';
+import type { Approval } from '#libs/database';
+import { spellOut, visible } from '#libs/base/text';
 
 /** What an approver is asked about. */
 export interface ApprovalRequest {

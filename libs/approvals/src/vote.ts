@@ -1,7 +1,7 @@
 import { In } from 'typeorm';
-import { Agent, Approval, ApprovalVote, Member, VOTING_ROLES } from '#libs/db';
-import type { JsonObject } from '#libs/json';
-import type { KeyedTransaction } from '#libs/keys';
+import { Agent, Approval, ApprovalVote, Member, VOTING_ROLES } from '#libs/database';
+import type { JsonObject } from '#libs/base/json';
+import type { KeyedTransaction } from '#libs/keyring';
 import type { ApprovalTerms } from '#libs/policy';
 import { requestOf } from './request.js';
 import { recordStep } from './work.js';

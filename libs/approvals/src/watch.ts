@@ -1,5 +1,5 @@
-import type { Approval, Database } from '#libs/db';
-import { occasionally, type Logger } from '#libs/log';
+import type { Approval, Database } from '#libs/database';
+import { occasionally, type Logger } from '#libs/platform/log';
 
 type Watched = Pick<Approval, 'tenantId' | 'id' | 'callerId'>;
 

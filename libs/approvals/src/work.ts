@@ -1,6 +1,6 @@
 import { recordEvent, type AuditEvent } from '#libs/audit';
-import type { Approval } from '#libs/db';
-import type { KeyedTransaction } from '#libs/keys';
+import type { Approval } from '#libs/database';
+import type { KeyedTransaction } from '#libs/keyring';
 
 /** Under the id of the call that asked first, so that one search finds an approval's whole life. */
 export function recordStep(

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { binaryArray, type AuditHead } from '#libs/db';
+import { binaryArray, type AuditHead } from '#libs/database';
 import { isAlert, tally } from './counts/tally.js';
 import type { TimedEvent } from './intake.js';
 import type { StoredEvent } from './record.js';

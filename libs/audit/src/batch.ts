@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
-import { DatabaseUnavailable, lockFreeNames, type Database } from '#libs/db';
+import { DatabaseUnavailable, lockFreeNames, type Database } from '#libs/database';
 
 /** Each holds a lock, and PostgreSQL sets aside room for 64 in a transaction. */
 export const TENANTS_IN_BATCH = 50;

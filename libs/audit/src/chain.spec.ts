@@ -1,6 +1,6 @@
 import canonicalize from 'canonicalize';
 import fc from 'fast-check';
-import { Keyring } from '#libs/keys';
+import { Keyring } from '#libs/keyring';
 import { link } from './link.js';
 import { checkLink } from './check-link.js';
 import { openEvent, sealEvent } from './intake.js';

@@ -1,9 +1,9 @@
 import type { EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import type { MasterKey } from '#libs/config';
-import { lockName, type Database } from '#libs/db';
-import type { JsonObject } from '#libs/json';
-import type { Keyring } from '#libs/keys';
+import type { MasterKey } from '#libs/platform/config';
+import { lockName, type Database } from '#libs/database';
+import type { JsonObject } from '#libs/base/json';
+import type { Keyring } from '#libs/keyring';
 import { appendToChains, type Addition } from './append.js';
 import { Batches, inBatch, type Complain } from './batch.js';
 import type { EventType } from './event.js';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Keyring } from '#libs/keys';
+import type { Keyring } from '#libs/keyring';
 import { macOfDigest } from './hmac.js';
 import type { Tip } from './head.js';
 import {

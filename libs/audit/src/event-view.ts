@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '#libs/json';
+import { isObject, type JsonObject } from '#libs/base/json';
 import type { StoredEvent } from './record.js';
 
 export interface EventView extends JsonObject {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '#libs/json';
+import type { JsonObject } from '#libs/base/json';
 
 export const EVENT_TYPES = [
   'tool.call',

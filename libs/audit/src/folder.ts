@@ -1,4 +1,4 @@
-import type { Keyring } from '#libs/keys';
+import type { Keyring } from '#libs/keyring';
 import type { AuditEvent } from './event.js';
 
 export interface FoldedEvent {

@@ -1,5 +1,5 @@
-import { createLogger } from '#libs/log';
-import { Keyring } from '#libs/keys';
+import { createLogger } from '#libs/platform/log';
+import { Keyring } from '#libs/keyring';
 import { GroupCommit } from './group-commit.js';
 
 const keyring = new Keyring('00000000-0000-4000-8000-000000000001', [

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, binaryArray, DatabaseUnavailable, type Database } from '#libs/db';
-import type { Keyring } from '#libs/keys';
-import { occasionally, type Logger } from '#libs/log';
+import { Batcher, binaryArray, DatabaseUnavailable, type Database } from '#libs/database';
+import type { Keyring } from '#libs/keyring';
+import { occasionally, type Logger } from '#libs/platform/log';
 import type { AuditEvent } from './event.js';
 import { sealEvent, type SealedEvent } from './intake.js';
 

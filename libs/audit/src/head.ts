@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { AuditHead, type TenantTransaction } from '#libs/db';
-import type { Keyring } from '#libs/keys';
+import { AuditHead, type TenantTransaction } from '#libs/database';
+import type { Keyring } from '#libs/keyring';
 import type { ActiveKeys } from './keyring-cache.js';
 import { GENESIS_HASH, macOfHead } from './record.js';
 

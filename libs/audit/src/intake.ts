@@ -1,7 +1,7 @@
 import { v7 as uuid } from 'uuid';
 import { LessThanOrEqual } from 'typeorm';
-import { IntakeRow, type TenantTransaction } from '#libs/db';
-import type { KeyMaterial, Keyring } from '#libs/keys';
+import { IntakeRow, type TenantTransaction } from '#libs/database';
+import type { KeyMaterial, Keyring } from '#libs/keyring';
 import type { AuditEvent } from './event.js';
 import { macOfLabelled } from './hmac.js';
 

@@ -1,6 +1,6 @@
-import type { MasterKey } from '#libs/config';
-import type { Database } from '#libs/db';
-import type { Storage } from '#libs/storage';
+import type { MasterKey } from '#libs/platform/config';
+import type { Database } from '#libs/database';
+import type { Storage } from '#libs/platform/storage';
 
 /** What looking after chains takes. */
 export interface ChainKeeper {

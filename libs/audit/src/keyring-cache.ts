@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
-import type { MasterKey } from '#libs/config';
-import { Keyring } from '#libs/keys';
+import type { MasterKey } from '#libs/platform/config';
+import { Keyring } from '#libs/keyring';
 import { TENANTS_REMEMBERED } from './batch.js';
 
 /** The ids of a tenant's active keys, as the database has them now. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Keyring } from '#libs/keys';
+import type { Keyring } from '#libs/keyring';
 import type { Tip } from './head.js';
 import type { TimedEvent } from './intake.js';
 import {

@@ -1,5 +1,5 @@
 import { v7 as uuid } from 'uuid';
-import type { Verification } from '#libs/db';
+import type { Verification } from '#libs/database';
 
 export const triggerOf = ({
   day,

@@ -1,4 +1,4 @@
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import {
   covers,
   erasureSchema,
@@ -6,8 +6,8 @@ import {
   type Erasure,
   type Gap,
   type NoticeLine,
-} from '#libs/evidence';
-import type { Keyring } from '#libs/keys';
+} from '#libs/audit/evidence';
+import type { Keyring } from '#libs/keyring';
 import { isAuthentic } from './check-link.js';
 import type { EventType } from './event.js';
 import { searchEvents } from './search.js';

@@ -1,4 +1,4 @@
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import type { StoredEvent } from './record.js';
 
 type Text = string | null;

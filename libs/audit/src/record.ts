@@ -1,7 +1,7 @@
 import { hash as digestOf } from 'node:crypto';
-import type { AuditDetailRow, AuditHead, AuditLogRow } from '#libs/db';
-import type { JsonObject } from '#libs/json';
-import type { KeyMaterial } from '#libs/keys';
+import type { AuditDetailRow, AuditHead, AuditLogRow } from '#libs/database';
+import type { JsonObject } from '#libs/base/json';
+import type { KeyMaterial } from '#libs/keyring';
 import { macOfDigest, macOfLabelled } from './hmac.js';
 
 /** The format of docs/audit.md. Released chains depend on every byte of it. */

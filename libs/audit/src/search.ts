@@ -1,4 +1,4 @@
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import { searchKey, type StoredEvent } from './record.js';
 
 /** Both ends are included. */

@@ -1,6 +1,6 @@
-import type { TenantTransaction } from '#libs/db';
-import { NOTICE_TYPES } from '#libs/evidence';
-import { Keyring } from '#libs/keys';
+import type { TenantTransaction } from '#libs/database';
+import { NOTICE_TYPES } from '#libs/audit/evidence';
+import { Keyring } from '#libs/keyring';
 import { drainIntake } from './chain.js';
 import { checkLink, type Fault } from './check-link.js';
 import { CheckpointComparison, hashAt } from './checkpoints/compare.js';

@@ -1,4 +1,4 @@
-import { clip, isObject, type JsonObject } from '#libs/json';
+import { clip, isObject, type JsonObject } from '#libs/base/json';
 import { ServerFailure } from './failure.js';
 import type { Link } from './link.js';
 import { notificationText, type Response } from './message.js';

@@ -1,5 +1,5 @@
-import { clip, rawElements, RawObject } from '#libs/json';
-import { describeSize } from '#libs/units';
+import { clip, rawElements, RawObject } from '#libs/base/json';
+import { describeSize } from '#libs/base/units';
 import { ServerFailure } from './failure.js';
 import { RPC_ERROR } from './message.js';
 import type { CallOptions, ServerConnection } from './server-connection.js';

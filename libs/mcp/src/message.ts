@@ -1,4 +1,4 @@
-import { isObject, RawObject, type JsonObject } from '#libs/json';
+import { isObject, RawObject, type JsonObject } from '#libs/base/json';
 
 /** Each message has its parsed parts, to decide on, and its own text, to pass on. */
 interface Envelope {

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '#libs/json';
+import { isObject, type JsonObject } from '#libs/base/json';
 
 const NAMED_BY: Readonly<Record<string, string>> = {
   'tools/call': 'name',

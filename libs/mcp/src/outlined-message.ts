@@ -1,6 +1,6 @@
-import { LIMITS } from '#libs/config';
-import { countValues, outlineOf, RawObject, type Outline } from '#libs/json';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { countValues, outlineOf, RawObject, type Outline } from '#libs/base/json';
+import { describeSize } from '#libs/base/units';
 import { InvalidMessage, messageOf, type Message } from './message.js';
 import { META } from './versions.js';
 

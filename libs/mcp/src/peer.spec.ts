@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { RawObject } from '#libs/json';
+import { RawObject } from '#libs/base/json';
 import { ServerFailure } from './failure.js';
 import { resultText } from './message.js';
 import { Peer } from './peer.js';

@@ -1,6 +1,6 @@
-import { clip, isObject, type RawObject } from '#libs/json';
-import { Abort, Roster, type Signal } from '#libs/lean';
-import { describeError } from '#libs/log';
+import { clip, isObject, type RawObject } from '#libs/base/json';
+import { Abort, Roster, type Signal } from '#libs/base/lean';
+import { describeError } from '#libs/platform/log';
 import { ServerFailure } from './failure.js';
 import {
   notificationText,

@@ -1,6 +1,6 @@
-import { LIMITS } from '#libs/config';
-import { Masker, type KnownSecrets } from '#libs/inspect';
-import { hasMoreParts, isObject, rawElements } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { Masker, type KnownSecrets } from '#libs/detectors';
+import { hasMoreParts, isObject, rawElements } from '#libs/base/json';
 import { ServerFailure } from './failure.js';
 import { InvalidMessage, readMessage, type Message } from './message.js';
 

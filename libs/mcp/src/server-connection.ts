@@ -1,4 +1,4 @@
-import type { RawObject } from '#libs/json';
+import type { RawObject } from '#libs/base/json';
 import { ServerFailure } from './failure.js';
 import { handshake, type Dialect, type Greeting, type ServerProfile } from './handshake.js';
 import { Link, type LinkOptions } from './link.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObject, type JsonObject } from '#libs/json';
+import { isObject, type JsonObject } from '#libs/base/json';
 import type { ServerProfile } from './handshake.js';
 import type { Link } from './link.js';
 import type { Incoming } from './peer.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { LIMITS } from '#libs/config';
-import { clip, isObject, JsonError, parseStrict, RawObject, sortedJson } from '#libs/json';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { clip, isObject, JsonError, parseStrict, RawObject, sortedJson } from '#libs/base/json';
+import { describeSize } from '#libs/base/units';
 import { meaningOf, type Meaning } from './tool-meaning.js';
 
 export interface ToolDefinition {

@@ -1,6 +1,6 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
-import { RawObject } from '#libs/json';
+import { RawObject } from '#libs/base/json';
 import { fuzz } from '../../../test/support/fuzz.js';
 import { differenceBetween, outputSchemaAs, readToolDefinitions } from './tool-definition.js';
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { exactValue, isObject, type JsonObject } from '#libs/json';
+import { exactValue, isObject, type JsonObject } from '#libs/base/json';
 
 /** Hashes of one spelling for all the definitions that say the same. */
 export interface Meaning {

@@ -1,4 +1,4 @@
-import { VERSION } from '#libs/config';
+import { VERSION } from '#libs/platform/config';
 
 /** `session`: up to 2025-11-25, with a handshake. `stateless`: each request says who sends it. */
 export type Era = 'session' | 'stateless';

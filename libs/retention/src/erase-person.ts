@@ -8,9 +8,9 @@ import {
   Offboarded,
   Person,
   type TenantTransaction,
-} from '#libs/db';
-import { isObject } from '#libs/json';
-import { Keyring } from '#libs/keys';
+} from '#libs/database';
+import { isObject } from '#libs/base/json';
+import { Keyring } from '#libs/keyring';
 import { eraseDetails, rangesOf, unlessOnHold } from './erase.js';
 import { deleteApprovals } from './expire.js';
 

@@ -1,6 +1,6 @@
 import { recordEvent, type ChainKeeper } from '#libs/audit';
-import { NOTICE_TYPES, type Erasure } from '#libs/evidence';
-import { Keyring, type KeyedTransaction } from '#libs/keys';
+import { NOTICE_TYPES, type Erasure } from '#libs/audit/evidence';
+import { Keyring, type KeyedTransaction } from '#libs/keyring';
 
 export class OnHold extends Error {}
 

@@ -1,7 +1,7 @@
 import { In, LessThan, Not, Raw, type FindOptionsWhere } from 'typeorm';
 import { ChainWalk, Notices, recordEvent, type ChainKeeper } from '#libs/audit';
-import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/db';
-import { reportKey } from '#libs/reports';
+import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/database';
+import { reportKey } from '#libs/exports/reports';
 import { lastRecordOlderThan } from './clock/ages.js';
 import { eraseDetails, unlessOnHold } from './erase.js';
 import { DAY_MS, RETENTION } from './limits.js';

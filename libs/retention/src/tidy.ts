@@ -1,7 +1,7 @@
 import { drainIntake, Notices, pruneCounts, type ChainKeeper } from '#libs/audit';
-import { DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/db';
-import type { KeyedTransaction } from '#libs/keys';
-import { StorageUnavailable } from '#libs/storage';
+import { DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/database';
+import type { KeyedTransaction } from '#libs/keyring';
+import { StorageUnavailable } from '#libs/platform/storage';
 import { confirmedTime, lastRecordOlderThan, markChain } from './clock/ages.js';
 import { OnHold, unlessOnHold } from './erase.js';
 import { erasePerson } from './erase-person.js';

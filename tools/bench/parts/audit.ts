@@ -3,7 +3,7 @@ import { createWriteStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { REPORT_FORMATS } from '#libs/db';
+import { REPORT_FORMATS } from '#libs/database';
 import { Gatehouse } from '../../harness/gatehouse.js';
 import { Postgres } from '../../harness/postgres.js';
 import { eventually, type Program } from '../../harness/program.js';

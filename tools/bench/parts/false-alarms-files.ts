@@ -8,7 +8,7 @@ import {
   inspectArguments,
   Masker,
   threatScore,
-} from '#libs/inspect';
+} from '#libs/detectors';
 import { holdTo } from '../target.js';
 
 export const UNANNOTATED = { readOnly: false, destructive: true, openWorld: true };

@@ -5,8 +5,8 @@ import {
   inspectArguments,
   inspectDefinition,
   threatScore,
-} from '#libs/inspect';
-import { isObject } from '#libs/json';
+} from '#libs/detectors';
+import { isObject } from '#libs/base/json';
 import { holdTo } from '../target.js';
 import { measureFiles, read, UNANNOTATED } from './false-alarms-files.js';
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { findPlaceholder, inspectAnswer, inspectArguments, Masker } from '#libs/inspect';
+import { findPlaceholder, inspectAnswer, inspectArguments, Masker } from '#libs/detectors';
 import { holdTo } from '../target.js';
 
 const TARGET_MS_PER_100_KB = 2;

@@ -1,8 +1,8 @@
 import { Inject, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { Config } from '#libs/config';
-import type { Member } from '#libs/db';
-import { bearerToken, looksLikeToken, TokenRefused } from '#libs/identity';
+import type { Config } from '#libs/platform/config';
+import type { Member } from '#libs/database';
+import { bearerToken, looksLikeToken, TokenRefused } from '#libs/auth/identity';
 import { found, Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
 import { requireCsrfToken } from '../login/csrf.js';

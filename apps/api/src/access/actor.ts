@@ -1,6 +1,6 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
-import type { MemberRole } from '#libs/db';
+import type { MemberRole } from '#libs/database';
 
 export interface ActorToken {
   readonly issuerId: string;

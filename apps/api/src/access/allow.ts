@@ -1,6 +1,6 @@
 import { applyDecorators, Controller, SetMetadata } from '@nestjs/common';
 import { ApiBearerAuth, ApiExtension, ApiParam, ApiTags } from '@nestjs/swagger';
-import type { MemberRole } from '#libs/db';
+import type { MemberRole } from '#libs/database';
 
 export const ACCESS = Symbol('access');
 export type Access = 'public' | 'operator' | readonly MemberRole[];

@@ -1,5 +1,5 @@
 import { In } from 'typeorm';
-import { Issuer, Member, type TenantTransaction } from '#libs/db';
+import { Issuer, Member, type TenantTransaction } from '#libs/database';
 
 /**
  * The issuers whose tokens count in the API. Whoever chose one's keys may be able to sign as any

@@ -1,8 +1,8 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { ApiKey, Database, Member, Tenant } from '#libs/db';
-import { hashApiKey, isUsable, tenantOfApiKey } from '#libs/identity';
-import { KeyUses } from '#libs/keys';
-import type { Logger } from '#libs/log';
+import { ApiKey, Database, Member, Tenant } from '#libs/database';
+import { hashApiKey, isUsable, tenantOfApiKey } from '#libs/auth/identity';
+import { KeyUses } from '#libs/keyring';
+import type { Logger } from '#libs/platform/log';
 import { LOG } from '../tokens.js';
 
 export interface KeyHolder {

@@ -1,7 +1,7 @@
 import { Injectable, type ExecutionContext } from '@nestjs/common';
 import { AuthGuard } from '@nestjs/passport';
-import { DatabaseUnavailable } from '#libs/db';
-import { ProviderFailure, TokenRefused } from '#libs/identity';
+import { DatabaseUnavailable } from '#libs/database';
+import { ProviderFailure, TokenRefused } from '#libs/auth/identity';
 import { Problem } from '../http/problem.js';
 import { MEMBER_TOKEN, type TokenHolder } from './member-token.strategy.js';
 

@@ -2,8 +2,8 @@ import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { PassportStrategy } from '@nestjs/passport';
 import type { Request } from 'express';
 import { Strategy, type SecretOrKeyProvider } from 'passport-jwt';
-import type { Config } from '#libs/config';
-import { Database, Member } from '#libs/db';
+import type { Config } from '#libs/platform/config';
+import { Database, Member } from '#libs/database';
 import {
   acceptedUntil,
   addressOf,
@@ -15,9 +15,9 @@ import {
   TrustedIssuer,
   type Claims,
   type Resolved,
-} from '#libs/identity';
-import type { JsonObject } from '#libs/json';
-import type { Logger } from '#libs/log';
+} from '#libs/auth/identity';
+import type { JsonObject } from '#libs/base/json';
+import type { Logger } from '#libs/platform/log';
 import { Sites } from '../login/sites.js';
 import { CONFIG, LOG } from '../tokens.js';
 import type { ActorToken } from './actor.js';

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Request } from 'express';
-import type { Config } from '#libs/config';
-import { bearerToken, hashApiKey } from '#libs/identity';
+import type { Config } from '#libs/platform/config';
+import { bearerToken, hashApiKey } from '#libs/auth/identity';
 import { Problem } from '../http/problem.js';
 
 /** `what` begins the refusal's sentence. Without a token in the configuration, nobody passes. */

@@ -1,9 +1,9 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Request } from 'express';
 import { Folder, GroupCommit, type FoldedEvent } from '#libs/audit';
-import { Database, Tenant } from '#libs/db';
-import { tenantOfApiKey } from '#libs/identity';
-import type { Logger } from '#libs/log';
+import { Database, Tenant } from '#libs/database';
+import { tenantOfApiKey } from '#libs/auth/identity';
+import type { Logger } from '#libs/platform/log';
 import { remoteAddressOf } from '../http/remote-address.js';
 import { Sites } from '../login/sites.js';
 import { LOG } from '../tokens.js';

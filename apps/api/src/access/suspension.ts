@@ -1,5 +1,5 @@
 import { SetMetadata } from '@nestjs/common';
-import type { Tenant } from '#libs/db';
+import type { Tenant } from '#libs/database';
 import { Problem } from '../http/problem.js';
 
 export const ONLY_READS = Symbol('only reads');

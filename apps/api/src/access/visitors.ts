@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Database, Member } from '#libs/db';
-import { LOGIN_LIMITS } from '#libs/logins';
+import { Database, Member } from '#libs/database';
+import { LOGIN_LIMITS } from '#libs/auth/logins';
 import { BrowserSessions } from '../login/browser-sessions.js';
 import { cookieName, cookieOptions, cookiesOf, openTicket, sealTicket } from '../login/cookies.js';
 import { csrfTokenOf } from '../login/csrf.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Accounts } from '#libs/accounts';
-import { UpstreamAccount } from '#libs/db';
+import { Accounts } from '#libs/upstreams/accounts';
+import { UpstreamAccount } from '#libs/database';
 import type { Actor } from '../access/actor.js';
 import { toPage, type Page } from '../http/paging.js';
 import { rowById } from '../store/rows.js';

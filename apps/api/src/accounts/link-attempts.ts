@@ -1,7 +1,7 @@
 import type { Request, Response } from 'express';
-import { ACCOUNT_LIMITS, type Attempt } from '#libs/accounts';
-import { clip } from '#libs/json';
-import { LoginRefused } from '#libs/logins';
+import { ACCOUNT_LIMITS, type Attempt } from '#libs/upstreams/accounts';
+import { clip } from '#libs/base/json';
+import { LoginRefused } from '#libs/auth/logins';
 import { cookieName, cookieOptions, cookiesOf, openTicket, sealTicket } from '../login/cookies.js';
 import type { WebSite } from '../login/sites.js';
 

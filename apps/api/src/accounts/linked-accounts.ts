@@ -1,7 +1,7 @@
 import { In, type FindOptionsWhere } from 'typeorm';
-import { unlink, type Change, type Removed } from '#libs/accounts';
-import { Server, UpstreamAccount, type TenantTransaction } from '#libs/db';
-import { asProtected } from '#libs/servers';
+import { unlink, type Change, type Removed } from '#libs/upstreams/accounts';
+import { Server, UpstreamAccount, type TenantTransaction } from '#libs/database';
+import { asProtected } from '#libs/upstreams/servers';
 import type { AccountView } from './accounts.schemas.js';
 
 interface Filter {

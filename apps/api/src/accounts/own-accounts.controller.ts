@@ -1,6 +1,6 @@
 import { Get, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { accountsPageOf } from '#libs/accounts';
+import { accountsPageOf } from '#libs/upstreams/accounts';
 import { Public } from '../access/allow.js';
 import { refuseIfSuspended } from '../access/suspension.js';
 import { TextBody } from '../http/body-reader.js';

@@ -9,14 +9,14 @@ import {
   TokenUnavailable,
   type Change,
   type ProtectedServer,
-} from '#libs/accounts';
-import type { Config } from '#libs/config';
-import { Agent, Database, Login, Member, raiseVersion, Server } from '#libs/db';
-import { clip } from '#libs/json';
-import { Keyring, type KeyedTransaction } from '#libs/keys';
-import { LoginRefused } from '#libs/logins';
+} from '#libs/upstreams/accounts';
+import type { Config } from '#libs/platform/config';
+import { Agent, Database, Login, Member, raiseVersion, Server } from '#libs/database';
+import { clip } from '#libs/base/json';
+import { Keyring, type KeyedTransaction } from '#libs/keyring';
+import { LoginRefused } from '#libs/auth/logins';
 import { ServerFailure } from '#libs/mcp';
-import { asProtected, describeTarget, openTarget, storedProfile } from '#libs/servers';
+import { asProtected, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
 import { ADMINS } from '../access/allow.js';
 import { found, Problem } from '../http/problem.js';
 import type { BrowserSession } from '../login/browser-sessions.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Agent } from '#libs/db';
+import type { Agent } from '#libs/database';
 import { issuedKeySchema } from '../api-keys/api-keys.schemas.js';
 import { label, labels, timestamp } from '../http/fields.js';
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { voidApprovalsOf } from '#libs/approvals';
-import { Agent, Member, type TenantTransaction } from '#libs/db';
-import { isPersonId } from '#libs/identity';
+import { Agent, Member, type TenantTransaction } from '#libs/database';
+import { isPersonId } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
 import { issueKey } from '../api-keys/issue-key.js';
 import { listRows, type ById, type Page } from '../http/paging.js';

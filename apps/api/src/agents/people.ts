@@ -1,4 +1,4 @@
-import { SuspendedPerson, type TenantTransaction } from '#libs/db';
+import { SuspendedPerson, type TenantTransaction } from '#libs/database';
 import { Problem } from '../http/problem.js';
 import type { Work } from '../store/tenant-store.js';
 import type { TokenCallerView } from './agents.schemas.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ApiKey } from '#libs/db';
+import type { ApiKey } from '#libs/database';
 import { durationWithin, overlap } from '../http/durations.js';
 import { timestamp } from '../http/fields.js';
 

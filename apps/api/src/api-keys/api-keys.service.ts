@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Agent, ApiKey, Member, type TenantTransaction } from '#libs/db';
-import { isUsable } from '#libs/identity';
+import { Agent, ApiKey, Member, type TenantTransaction } from '#libs/database';
+import { isUsable } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
 import { endOf } from '../http/durations.js';
 import { listRows, type ById, type Page } from '../http/paging.js';

@@ -1,5 +1,5 @@
-import { ApiKey, type TenantTransaction } from '#libs/db';
-import { hashApiKey, mintApiKey } from '#libs/identity';
+import { ApiKey, type TenantTransaction } from '#libs/database';
+import { hashApiKey, mintApiKey } from '#libs/auth/identity';
 import { endOf } from '../http/durations.js';
 import { newRow } from '../store/rows.js';
 import type { IssuedKey } from './api-keys.schemas.js';

@@ -1,8 +1,8 @@
 import { In } from 'typeorm';
 import { makeVisible, objectionTo, requestOf, tally, type Voter } from '#libs/approvals';
 import { eventView, searchEvents } from '#libs/audit';
-import { Agent, ApprovalVote, Member, type Approval, type TenantTransaction } from '#libs/db';
-import { personId } from '#libs/identity';
+import { Agent, ApprovalVote, Member, type Approval, type TenantTransaction } from '#libs/database';
+import { personId } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
 import { rowById } from '../store/rows.js';
 import type { ApprovalView } from './approvals.schemas.js';

@@ -1,5 +1,5 @@
 import { Body, Get, Param, Post, Query } from '@nestjs/common';
-import { VOTING_ROLES, type MemberRole } from '#libs/db';
+import { VOTING_ROLES, type MemberRole } from '#libs/database';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VOTE_REFUSALS } from '#libs/approvals';
-import { APPROVAL_STATUSES } from '#libs/db';
+import { APPROVAL_STATUSES } from '#libs/database';
 import { timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { In, LessThan } from 'typeorm';
 import { castVote, expireDue, VoteRefused } from '#libs/approvals';
-import { Approval, type ApprovalVote, type TenantTransaction } from '#libs/db';
+import { Approval, type ApprovalVote, type TenantTransaction } from '#libs/database';
 import type { Actor } from '../access/actor.js';
 import { toPage, type Page } from '../http/paging.js';
 import { found, Problem } from '../http/problem.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { EVENT_TYPES, triggerOf } from '#libs/audit';
-import type { Verification } from '#libs/db';
+import type { Verification } from '#libs/database';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 import { byNumber } from '../http/paging.js';
 

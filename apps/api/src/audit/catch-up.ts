@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasIntakeAfter, isChainedUpTo, lastIntakePosition } from '#libs/audit';
-import type { JobQueue } from '#libs/queue';
+import type { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import type { TenantStore } from '../store/tenant-store.js';
 

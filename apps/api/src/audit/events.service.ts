@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { eventView, isCall, searchEvents, type EventView } from '#libs/audit';
-import { isObject } from '#libs/json';
-import { JobQueue } from '#libs/queue';
+import { isObject } from '#libs/base/json';
+import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { toPage, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { newVerification, publicKeysOf } from '#libs/audit';
-import { Verification } from '#libs/db';
-import type { PublicKey } from '#libs/evidence';
-import { JobQueue } from '#libs/queue';
+import { Verification } from '#libs/database';
+import type { PublicKey } from '#libs/audit/evidence';
+import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { listRows, toPage, type ById, type Page } from '../http/paging.js';
 import { requireRoomForJob } from '../store/quota.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
-import { Agent, AuditLogRow, FlowMark, type TenantTransaction } from '#libs/db';
+import { Agent, AuditLogRow, FlowMark, type TenantTransaction } from '#libs/database';
 import type { Actor } from '../access/actor.js';
 import type { Reason } from '../agents/agents.schemas.js';
 import { found } from '../http/problem.js';

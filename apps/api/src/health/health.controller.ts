@@ -1,7 +1,7 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { Database } from '#libs/db';
+import { Database } from '#libs/database';
 import { Public } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';

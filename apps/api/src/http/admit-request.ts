@@ -1,5 +1,5 @@
 import type { RequestHandler } from 'express';
-import { unexpectedHostOrOrigin, type Config } from '#libs/config';
+import { unexpectedHostOrOrigin, type Config } from '#libs/platform/config';
 import { Problem } from './problem.js';
 
 export function admitRequest(config: Config): RequestHandler {

@@ -1,5 +1,5 @@
-import type { Config } from '#libs/config';
-import { literalRefusal } from '#libs/egress';
+import type { Config } from '#libs/platform/config';
+import { literalRefusal } from '#libs/platform/egress';
 import { Problem } from './problem.js';
 
 /** An early answer for the admin. Each connection is checked again, and host names only then. */

@@ -9,9 +9,9 @@ import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import readBody from 'raw-body';
 import type { Observable } from 'rxjs';
-import { LIMITS } from '#libs/config';
-import { decodeUtf8, parseStrict } from '#libs/json';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { decodeUtf8, parseStrict } from '#libs/base/json';
+import { describeSize } from '#libs/base/units';
 import { Problem } from './problem.js';
 
 const TEXT_BODY = Symbol('text body');

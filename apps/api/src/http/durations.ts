@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseDuration } from '#libs/units';
+import { parseDuration } from '#libs/base/units';
 
 const msOf = (duration: string): number => parseDuration(duration) ?? NaN;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parsedText } from '#libs/units';
+import { parsedText } from '#libs/base/units';
 
 export const withoutControls = (text: z.ZodString): z.ZodString =>
   text.regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');

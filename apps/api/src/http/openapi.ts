@@ -7,7 +7,7 @@ import {
   type OpenAPIObject,
 } from '@nestjs/swagger';
 import { z } from 'zod';
-import { VERSION } from '#libs/config';
+import { VERSION } from '#libs/platform/config';
 import { problemSchema } from './problem.js';
 
 /** A route's summary, and its answer when all goes well. */

@@ -6,7 +6,7 @@ import {
   type FindOptionsWhere,
 } from 'typeorm';
 import { z } from 'zod';
-import type { TenantRow, TenantTransaction } from '#libs/db';
+import type { TenantRow, TenantTransaction } from '#libs/database';
 
 export interface Page<Item> {
   readonly items: Item[];

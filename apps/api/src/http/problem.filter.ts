@@ -6,16 +6,16 @@ import {
   type ExceptionFilter,
 } from '@nestjs/common';
 import type { Response } from 'express';
-import { DatabaseUnavailable } from '#libs/db';
-import { EgressRefused } from '#libs/egress';
-import { JsonError } from '#libs/json';
-import type { Logger } from '#libs/log';
-import { ClientRefused, LoginRefused, ProviderDown } from '#libs/logins';
+import { DatabaseUnavailable } from '#libs/database';
+import { EgressRefused } from '#libs/platform/egress';
+import { JsonError } from '#libs/base/json';
+import type { Logger } from '#libs/platform/log';
+import { ClientRefused, LoginRefused, ProviderDown } from '#libs/auth/logins';
 import { ServerFailure } from '#libs/mcp';
 import { PolicyError } from '#libs/policy';
-import { CommandRefused } from '#libs/sandbox';
-import { StateUnavailable } from '#libs/state';
-import { StorageUnavailable } from '#libs/storage';
+import { CommandRefused } from '#libs/mcp/sandbox';
+import { StateUnavailable } from '#libs/platform/state';
+import { StorageUnavailable } from '#libs/platform/storage';
 import type { AuthenticatedRequest } from '../access/actor.js';
 import { RefusalLog } from '../access/refusal-log.js';
 import { LOG } from '../tokens.js';

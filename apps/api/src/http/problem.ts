@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { Response } from 'express';
 import { z } from 'zod';
-import { clip } from '#libs/json';
+import { clip } from '#libs/base/json';
 
 /** Every error code of the API, with its status. A released code keeps its meaning. */
 const STATUS = {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { Config } from '#libs/config';
-import { clientAddress } from '#libs/inbound';
+import type { Config } from '#libs/platform/config';
+import { clientAddress } from '#libs/platform/inbound';
 
 const addresses = new WeakMap<IncomingMessage, string>();
 

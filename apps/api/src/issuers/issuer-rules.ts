@@ -1,5 +1,5 @@
-import { Issuer, LoginProvider, type TenantTransaction } from '#libs/db';
-import { KEY_ALGORITHMS, SECRET_ALGORITHMS } from '#libs/identity';
+import { Issuer, LoginProvider, type TenantTransaction } from '#libs/database';
+import { KEY_ALGORITHMS, SECRET_ALGORITHMS } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
 import { invalidField, Problem } from '../http/problem.js';
 

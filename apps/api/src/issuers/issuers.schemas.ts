@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { REPLAY_MODES, type Issuer } from '#libs/db';
-import { KEY_ALGORITHMS, SECRET_ALGORITHMS, TOKEN_LIMITS } from '#libs/identity';
-import type { JsonObject } from '#libs/json';
+import { REPLAY_MODES, type Issuer } from '#libs/database';
+import { KEY_ALGORITHMS, SECRET_ALGORITHMS, TOKEN_LIMITS } from '#libs/auth/identity';
+import type { JsonObject } from '#libs/base/json';
 import { label, labels, timestamp, withoutControls } from '../http/fields.js';
 
 /** Compared with a token's claim exactly, so it is not trimmed. */

@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Not } from 'typeorm';
-import type { Config } from '#libs/config';
-import { Issuer } from '#libs/db';
-import { sealSecret, TOKEN_LIMITS } from '#libs/identity';
-import { loggableText, type Logger } from '#libs/log';
-import { openState } from '#libs/state';
+import type { Config } from '#libs/platform/config';
+import { Issuer } from '#libs/database';
+import { sealSecret, TOKEN_LIMITS } from '#libs/auth/identity';
+import { loggableText, type Logger } from '#libs/platform/log';
+import { openState } from '#libs/platform/state';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';

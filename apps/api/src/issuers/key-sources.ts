@@ -1,9 +1,15 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { isLoopback, type Config } from '#libs/config';
-import type { Issuer } from '#libs/db';
-import { Egress, EgressRefused } from '#libs/egress';
-import { discover, fetchKeySet, ProviderFailure, readKeySet, TOKEN_LIMITS } from '#libs/identity';
-import { clip } from '#libs/json';
+import { isLoopback, type Config } from '#libs/platform/config';
+import type { Issuer } from '#libs/database';
+import { Egress, EgressRefused } from '#libs/platform/egress';
+import {
+  discover,
+  fetchKeySet,
+  ProviderFailure,
+  readKeySet,
+  TOKEN_LIMITS,
+} from '#libs/auth/identity';
+import { clip } from '#libs/base/json';
 import { invalidField, Problem } from '../http/problem.js';
 import { CONFIG } from '../tokens.js';
 import { isWebUrl, type EditIssuer } from './issuers.schemas.js';

@@ -1,6 +1,6 @@
 import { Body, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiParam } from '@nestjs/swagger';
-import { KEY_PURPOSES } from '#libs/keys';
+import { KEY_PURPOSES } from '#libs/keyring';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { KEY_STATES, type TenantKey } from '#libs/db';
-import { KEY_PURPOSES } from '#libs/keys';
-import { overlapEndOf } from '#libs/rotation';
+import { KEY_STATES, type TenantKey } from '#libs/database';
+import { KEY_PURPOSES } from '#libs/keyring';
+import { overlapEndOf } from '#libs/key-rotation';
 import { durationWithin } from '../http/durations.js';
 import { timestamp } from '../http/fields.js';
 

@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import type { Config } from '#libs/config';
-import { TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/db';
-import { KEY_PURPOSES, PURPOSES } from '#libs/keys';
-import { activeKey, retireKey, rotateKey, scheduleOf, updateKey } from '#libs/rotation';
+import type { Config } from '#libs/platform/config';
+import { TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
+import { KEY_PURPOSES, PURPOSES } from '#libs/keyring';
+import { activeKey, retireKey, rotateKey, scheduleOf, updateKey } from '#libs/key-rotation';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { found, invalidField, Problem } from '../http/problem.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/logins';
+import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/auth/logins';
 import { cookieName, cookieOptions, cookiesOf } from './cookies.js';
 import { csrfTokenOf } from './csrf.js';
 import { Sites, type WebSite } from './sites.js';

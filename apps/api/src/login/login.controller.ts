@@ -1,15 +1,15 @@
 import { Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { LRUCache } from 'lru-cache';
-import { clip } from '#libs/json';
-import { describeError } from '#libs/log';
+import { clip } from '#libs/base/json';
+import { describeError } from '#libs/platform/log';
 import {
   discoverProvider,
   LOGIN_LIMITS,
   LoginRefused,
   ProviderDown,
   type Attempt,
-} from '#libs/logins';
+} from '#libs/auth/logins';
 import { Public } from '../access/allow.js';
 import { PageController } from '../http/page.filter.js';
 import { html, sendPage } from '../http/page.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isSafeEndpoint } from '#libs/accounts';
-import { LOGIN_LIMITS } from '#libs/logins';
-import { parseDuration } from '#libs/units';
+import { isSafeEndpoint } from '#libs/upstreams/accounts';
+import { LOGIN_LIMITS } from '#libs/auth/logins';
+import { parseDuration } from '#libs/base/units';
 import { label, labels, timestamp } from '../http/fields.js';
 
 /** Gatehouse sets these itself, and its checks rest on them. */

@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
-import type { Config } from '#libs/config';
-import { LoginProvider, Member, Person, type TenantTransaction } from '#libs/db';
-import { EgressRefused } from '#libs/egress';
-import { describeError } from '#libs/log';
+import type { Config } from '#libs/platform/config';
+import { LoginProvider, Member, Person, type TenantTransaction } from '#libs/database';
+import { EgressRefused } from '#libs/platform/egress';
+import { describeError } from '#libs/platform/log';
 import {
   addressesOf,
   discoverProvider,
@@ -11,7 +11,7 @@ import {
   removeMember,
   sealClientSecret,
   syncMember,
-} from '#libs/logins';
+} from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { found, Problem } from '../http/problem.js';
 import { requireProvidersOwnKeys } from '../issuers/issuer-rules.js';

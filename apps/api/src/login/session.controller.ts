@@ -2,7 +2,7 @@ import { Delete, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { recordEvent } from '#libs/audit';
-import { Database, Login, Member } from '#libs/db';
+import { Database, Login, Member } from '#libs/database';
 import { Public, SlugParam, TenantController } from '../access/allow.js';
 import { Visitors } from '../access/visitors.js';
 import { Answers } from '../http/openapi.js';

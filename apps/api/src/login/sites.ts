@@ -1,10 +1,10 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Config } from '#libs/config';
-import { Database, LoginProvider, Tenant } from '#libs/db';
-import { Egress } from '#libs/egress';
-import { Keyring } from '#libs/keys';
-import { addressesOf, Logins, type Addresses, type Site } from '#libs/logins';
+import type { Config } from '#libs/platform/config';
+import { Database, LoginProvider, Tenant } from '#libs/database';
+import { Egress } from '#libs/platform/egress';
+import { Keyring } from '#libs/keyring';
+import { addressesOf, Logins, type Addresses, type Site } from '#libs/auth/logins';
 import type { ShownTenant } from '../tenants/tenants.schemas.js';
 import { CONFIG } from '../tokens.js';
 

@@ -1,8 +1,8 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Request } from 'express';
-import type { Site } from '#libs/logins';
-import type { SharedState } from '#libs/state';
-import { rateSchema } from '#libs/units';
+import type { Site } from '#libs/auth/logins';
+import type { SharedState } from '#libs/platform/state';
+import { rateSchema } from '#libs/base/units';
 import { Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
 import { STATE } from '../tokens.js';

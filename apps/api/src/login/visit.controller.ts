@@ -1,8 +1,8 @@
 import { Get, Inject, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import type { Config } from '#libs/config';
-import { MEMBER_ROLES } from '#libs/db';
+import type { Config } from '#libs/platform/config';
+import { MEMBER_ROLES } from '#libs/database';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, Public, SlugParam, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MEMBER_ROLES, type Member } from '#libs/db';
+import { MEMBER_ROLES, type Member } from '#libs/database';
 import { issuedKeySchema } from '../api-keys/api-keys.schemas.js';
 import { email, labels, timestamp } from '../http/fields.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
-import { ApiKey, Member, Offboarded, UNLINKED, type TenantTransaction } from '#libs/db';
-import { removeMember } from '#libs/logins';
+import { ApiKey, Member, Offboarded, UNLINKED, type TenantTransaction } from '#libs/database';
+import { removeMember } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { issueKey } from '../api-keys/issue-key.js';
 import { listRows, type ById, type Page } from '../http/paging.js';

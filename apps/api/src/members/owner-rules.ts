@@ -1,4 +1,4 @@
-import type { MemberRole, TenantTransaction } from '#libs/db';
+import type { MemberRole, TenantTransaction } from '#libs/database';
 import type { Actor } from '../access/actor.js';
 import { Problem } from '../http/problem.js';
 

@@ -5,10 +5,10 @@ import Provider, {
   type Configuration,
   type KoaContextWithOIDC,
 } from 'oidc-provider';
-import { ApiKey, type Database } from '#libs/db';
-import { fetchThrough } from '#libs/egress';
-import { hashApiKey, isUsable, PROOF_ALGORITHMS } from '#libs/identity';
-import { deriveKey } from '#libs/keys';
+import { ApiKey, type Database } from '#libs/database';
+import { fetchThrough } from '#libs/platform/egress';
+import { hashApiKey, isUsable, PROOF_ALGORITHMS } from '#libs/auth/identity';
+import { deriveKey } from '#libs/keyring';
 import {
   LOGIN_LIMITS,
   MCP_SCOPE,
@@ -16,7 +16,7 @@ import {
   serverOfResource,
   signingKeysOf,
   type Confirmed,
-} from '#libs/logins';
+} from '#libs/auth/logins';
 import type { Sites, WebSite } from '../login/sites.js';
 import { AGENTS_KEY, ClientStore, fitClient } from './clients.js';
 import { showError } from './error-page.js';

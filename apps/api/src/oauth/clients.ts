@@ -1,7 +1,7 @@
 import { errors, type AdapterPayload, type ClientMetadata } from 'oidc-provider';
 import { validate as isUuid } from 'uuid';
-import { Agent } from '#libs/db';
-import { LOGIN_LIMITS } from '#libs/logins';
+import { Agent } from '#libs/database';
+import { LOGIN_LIMITS } from '#libs/auth/logins';
 import { RecordStore } from './record-store.js';
 
 const PEOPLES_GRANTS = ['authorization_code', 'refresh_token'];

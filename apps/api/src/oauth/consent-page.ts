@@ -1,8 +1,8 @@
 import type { Client, Interaction } from 'oidc-provider';
 import type Provider from 'oidc-provider';
-import { isLoopback } from '#libs/config';
-import { clip } from '#libs/json';
-import { serverOfResource } from '#libs/logins';
+import { isLoopback } from '#libs/platform/config';
+import { clip } from '#libs/base/json';
+import { serverOfResource } from '#libs/auth/logins';
 import { html, type Html } from '../http/page.js';
 import type { BrowserSession } from '../login/browser-sessions.js';
 import type { WebSite } from '../login/sites.js';

@@ -1,9 +1,9 @@
 import { Get, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { recordEvent } from '#libs/audit';
-import { Database } from '#libs/db';
-import { clip } from '#libs/json';
-import { LOGIN_LIMITS, MCP_SCOPE } from '#libs/logins';
+import { Database } from '#libs/database';
+import { clip } from '#libs/base/json';
+import { LOGIN_LIMITS, MCP_SCOPE } from '#libs/auth/logins';
 import { Public } from '../access/allow.js';
 import { TextBody } from '../http/body-reader.js';
 import { PageController } from '../http/page.filter.js';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { errors, type Adapter, type AdapterPayload } from 'oidc-provider';
 import { IsNull, MoreThan, type EntityManager } from 'typeorm';
 import { recordEvent } from '#libs/audit';
-import { Login, OauthRecord, type Database } from '#libs/db';
-import { LOGIN_LIMITS, revokeTokens, type Site } from '#libs/logins';
+import { Login, OauthRecord, type Database } from '#libs/database';
+import { LOGIN_LIMITS, revokeTokens, type Site } from '#libs/auth/logins';
 
 const hashOf = (model: string, id: string): string =>
   createHash('sha256').update(`${model}/${id}`).digest('base64url');

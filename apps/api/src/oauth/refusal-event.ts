@@ -1,7 +1,7 @@
 import type { errors, KoaContextWithOIDC } from 'oidc-provider';
 import type { FoldedEvent } from '#libs/audit';
-import type { Mismatch } from '#libs/identity';
-import { clip } from '#libs/json';
+import type { Mismatch } from '#libs/auth/identity';
+import { clip } from '#libs/base/json';
 import { remoteAddressOf } from '../http/remote-address.js';
 import type { WebSite } from '../login/sites.js';
 

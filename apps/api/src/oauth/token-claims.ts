@@ -1,5 +1,5 @@
-import type { JsonObject } from '#libs/json';
-import { LOGIN_LIMITS, mappedOf, type Confirmed, type Site } from '#libs/logins';
+import type { JsonObject } from '#libs/base/json';
+import { LOGIN_LIMITS, mappedOf, type Confirmed, type Site } from '#libs/auth/logins';
 
 const OF_THE_PROTOCOL = new Set([
   'aud',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { DEFAULT_COUNTS } from '#libs/quotas';
-import { rateSchema } from '#libs/units';
+import { DEFAULT_COUNTS } from '#libs/database/quotas';
+import { rateSchema } from '#libs/base/units';
 import { withoutControls } from '../http/fields.js';
 import { byId, NOT_A_CURSOR } from '../http/paging.js';
 import { quotasSchema, SLUG, tenantSchema } from '../tenants/tenants.schemas.js';

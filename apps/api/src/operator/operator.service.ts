@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { voidApprovalsOf } from '#libs/approvals';
-import type { Config } from '#libs/config';
-import { Database, raiseVersion, Tenant, type TenantTransaction } from '#libs/db';
-import { Keyring } from '#libs/keys';
-import { DEFAULT_COUNTS } from '#libs/quotas';
+import type { Config } from '#libs/platform/config';
+import { Database, raiseVersion, Tenant, type TenantTransaction } from '#libs/database';
+import { Keyring } from '#libs/keyring';
+import { DEFAULT_COUNTS } from '#libs/database/quotas';
 import { toPage, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { workAs, type Work } from '../store/tenant-store.js';

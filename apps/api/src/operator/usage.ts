@@ -1,6 +1,6 @@
 import { periodUpTo, readSeries } from '#libs/audit';
-import { AuditHead, type TenantTransaction } from '#libs/db';
-import { countOf } from '#libs/quotas';
+import { AuditHead, type TenantTransaction } from '#libs/database';
+import { countOf } from '#libs/database/quotas';
 import type { TenantUsage } from './operator.schemas.js';
 
 /** Only numbers: no name of a tool, server or person leaves the tenant. */

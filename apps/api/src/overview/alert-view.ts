@@ -1,5 +1,5 @@
 import type { AlertEvent } from '#libs/audit';
-import { noticeOf, readDetail, readRecord, type Notice } from '#libs/webhooks';
+import { noticeOf, readDetail, readRecord, type Notice } from '#libs/exports/webhooks';
 import type { Alert } from './overview.schemas.js';
 
 const FATES: Readonly<Record<string, string>> = { allow: 'allowed', deny: 'refused', hold: 'held' };

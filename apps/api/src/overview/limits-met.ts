@@ -1,5 +1,5 @@
 import { readLimitsMet, type Period } from '#libs/audit';
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import { limitsIn, limitsOfName, parseToolName } from '#libs/policy';
 import { currentPolicy } from '../policy/policy-versions.js';
 import type { Overview } from './overview.schemas.js';

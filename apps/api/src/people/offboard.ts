@@ -1,8 +1,8 @@
 import { In, IsNull } from 'typeorm';
-import type { Removed } from '#libs/accounts';
+import type { Removed } from '#libs/upstreams/accounts';
 import { callersAskingAs, voidApprovalsOf } from '#libs/approvals';
-import { Agent, ApiKey, Member, Offboarded, Person } from '#libs/db';
-import { endLogins, removeMember } from '#libs/logins';
+import { Agent, ApiKey, Member, Offboarded, Person } from '#libs/database';
+import { endLogins, removeMember } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { unlinkWhere } from '../accounts/linked-accounts.js';
 import { memberView } from '../members/members.schemas.js';

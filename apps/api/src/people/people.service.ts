@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import { Accounts } from '#libs/accounts';
-import { LoginProvider, Offboarded, Person, SuspendedPerson } from '#libs/db';
-import { rightsOf } from '#libs/logins';
+import { Accounts } from '#libs/upstreams/accounts';
+import { LoginProvider, Offboarded, Person, SuspendedPerson } from '#libs/database';
+import { rightsOf } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { listRows, toPage, type ById, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';

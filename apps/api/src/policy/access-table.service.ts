@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { accessTo, blockOn } from '#libs/decide';
+import { accessTo, blockOn } from '#libs/policy/engine';
 import type { Actor } from '../access/actor.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { MAX_ROLES, type AccessQuery, type AccessTable } from './access-table.schemas.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { decide, pose } from '#libs/decide';
-import { isPersonId } from '#libs/identity';
+import { decide, pose } from '#libs/policy/engine';
+import { isPersonId } from '#libs/auth/identity';
 import { subjectIn } from '#libs/policy';
 import type { Actor } from '../access/actor.js';
 import { TenantStore } from '../store/tenant-store.js';

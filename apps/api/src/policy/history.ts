@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { scanEvents, spanOf, type TimeRange } from '#libs/audit';
-import { CALL_EVENTS, type CallEvent } from '#libs/decide';
-import { JobQueue } from '#libs/queue';
+import { CALL_EVENTS, type CallEvent } from '#libs/policy/engine';
+import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { letChainCatchUp } from '../audit/catch-up.js';
 import { Problem } from '../http/problem.js';

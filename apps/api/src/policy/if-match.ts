@@ -1,4 +1,4 @@
-import { clip } from '#libs/json';
+import { clip } from '#libs/base/json';
 import { Problem } from '../http/problem.js';
 
 const TAG = /^(?:W\/)?("?)(\d{1,15})\1$/;

@@ -9,11 +9,11 @@ import {
   VOTING_ROLES,
   type LoginSettings,
   type TenantTransaction,
-} from '#libs/db';
-import { mismatchOf, type Registry } from '#libs/decide';
-import { rightsOf } from '#libs/logins';
+} from '#libs/database';
+import { mismatchOf, type Registry } from '#libs/policy/engine';
+import { rightsOf } from '#libs/auth/logins';
 import type { Inventory } from '#libs/policy';
-import { pinnedTools } from '#libs/servers';
+import { pinnedTools } from '#libs/upstreams/servers';
 
 /** `only` spares loading the tools that one call has no use for. */
 export async function loadRegistry(

@@ -1,7 +1,7 @@
 import { searchEvents } from '#libs/audit';
-import { Agent, FlowMark, SuspendedPerson, type TenantTransaction } from '#libs/db';
-import { CALL_EVENTS, CallReader, type KnownCaller } from '#libs/decide';
-import { agentAsCaller, isPersonId, type Caller } from '#libs/identity';
+import { Agent, FlowMark, SuspendedPerson, type TenantTransaction } from '#libs/database';
+import { CALL_EVENTS, CallReader, type KnownCaller } from '#libs/policy/engine';
+import { agentAsCaller, isPersonId, type Caller } from '#libs/auth/identity';
 import { found } from '../http/problem.js';
 import type { Explain } from './trials.schemas.js';
 

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY, formatPatch } from 'diff';
-import { wholeLines } from '#libs/text';
+import { wholeLines } from '#libs/base/text';
 
 /** A draft has no version. */
 interface Text {

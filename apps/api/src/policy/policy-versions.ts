@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { PolicyVersion, type TenantTransaction } from '#libs/db';
+import { PolicyVersion, type TenantTransaction } from '#libs/database';
 import { Policy, readPolicy } from '#libs/policy';
 import type { Work } from '../store/tenant-store.js';
 

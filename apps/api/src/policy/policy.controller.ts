@@ -2,7 +2,7 @@ import { Body, Get, Headers, Param, Post, Put, Query, Res } from '@nestjs/common
 import { ApiBody, ApiConsumes, ApiHeader } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
-import type { JsonObject } from '#libs/json';
+import type { JsonObject } from '#libs/base/json';
 import { policyJsonSchema } from '#libs/policy';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, TenantController } from '../access/allow.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PolicyVersion } from '#libs/db';
+import type { PolicyVersion } from '#libs/database';
 import { timestamp } from '../http/fields.js';
 
 export const saveOptionsSchema = z.strictObject({

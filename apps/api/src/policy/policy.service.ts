@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
-import { Member, PolicyVersion, type TenantTransaction } from '#libs/db';
+import { Member, PolicyVersion, type TenantTransaction } from '#libs/database';
 import { CannotRaise, PolicyError, raiseLimit, readPolicy } from '#libs/policy';
 import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Comparison } from '#libs/decide';
-import { isObject, type JsonObject } from '#libs/json';
+import type { Comparison } from '#libs/policy/engine';
+import { isObject, type JsonObject } from '#libs/base/json';
 
 const MAX_CHANGES_OF_TERMS = 20;
 

@@ -7,7 +7,7 @@ import {
   type Change,
   type Comparison,
   type RecordedCall,
-} from '#libs/decide';
+} from '#libs/policy/engine';
 import { Policy, readPolicy } from '#libs/policy';
 import { TenantStore } from '../store/tenant-store.js';
 import { History, type Reader } from './history.js';

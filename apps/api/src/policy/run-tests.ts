@@ -1,4 +1,4 @@
-import { inWorkingOrder, runTest, type Registry, type TestResult } from '#libs/decide';
+import { inWorkingOrder, runTest, type Registry, type TestResult } from '#libs/policy/engine';
 import { PolicyError, type Policy, type PolicyFault, type ReadPolicy } from '#libs/policy';
 import { Slices } from './slices.js';
 

@@ -6,7 +6,7 @@ import {
   writeSuggestion,
   type Registry,
   type TestResult,
-} from '#libs/decide';
+} from '#libs/policy/engine';
 import { PolicyError, readPolicy, type ReadPolicy } from '#libs/policy';
 import { Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';

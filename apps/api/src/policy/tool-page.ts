@@ -1,6 +1,6 @@
-import { Tool, ToolChange, type ServerSettings, type TenantTransaction } from '#libs/db';
-import type { PinnedTool } from '#libs/decide';
-import { pinnedTools } from '#libs/servers';
+import { Tool, ToolChange, type ServerSettings, type TenantTransaction } from '#libs/database';
+import type { PinnedTool } from '#libs/policy/engine';
+import { pinnedTools } from '#libs/upstreams/servers';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
 import type { AccessQuery } from './access-table.schemas.js';
 

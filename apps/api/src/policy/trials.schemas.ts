@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { CHANGES, STEPS } from '#libs/decide';
-import { isObject } from '#libs/json';
+import { CHANGES, STEPS } from '#libs/policy/engine';
+import { isObject } from '#libs/base/json';
 import { EXACT_TOOL, exampleSchema, ONE_SUBJECT, parseToolName, subjectIn } from '#libs/policy';
-import { parsedText, rateSchema } from '#libs/units';
+import { parsedText, rateSchema } from '#libs/base/units';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 
 export const draft = z

@@ -1,7 +1,7 @@
 import { Body, Delete, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
 import { ApiProduces } from '@nestjs/swagger';
 import { z } from 'zod';
-import { FORMATS } from '#libs/reports';
+import { FORMATS } from '#libs/exports/reports';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';

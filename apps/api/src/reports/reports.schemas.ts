@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { REPORT_FORMATS, type Report } from '#libs/db';
+import { REPORT_FORMATS, type Report } from '#libs/database';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 
 const format = z.enum(REPORT_FORMATS);

@@ -1,8 +1,8 @@
 import { Inject, Injectable, StreamableFile } from '@nestjs/common';
-import { Report } from '#libs/db';
-import { JobQueue } from '#libs/queue';
-import { FORMATS, reportKey } from '#libs/reports';
-import type { Storage } from '#libs/storage';
+import { Report } from '#libs/database';
+import { JobQueue } from '#libs/platform/queue';
+import { FORMATS, reportKey } from '#libs/exports/reports';
+import type { Storage } from '#libs/platform/storage';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { found, Problem } from '../http/problem.js';

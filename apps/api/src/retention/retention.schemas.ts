@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ERASURE_STATUSES, type ErasureRequest } from '#libs/db';
+import { ERASURE_STATUSES, type ErasureRequest } from '#libs/database';
 import { RETENTION } from '#libs/retention';
 import { email, label, timestamp } from '../http/fields.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { ErasureRequest, Member, Tenant, type TenantTransaction } from '#libs/db';
-import { isPersonId } from '#libs/identity';
-import { JobQueue } from '#libs/queue';
+import { ErasureRequest, Member, Tenant, type TenantTransaction } from '#libs/database';
+import { isPersonId } from '#libs/auth/identity';
+import { JobQueue } from '#libs/platform/queue';
 import { sealRequest } from '#libs/retention';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';

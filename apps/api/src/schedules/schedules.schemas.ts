@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { FREQUENCIES, REPORT_FORMATS, type ReportSchedule } from '#libs/db';
-import { periodEndingAt, SCHEDULE_LIMITS } from '#libs/siem';
+import { FREQUENCIES, REPORT_FORMATS, type ReportSchedule } from '#libs/database';
+import { periodEndingAt, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { label, timestamp } from '../http/fields.js';
 
 const format = z.enum(REPORT_FORMATS);

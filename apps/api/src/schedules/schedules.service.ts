@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ReportSchedule, type TenantTransaction } from '#libs/db';
-import { SCHEDULE_LIMITS, startOfPeriod } from '#libs/siem';
+import { ReportSchedule, type TenantTransaction } from '#libs/database';
+import { SCHEDULE_LIMITS, startOfPeriod } from '#libs/exports/siem';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { requireFewerThan } from '../store/quota.js';

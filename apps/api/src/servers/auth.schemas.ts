@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AUTH_TYPES, isSafeEndpoint } from '#libs/accounts';
+import { AUTH_TYPES, isSafeEndpoint } from '#libs/upstreams/accounts';
 
 const endpoint = z
   .string()

@@ -1,8 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Any } from 'typeorm';
-import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/db';
-import type { Finding } from '#libs/inspect';
-import { differenceFrom, fitsPin, keepsText, storedProfile, suggestionFor } from '#libs/servers';
+import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/database';
+import type { Finding } from '#libs/detectors';
+import {
+  differenceFrom,
+  fitsPin,
+  keepsText,
+  storedProfile,
+  suggestionFor,
+} from '#libs/upstreams/servers';
 import type { ChangeView } from './servers.schemas.js';
 
 /** What a waiting change means for callers and for an admin. */

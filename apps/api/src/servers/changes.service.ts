@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Any, MoreThan } from 'typeorm';
-import { Server, Tool, ToolChange } from '#libs/db';
-import { storedProfile } from '#libs/servers';
+import { Server, Tool, ToolChange } from '#libs/database';
+import { storedProfile } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';

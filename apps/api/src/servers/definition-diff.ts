@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { sortedJson } from '#libs/json';
+import { sortedJson } from '#libs/base/json';
 
 /** Characters that a model reads and a person does not see. */
 const INVISIBLE = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;

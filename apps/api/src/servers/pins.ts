@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Any } from 'typeorm';
-import { LIMITS } from '#libs/config';
-import { Server, Tool, ToolChange, type TenantTransaction } from '#libs/db';
+import { LIMITS } from '#libs/platform/config';
+import { Server, Tool, ToolChange, type TenantTransaction } from '#libs/database';
 import type { ToolDefinition } from '#libs/mcp';
 import {
   forgetDropped,
@@ -13,8 +13,8 @@ import {
   saveHealth,
   storedProfile,
   type Survey,
-} from '#libs/servers';
-import { describeSize } from '#libs/units';
+} from '#libs/upstreams/servers';
+import { describeSize } from '#libs/base/units';
 import { Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import type { Work } from '../store/tenant-store.js';

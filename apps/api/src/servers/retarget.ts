@@ -1,4 +1,4 @@
-import { isCommand, type Target } from '#libs/servers';
+import { isCommand, type Target } from '#libs/upstreams/servers';
 import { invalidRequest } from '../http/problem.js';
 import { commandFields, httpFields, sandboxSchema, type TargetFields } from './target.schemas.js';
 

@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Accounts, SetUpFailed, setUpAuth } from '#libs/accounts';
-import type { Config } from '#libs/config';
-import { EgressRefused } from '#libs/egress';
-import { addressesOf } from '#libs/logins';
-import { isCommand, type Target } from '#libs/servers';
+import { Accounts, SetUpFailed, setUpAuth } from '#libs/upstreams/accounts';
+import type { Config } from '#libs/platform/config';
+import { EgressRefused } from '#libs/platform/egress';
+import { addressesOf } from '#libs/auth/logins';
+import { isCommand, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { invalidField, Problem } from '../http/problem.js';
 import { CONFIG } from '../tokens.js';

@@ -1,4 +1,4 @@
-import { Server, type TenantTransaction } from '#libs/db';
+import { Server, type TenantTransaction } from '#libs/database';
 import { found } from '../http/problem.js';
 
 export async function serverByName(

@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { linkOf, redirectUriOf } from '#libs/accounts';
-import type { Config } from '#libs/config';
-import { Tool, type Server } from '#libs/db';
-import { addressesOf } from '#libs/logins';
+import { linkOf, redirectUriOf } from '#libs/upstreams/accounts';
+import type { Config } from '#libs/platform/config';
+import { Tool, type Server } from '#libs/database';
+import { addressesOf } from '#libs/auth/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
-import { Connector, describeTarget, openTarget, storedProfile } from '#libs/servers';
+import { Connector, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
 import { CONFIG } from '../tokens.js';

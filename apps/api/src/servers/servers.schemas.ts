@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { annotationsSchema } from '#libs/policy';
-import { parseDuration } from '#libs/units';
+import { parseDuration } from '#libs/base/units';
 import { timestamp } from '../http/fields.js';
 import { byNumber, NOT_A_CURSOR } from '../http/paging.js';
 import { authViewSchema } from './auth.schemas.js';

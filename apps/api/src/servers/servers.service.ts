@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import { Accounts, unlink, type Removed } from '#libs/accounts';
-import { LoginProvider, Server, ServerLogLine, type TenantTransaction } from '#libs/db';
+import { Accounts, unlink, type Removed } from '#libs/upstreams/accounts';
+import { LoginProvider, Server, ServerLogLine, type TenantTransaction } from '#libs/database';
 import { ServerFailure } from '#libs/mcp';
 import {
   asProtected,
@@ -18,7 +18,7 @@ import {
   Surveyor,
   type Survey,
   type Target,
-} from '#libs/servers';
+} from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { listRows, toPage, type ById, type ByNumber, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';

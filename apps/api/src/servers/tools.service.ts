@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/db';
+import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/database';
 import { resolveAnnotations } from '#libs/policy';
-import { unenforcedParts } from '#libs/schemas';
-import { combinedName } from '#libs/servers';
+import { unenforcedParts } from '#libs/policy/schemas';
+import { combinedName } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { SIEM_FORMATS, type SiemDestination } from '#libs/db';
-import { PUSH_LIMITS, type Lag } from '#libs/siem';
+import { SIEM_FORMATS, type SiemDestination } from '#libs/database';
+import { PUSH_LIMITS, type Lag } from '#libs/exports/siem';
 import { label, timestamp } from '../http/fields.js';
 import { httpFields } from '../servers/target.schemas.js';
 

@@ -1,7 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Config } from '#libs/config';
-import { AuditHead, SiemDestination, type TenantTransaction } from '#libs/db';
-import { cursorAfter, lagOf, openTarget, PUSH_LIMITS, sealTarget, type Target } from '#libs/siem';
+import type { Config } from '#libs/platform/config';
+import { AuditHead, SiemDestination, type TenantTransaction } from '#libs/database';
+import {
+  cursorAfter,
+  lagOf,
+  openTarget,
+  PUSH_LIMITS,
+  sealTarget,
+  type Target,
+} from '#libs/exports/siem';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
 import { listRows, type ById, type Page } from '../http/paging.js';

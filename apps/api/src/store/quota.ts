@@ -1,7 +1,13 @@
 import type { EntityTarget } from 'typeorm';
-import { LIMITS } from '#libs/config';
-import type { ErasureRequest, Report, TenantRow, TenantTransaction, Verification } from '#libs/db';
-import { limitPassedBy, type Counted } from '#libs/quotas';
+import { LIMITS } from '#libs/platform/config';
+import type {
+  ErasureRequest,
+  Report,
+  TenantRow,
+  TenantTransaction,
+  Verification,
+} from '#libs/database';
+import { limitPassedBy, type Counted } from '#libs/database/quotas';
 import { Problem } from '../http/problem.js';
 
 export async function requireRoom(tx: TenantTransaction, what: Counted, more = 1): Promise<void> {

@@ -1,6 +1,6 @@
 import type { EntityTarget, FindOptionsWhere } from 'typeorm';
 import { v7 as uuid, validate as isUuid } from 'uuid';
-import type { TenantRow, TenantTransaction } from '#libs/db';
+import type { TenantRow, TenantTransaction } from '#libs/database';
 import { found } from '../http/problem.js';
 
 export const newRow = ({ tenantId }: Pick<TenantTransaction, 'tenantId'>): TenantRow => ({

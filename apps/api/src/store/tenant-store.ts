@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { recordEvent, type AuditEvent, type EventType } from '#libs/audit';
-import type { Config } from '#libs/config';
+import type { Config } from '#libs/platform/config';
 import {
   ApiKey,
   Database,
@@ -9,9 +9,9 @@ import {
   raiseVersion,
   Tenant,
   type TenantTransaction,
-} from '#libs/db';
-import { isUsable } from '#libs/identity';
-import { Keyring } from '#libs/keys';
+} from '#libs/database';
+import { isUsable } from '#libs/auth/identity';
+import { Keyring } from '#libs/keyring';
 import type { Actor } from '../access/actor.js';
 import { apiIssuers } from '../access/api-issuers.js';
 import { refuseIfSuspended } from '../access/suspension.js';

@@ -1,6 +1,6 @@
 import { Inject, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
-import type { Config } from '#libs/config';
+import type { Config } from '#libs/platform/config';
 import { requireOperator } from '../access/operator-token.js';
 import { CONFIG } from '../tokens.js';
 

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Ip, Post, UseGuards } from '@nestjs/common';
 import { ApiSecurity, ApiTags } from '@nestjs/swagger';
-import { MEMBER_ROLES } from '#libs/db';
+import { MEMBER_ROLES } from '#libs/database';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, Public } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';

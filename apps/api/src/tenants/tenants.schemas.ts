@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Config } from '#libs/config';
-import type { Quotas, Tenant } from '#libs/db';
-import { addressesOf } from '#libs/logins';
+import type { Config } from '#libs/platform/config';
+import type { Quotas, Tenant } from '#libs/database';
+import { addressesOf } from '#libs/auth/logins';
 import { email, label, timestamp } from '../http/fields.js';
 import { memberSchema } from '../members/members.schemas.js';
 

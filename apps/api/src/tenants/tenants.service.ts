@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { startChain } from '#libs/audit';
-import type { Config } from '#libs/config';
-import { Database, isUniqueViolation, Member, Tenant, UNLINKED } from '#libs/db';
-import { Keyring } from '#libs/keys';
+import type { Config } from '#libs/platform/config';
+import { Database, isUniqueViolation, Member, Tenant, UNLINKED } from '#libs/database';
+import { Keyring } from '#libs/keyring';
 import { readPolicy, STARTING_POLICY } from '#libs/policy';
 import type { Actor } from '../access/actor.js';
 import { issueKey } from '../api-keys/issue-key.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
-import { Webhook, WebhookDelivery } from '#libs/db';
-import { JobQueue } from '#libs/queue';
-import { allowedPerMinute, lockWebhooks, queueTest, WEBHOOK_LIMITS } from '#libs/webhooks';
+import { Webhook, WebhookDelivery } from '#libs/database';
+import { JobQueue } from '#libs/platform/queue';
+import { allowedPerMinute, lockWebhooks, queueTest, WEBHOOK_LIMITS } from '#libs/exports/webhooks';
 import type { Actor } from '../access/actor.js';
 import { toPage, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';

@@ -6,8 +6,8 @@ import {
   WEBHOOK_FORMATS,
   type Webhook,
   type WebhookDelivery,
-} from '#libs/db';
-import { overlapEndOf, type Notice } from '#libs/webhooks';
+} from '#libs/database';
+import { overlapEndOf, type Notice } from '#libs/exports/webhooks';
 import { overlap } from '../http/durations.js';
 import { label, outboundUrl, timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';

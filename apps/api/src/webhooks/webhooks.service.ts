@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Config } from '#libs/config';
-import { Webhook } from '#libs/db';
+import type { Config } from '#libs/platform/config';
+import { Webhook } from '#libs/database';
 import {
   lockWebhooks,
   newSecret,
@@ -9,7 +9,7 @@ import {
   setEnabled,
   syncCursor,
   WEBHOOK_LIMITS,
-} from '#libs/webhooks';
+} from '#libs/exports/webhooks';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
 import { endOf } from '../http/durations.js';

@@ -1,4 +1,4 @@
-import { ApiError, type Client } from '#libs/client';
+import { ApiError, type Client } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { readSecret } from '../terminal/prompt.js';
 import { apiUrlOrDefault } from './api-url.js';

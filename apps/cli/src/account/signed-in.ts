@@ -1,4 +1,4 @@
-import { Client } from '#libs/client';
+import { Client } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { apiUrlOrDefault, givenApiUrl } from './api-url.js';
 import { findLogin } from './logins.js';

@@ -1,5 +1,5 @@
-import type { Answer, Client } from '#libs/client';
-import { isLoopback } from '#libs/config';
+import type { Answer, Client } from '#libs/api-client';
+import { isLoopback } from '#libs/platform/config';
 import { apiUrlOrDefault, givenApiUrl } from '../account/api-url.js';
 import {
   findLogin,

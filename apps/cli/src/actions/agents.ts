@@ -1,4 +1,4 @@
-import type { Client } from '#libs/client';
+import type { Client } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';
 import { Failure } from '../terminal/exit.js';

@@ -1,4 +1,4 @@
-import { ApiError, type Answer, type Client, type Item } from '#libs/client';
+import { ApiError, type Answer, type Client, type Item } from '#libs/api-client';
 import { readLogins, replaceKey } from '../account/logins.js';
 import { clientFor, isToken, signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';

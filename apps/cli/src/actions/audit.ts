@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, Input } from '#libs/client';
+import type { Client, Input } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Period } from '../commands/declare.js';
 import { CHAIN_EXIT } from '../terminal/exit.js';

@@ -1,4 +1,4 @@
-import { causeOfEvent, THREAT_SCALE, type Answer, type Item } from '#libs/client';
+import { causeOfEvent, THREAT_SCALE, type Answer, type Item } from '#libs/api-client';
 import { fields, table, time, type Cell, type Columns } from '../terminal/table.js';
 import { decided, jsonLines } from '../terminal/text.js';
 import type { NameOf } from './names.js';

@@ -1,4 +1,4 @@
-import { ApiError, slashed, type Client, type Item } from '#libs/client';
+import { ApiError, slashed, type Client, type Item } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import type { Format } from '../terminal/output.js';
 

@@ -1,4 +1,4 @@
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { asOperator, type OperatorOptions } from '../account/as-operator.js';
 import { Failure } from '../terminal/exit.js';
 import { show, type Format } from '../terminal/output.js';

@@ -1,8 +1,8 @@
 import { fstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { ApiError } from '#libs/client';
-import { visible, wholeLines } from '#libs/text';
+import { ApiError } from '#libs/api-client';
+import { visible, wholeLines } from '#libs/base/text';
 import { Failure } from '../terminal/exit.js';
 import { note } from '../terminal/output.js';
 import { FaultyFile } from '../terminal/report-failure.js';

@@ -1,4 +1,4 @@
-import { refusalCause, type Answer } from '#libs/client';
+import { refusalCause, type Answer } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Period } from '../commands/declare.js';
 import { EXIT, Failure } from '../terminal/exit.js';

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { Answer, Client } from '#libs/client';
-import { wholeLines } from '#libs/text';
+import type { Answer, Client } from '#libs/api-client';
+import { wholeLines } from '#libs/base/text';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';
 import { EXIT, Failure } from '../terminal/exit.js';

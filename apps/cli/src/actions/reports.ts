@@ -1,4 +1,4 @@
-import type { Client, Item } from '#libs/client';
+import type { Client, Item } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Period } from '../commands/declare.js';
 import { CHAIN_EXIT, Failure } from '../terminal/exit.js';

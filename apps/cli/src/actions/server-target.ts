@@ -1,4 +1,4 @@
-import type { Body } from '#libs/client';
+import type { Body } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { readSecret } from '../terminal/prompt.js';
 

@@ -1,4 +1,4 @@
-import { targetText, waitingAt, type Answer } from '#libs/client';
+import { targetText, waitingAt, type Answer } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';
 import { show } from '../terminal/output.js';

@@ -1,4 +1,4 @@
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';
 import { show } from '../terminal/output.js';

@@ -1,4 +1,4 @@
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { time, type Cell } from '../terminal/table.js';
 
 type Tenant = Answer<'GET /'>;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError } from '#libs/client';
+import { ApiError } from '#libs/api-client';
 import { exitOf } from '../terminal/report-failure.js';
 
 const FIRST_PAUSE_MS = 100;

@@ -1,18 +1,19 @@
 import type { Command } from 'commander';
-import type { Config } from '#libs/config';
-import type { MonitoredApp } from '#libs/telemetry';
+import type { Config } from '#libs/platform/config';
+import type { MonitoredApp } from '#libs/platform/telemetry';
 import { tuneEngineFor } from '../engine-flags.js';
 import type { Service } from '../lifecycle.js';
 import { withExamples } from './declare.js';
 
-const config = (): Promise<typeof import('#libs/config')> => import('#libs/config');
+const config = (): Promise<typeof import('#libs/platform/config')> =>
+  import('#libs/platform/config');
 const lifecycle = (): Promise<typeof import('../lifecycle.js')> => import('../lifecycle.js');
 
 const serve = (start: (signalled: Promise<unknown>) => Promise<Service>) => async () =>
   (await lifecycle()).runUntilSignalled(start);
 
 const monitored = async (settings: Config, app: MonitoredApp): Promise<Service> =>
-  (await import('#libs/telemetry')).withMetricsPort(settings, app);
+  (await import('#libs/platform/telemetry')).withMetricsPort(settings, app);
 
 /** The commands that read the server's variables. Each loads only its own app. */
 export function declareService(program: Command): void {

@@ -1,5 +1,5 @@
-import { StartupError } from '#libs/config';
-import { decodeUtf8 } from '#libs/json';
+import { StartupError } from '#libs/platform/config';
+import { decodeUtf8 } from '#libs/base/json';
 import { errorText, InvalidMessage, RPC_ERROR } from '#libs/mcp';
 import { Endpoint } from './endpoint.js';
 import { idOfInvalidRequest, parseMessage } from './messages.js';

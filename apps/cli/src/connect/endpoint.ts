@@ -1,5 +1,5 @@
 import { Agent, request, type Dispatcher } from 'undici';
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 
 export type Headers = Readonly<Record<string, string>>;
 export type HttpResponse = Dispatcher.ResponseData;

@@ -1,4 +1,4 @@
-import { isObject, RawObject } from '#libs/json';
+import { isObject, RawObject } from '#libs/base/json';
 import { errorText, readMessage, RPC_ERROR, type Message } from '#libs/mcp';
 
 /** A message with the text that it came in, which is what gets passed on. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 import type { Notification, Request, Response } from '#libs/mcp';
 import type { Endpoint } from './endpoint.js';
 import { failureText, idKey, parseMessage, statelessVersion, type Relayed } from './messages.js';

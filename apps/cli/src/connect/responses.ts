@@ -1,4 +1,4 @@
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 import { readEvents, type Request, type Response } from '#libs/mcp';
 import type { HttpResponse } from './endpoint.js';
 import { idKey, parseMessage, type Relayed } from './messages.js';

@@ -1,4 +1,4 @@
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 import { notificationText, type Request, type Response } from '#libs/mcp';
 import type { Endpoint, Headers, HttpResponse } from './endpoint.js';
 import { keepListening } from './listen.js';

@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { DatabaseUnavailable, DISK_FULL, DISK_PROBE, MIGRATION_NAMES } from '#libs/db';
-import { describeError } from '#libs/log';
+import { DatabaseUnavailable, DISK_FULL, DISK_PROBE, MIGRATION_NAMES } from '#libs/database';
+import { describeError } from '#libs/platform/log';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 export interface DatabaseReport {

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
-import type { Environment } from '#libs/config';
-import { describeError } from '#libs/log';
+import type { Environment } from '#libs/platform/config';
+import { describeError } from '#libs/platform/log';
 import { checkDatabase } from './database.js';
 import { checkEmbedded, type EmbeddedReport } from './embedded.js';
 import { failed, notChecked, type Finding } from './finding.js';

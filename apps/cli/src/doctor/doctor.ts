@@ -1,4 +1,4 @@
-import { parseDuration } from '#libs/units';
+import { parseDuration } from '#libs/base/units';
 import { EXIT, Failure } from '../terminal/exit.js';
 import { flushed, show, type Format } from '../terminal/output.js';
 import { aligned } from '../terminal/table.js';

@@ -2,8 +2,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { constants, cp, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { isLocked, lackOfRoom, startEmbeddedDatabase } from '#libs/embedded';
-import { describeError } from '#libs/log';
+import { isLocked, lackOfRoom, startEmbeddedDatabase } from '#libs/database/embedded';
+import { describeError } from '#libs/platform/log';
 import { checkDatabase, embeddedDatabase, fullDisk, type DatabaseReport } from './database.js';
 import { failed } from './finding.js';
 

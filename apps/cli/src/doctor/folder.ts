@@ -1,6 +1,6 @@
 import { access, constants, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 import { failed, ok, type Finding } from './finding.js';
 
 /** Whether a folder is there to write in. If it is missing, it must be possible to make it. */

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { MasterKey, Settings } from '#libs/config';
-import { installationAt } from '#libs/db';
-import { checkOf, masterKeyIn, requireMasterKey } from '#libs/keys';
-import { describeError } from '#libs/log';
+import type { MasterKey, Settings } from '#libs/platform/config';
+import { installationAt } from '#libs/database';
+import { checkOf, masterKeyIn, requireMasterKey } from '#libs/keyring';
+import { describeError } from '#libs/platform/log';
 import type { DatabaseReport } from './database.js';
 import { failed, notChecked, ok, warning, type Finding } from './finding.js';
 import { checkTenantKeys } from './tenant-keys.js';

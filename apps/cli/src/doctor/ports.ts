@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import type { Settings } from '#libs/config';
-import { isObject } from '#libs/json';
+import type { Settings } from '#libs/platform/config';
+import { isObject } from '#libs/base/json';
 import { failed, ok, type Finding } from './finding.js';
 
 const VARIABLES = { api: 'GATEHOUSE_API_PORT', proxy: 'GATEHOUSE_PROXY_PORT' } as const;

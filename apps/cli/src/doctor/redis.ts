@@ -1,4 +1,4 @@
-import { describeError } from '#libs/log';
+import { describeError } from '#libs/platform/log';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 export async function checkRedis(url: string | undefined): Promise<Finding[]> {

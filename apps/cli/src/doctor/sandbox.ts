@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Settings, StdioSettings } from '#libs/config';
-import { CommandRefused, findRuntime, Sandbox } from '#libs/sandbox';
+import type { Settings, StdioSettings } from '#libs/platform/config';
+import { CommandRefused, findRuntime, Sandbox } from '#libs/mcp/sandbox';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 const FIX =

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
-import type { StorageSettings } from '#libs/config';
-import { describeError } from '#libs/log';
-import { openStorage } from '#libs/storage';
+import type { StorageSettings } from '#libs/platform/config';
+import { describeError } from '#libs/platform/log';
+import { openStorage } from '#libs/platform/storage';
 import { failed, ok, type Finding } from './finding.js';
 import { isThere } from './folder.js';
 

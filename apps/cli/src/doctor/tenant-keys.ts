@@ -1,7 +1,7 @@
-import type { MasterKey } from '#libs/config';
-import { Database, DatabaseUnavailable } from '#libs/db';
-import { Keyring } from '#libs/keys';
-import { describeError } from '#libs/log';
+import type { MasterKey } from '#libs/platform/config';
+import { Database, DatabaseUnavailable } from '#libs/database';
+import { Keyring } from '#libs/keyring';
+import { describeError } from '#libs/platform/log';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 const CHECK = 'tenant keys';

@@ -4,7 +4,7 @@ import {
   warningsAbout,
   type Environment,
   type Settings,
-} from '#libs/config';
+} from '#libs/platform/config';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 interface Variables {

@@ -1,4 +1,4 @@
-import type { Client, McpClient } from '#libs/client';
+import type { Client, McpClient } from '#libs/api-client';
 import { keyOf } from '../account/signed-in.js';
 import { Failure } from '../terminal/exit.js';
 import { valueOfVariable, type ImportOptions } from './options.js';

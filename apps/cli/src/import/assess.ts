@@ -1,4 +1,4 @@
-import { isLoopback } from '#libs/config';
+import { isLoopback } from '#libs/platform/config';
 import { fieldsOf, type Fields } from './entry-schema.js';
 import { Expander, Unimportable, type Scope } from './expand.js';
 import type { Entry } from './layout.js';

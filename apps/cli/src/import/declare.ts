@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { McpClient } from '#libs/client';
+import type { McpClient } from '#libs/api-client';
 import { commaList, each, tenantCommand, YES } from '../commands/declare.js';
 import type { ImportOptions } from './options.js';
 

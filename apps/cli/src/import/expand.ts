@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Environment } from '#libs/config';
-import { REDACTED } from '#libs/inspect';
-import { clip } from '#libs/json';
+import type { Environment } from '#libs/platform/config';
+import { REDACTED } from '#libs/detectors';
+import { clip } from '#libs/base/json';
 
 /** Why one entry cannot be imported. The message holds no value. */
 export class Unimportable extends Error {}

@@ -1,5 +1,5 @@
-import { MCP_CLIENTS } from '#libs/client';
-import { REDACTED } from '#libs/inspect';
+import { MCP_CLIENTS } from '#libs/api-client';
+import { REDACTED } from '#libs/detectors';
 import { signedIn } from '../account/signed-in.js';
 import { EXIT } from '../terminal/exit.js';
 import { note, printJson } from '../terminal/output.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { McpClient } from '#libs/client';
-import { isObject, type JsonObject } from '#libs/json';
+import type { McpClient } from '#libs/api-client';
+import { isObject, type JsonObject } from '#libs/base/json';
 import { Failure } from '../terminal/exit.js';
 
 type Keys = readonly string[];

@@ -1,5 +1,5 @@
-import { isSensitiveName, REDACTED, redactText } from '#libs/inspect';
-import { isObject } from '#libs/json';
+import { isSensitiveName, REDACTED, redactText } from '#libs/detectors';
+import { isObject } from '#libs/base/json';
 
 const isSecretName = (name: string): boolean =>
   isSensitiveName(name) || /(^|[_-])(key|pat|creds?|headers?)$|^-[Hkptu]$/i.test(name);

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { clientSettings, type McpClient } from '#libs/client';
-import { REDACTED } from '#libs/inspect';
-import { isObject } from '#libs/json';
+import { clientSettings, type McpClient } from '#libs/api-client';
+import { REDACTED } from '#libs/detectors';
+import { isObject } from '#libs/base/json';
 import { CLIENT_FIELDS, maskEntry } from './mask.js';
 import type { Step } from './plan.js';
 

@@ -1,4 +1,4 @@
-import type { McpClient } from '#libs/client';
+import type { McpClient } from '#libs/api-client';
 import type { Confirmed } from '../commands/declare.js';
 import { Failure } from '../terminal/exit.js';
 

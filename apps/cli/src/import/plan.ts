@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Item } from '#libs/client';
-import { REDACTED } from '#libs/inspect';
+import type { Item } from '#libs/api-client';
+import { REDACTED } from '#libs/detectors';
 import type { Assessed } from './assess.js';
 import { sandboxNotes } from './grants.js';
 import type { Entry } from './layout.js';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { McpClient } from '#libs/client';
+import type { McpClient } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { assess, type Assessed } from './assess.js';
 import type { Scope } from './expand.js';

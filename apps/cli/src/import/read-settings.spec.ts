@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { JsonError } from '#libs/json';
+import { JsonError } from '#libs/base/json';
 import { MAX_BYTES, parseSettings } from './read-settings.js';
 
 const RUNS = { seed: 8, numRuns: 200 };

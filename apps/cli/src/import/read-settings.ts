@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import stripJsonComments from 'strip-json-comments';
-import { decodeUtf8, isObject, JsonError, parseStrict, type JsonObject } from '#libs/json';
-import { describeSize } from '#libs/units';
+import { decodeUtf8, isObject, JsonError, parseStrict, type JsonObject } from '#libs/base/json';
+import { describeSize } from '#libs/base/units';
 import { Failure } from '../terminal/exit.js';
 
 /** Claude Code keeps much else in the file that has its servers. */

@@ -1,4 +1,4 @@
-import { ApiError, type Client } from '#libs/client';
+import { ApiError, type Client } from '#libs/api-client';
 import { counted } from '../terminal/text.js';
 import type { Step } from './plan.js';
 import type { Target } from './target.js';

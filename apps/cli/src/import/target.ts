@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { clip, decodeUtf8 } from '#libs/json';
+import { clip, decodeUtf8 } from '#libs/base/json';
 import type { Fields } from './entry-schema.js';
 import { isOwnSecret, Unimportable, type Expander } from './expand.js';
 import { remoteIn, wordsOf } from './wrappers.js';

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { ApiError, type Fault } from '#libs/client';
+import { ApiError, type Fault } from '#libs/api-client';
 import { EXIT, Failure, type Exit } from './exit.js';
 import { note, type Format } from './output.js';
 import { safeJson } from './text.js';

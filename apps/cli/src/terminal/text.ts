@@ -1,4 +1,4 @@
-import { spellOut, UNSEEN, visible } from '#libs/text';
+import { spellOut, UNSEEN, visible } from '#libs/base/text';
 
 /** Text that cannot steer the terminal, nor pass for another line or column. */
 export const oneLine = (text: string): string => visible(text).replace(/[\n\t]/g, spellOut);

@@ -8,7 +8,7 @@ import {
   type UseMutationResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { Answer, Arguments, Client, Input, Item, ListRoute, Route } from '#libs/client';
+import type { Answer, Arguments, Client, Input, Item, ListRoute, Route } from '#libs/api-client';
 import { queryClient } from './query-client.js';
 import { clientOf, useVisit } from './visit.js';
 

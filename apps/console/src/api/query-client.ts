@@ -1,5 +1,5 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
-import { ApiError } from '#libs/client';
+import { ApiError } from '#libs/api-client';
 
 /** A tenant's keys start with its slug. The others start with a slash, which no slug has. */
 export const VISIT = '/visit';

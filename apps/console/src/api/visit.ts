@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import { Client, ROLES_OF, type Answer, type Route } from '#libs/client';
+import { Client, ROLES_OF, type Answer, type Route } from '#libs/api-client';
 
 export type Visitor = NonNullable<Answer<'GET /visit'>['visitor']>;
 

@@ -1,7 +1,7 @@
 import { Center, Paper, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import logo from '../logo.svg';
 import { Shown } from '../ui/text.js';
 

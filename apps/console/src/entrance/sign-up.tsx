@@ -2,7 +2,7 @@ import { Button, Stack, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { clientOf } from '../api/visit.js';
 import { Secret } from '../ui/block.js';
 import { Form } from '../ui/form.js';

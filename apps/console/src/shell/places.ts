@@ -14,7 +14,7 @@ import {
   type Icon,
 } from '@primer/octicons-react';
 import { lazy, type ComponentType } from 'react';
-import type { Route } from '#libs/client';
+import type { Route } from '#libs/api-client';
 
 export interface Place {
   /** Its page also gets every path below this one. */

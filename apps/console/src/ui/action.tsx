@@ -1,8 +1,8 @@
 import { Button, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
-import type { Client, Route } from '#libs/client';
-import { visible } from '#libs/text';
+import type { Client, Route } from '#libs/api-client';
+import { visible } from '#libs/base/text';
 import { useChange } from '../api/queries.js';
 import { useVisit } from '../api/visit.js';
 import { Form } from './form.js';

@@ -1,6 +1,6 @@
 import { Switch } from '@mantine/core';
 import { Fragment, useState, type ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import './arguments.css';
 import { count, Quiet, Shown } from './text.js';
 

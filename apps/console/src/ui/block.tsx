@@ -2,7 +2,7 @@ import { Button, Group, Stack, Text } from '@mantine/core';
 import { useClipboard } from '@mantine/hooks';
 import { CheckIcon, CopyIcon } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { useShownOnce } from './secret-modal.js';
 import { Note, type Tone } from './text.js';
 

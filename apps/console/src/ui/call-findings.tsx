@@ -1,6 +1,6 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { THREAT_SCALE } from '#libs/client';
+import { THREAT_SCALE } from '#libs/api-client';
 import { Quiet, Shown, Tag } from './text.js';
 
 export interface CallFinding {

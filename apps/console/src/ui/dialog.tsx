@@ -1,6 +1,6 @@
 import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { SecretModal } from './secret-modal.js';
 
 /** Above the dialog that asks for a new sign-in, which would hide the key to sign in with. */

@@ -1,7 +1,7 @@
 import { Button, Group, Stack } from '@mantine/core';
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useRef, useState, type ReactNode, type SyntheticEvent } from 'react';
-import { ApiError } from '#libs/client';
+import { ApiError } from '#libs/api-client';
 import { Failure } from './states.js';
 
 export interface FormProps<Result> {

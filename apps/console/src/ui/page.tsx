@@ -3,8 +3,8 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { ChevronLeftIcon } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Route } from '#libs/client';
-import { visible } from '#libs/text';
+import type { Route } from '#libs/api-client';
+import { visible } from '#libs/base/text';
 import { useVisit } from '../api/visit.js';
 import { Shown, To } from './text.js';
 

@@ -1,7 +1,7 @@
 import { Text, Textarea } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import type { Client } from '#libs/client';
+import type { Client } from '#libs/api-client';
 import { useChange } from '../api/queries.js';
 import { Form } from './form.js';
 

@@ -1,6 +1,6 @@
 import { Button, List, Skeleton, Stack, Text } from '@mantine/core';
 import { createContext, use, type ReactNode } from 'react';
-import { ApiError } from '#libs/client';
+import { ApiError } from '#libs/api-client';
 import { Note, Shown } from './text.js';
 
 export interface Reading<Data> {

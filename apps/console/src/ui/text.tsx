@@ -1,7 +1,7 @@
 import { Anchor, Group, Text } from '@mantine/core';
 import { Fragment, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ApprovalRequest } from '#libs/approvals';
-import { LIMITS } from '#libs/config';
-import { maskArguments, maskText, type Finding } from '#libs/inspect';
+import { LIMITS } from '#libs/platform/config';
+import { maskArguments, maskText, type Finding } from '#libs/detectors';
 import type { Demand } from '#libs/policy';
 import type { Call } from '../model.js';
 import { fingerprintOf } from '../threads/fingerprint.js';

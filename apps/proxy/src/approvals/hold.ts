@@ -1,4 +1,4 @@
-import type { Approval } from '#libs/db';
+import type { Approval } from '#libs/database';
 import type { Demand } from '#libs/policy';
 import { callEvent, resultEvent } from '../call-events.js';
 import type { Call } from '../model.js';

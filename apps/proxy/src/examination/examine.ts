@@ -1,4 +1,4 @@
-import { exactValue } from '#libs/json';
+import { exactValue } from '#libs/base/json';
 import { visibleTo } from '../catalog.js';
 import { Overruns } from '../load/overruns.js';
 import type { Call } from '../model.js';

@@ -6,8 +6,8 @@ import {
   contentOf,
   mismatchOf,
   type PinnedTool,
-} from '#libs/decide';
-import { inspectArguments, redactArguments, type KnownSecrets } from '#libs/inspect';
+} from '#libs/policy/engine';
+import { inspectArguments, redactArguments, type KnownSecrets } from '#libs/detectors';
 import { mirroredArguments } from '#libs/mcp';
 import type { Policy, PolicyCall, PolicyCaller, PolicyTool } from '#libs/policy';
 

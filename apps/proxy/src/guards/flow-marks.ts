@@ -1,7 +1,7 @@
 import { recordEvent } from '#libs/audit';
-import { FlowMark, lockName, type Database, type TenantTransaction } from '#libs/db';
-import type { Finding } from '#libs/inspect';
-import type { Keyring } from '#libs/keys';
+import { FlowMark, lockName, type Database, type TenantTransaction } from '#libs/database';
+import type { Finding } from '#libs/detectors';
+import type { Keyring } from '#libs/keyring';
 import { UNTRUSTED, type Mark } from '#libs/policy';
 
 /** A server that repeats itself earns an event this often at most. */

@@ -1,4 +1,4 @@
-import type { RawObject } from '#libs/json';
+import type { RawObject } from '#libs/base/json';
 
 /** How a message says that values in it were masked. It quotes no placeholder, as a model may pass it on. */
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Database } from '#libs/db';
-import { rawElements, RawObject } from '#libs/json';
-import { deriveKey, type Keyring } from '#libs/keys';
+import type { Database } from '#libs/database';
+import { rawElements, RawObject } from '#libs/base/json';
+import { deriveKey, type Keyring } from '#libs/keyring';
 import { messageOf, resultText, type Message } from '#libs/mcp';
 import type { Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Approval } from '#libs/db';
-import type { Overloaded } from '#libs/inbound';
-import { Abort } from '#libs/lean';
+import type { Approval } from '#libs/database';
+import type { Overloaded } from '#libs/platform/inbound';
+import { Abort } from '#libs/base/lean';
 import type { Message } from '#libs/mcp';
-import type { Exceeded, Window } from '#libs/state';
+import type { Exceeded, Window } from '#libs/platform/state';
 import type { Seat } from '../load/seats.js';
 import type { Continuation } from '../model.js';
 import type { Observation } from '../observation.js';

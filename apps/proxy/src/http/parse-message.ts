@@ -1,4 +1,4 @@
-import { LIMITS } from '#libs/config';
+import { LIMITS } from '#libs/platform/config';
 import {
   clip,
   decodeUtf8,
@@ -9,7 +9,7 @@ import {
   parseStrict,
   type JsonFault,
   type Outline,
-} from '#libs/json';
+} from '#libs/base/json';
 import { InvalidMessage, META, outlineWithinLimit, readMessage, type Message } from '#libs/mcp';
 import type { RejectionCode } from '../rejection.js';
 import { fault, type BodyFault } from './read-body.js';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { Overloaded } from '#libs/inbound';
-import { describeSize } from '#libs/units';
+import type { Overloaded } from '#libs/platform/inbound';
+import { describeSize } from '#libs/base/units';
 import type { Seat } from '../load/seats.js';
 import type { RejectionCode } from '../rejection.js';
 

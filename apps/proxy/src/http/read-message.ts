@@ -1,4 +1,4 @@
-import type { Overloaded } from '#libs/inbound';
+import type { Overloaded } from '#libs/platform/inbound';
 import { outlinedMessage, type Message } from '#libs/mcp';
 import { inThread, isLarge } from '../threads/pool.js';
 import type { Exchange } from './exchange.js';

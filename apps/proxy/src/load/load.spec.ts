@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import { Overloaded } from '#libs/inbound';
+import { Overloaded } from '#libs/platform/inbound';
 import { readBody } from '../http/read-body.js';
 import { Overruns } from './overruns.js';
 import { Seat, Seats } from './seats.js';

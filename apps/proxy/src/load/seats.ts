@@ -1,6 +1,6 @@
-import { LIMITS } from '#libs/config';
-import { Claim, Overloaded, Shares } from '#libs/inbound';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { Claim, Overloaded, Shares } from '#libs/platform/inbound';
+import { describeSize } from '#libs/base/units';
 
 /** Requests and streams each get this much of the connections. The rest are for newcomers. */
 const PART = 0.45;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS } from '#libs/config';
-import { exactValue, isObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { exactValue, isObject } from '#libs/base/json';
 import { findHeaderMismatch } from '#libs/mcp';
-import { describeSize } from '#libs/units';
+import { describeSize } from '#libs/base/units';
 import { findTool, visibleTo } from '../catalog.js';
 import { ask, examined } from '../examination/examine.js';
 import type { Asked, Call, Located } from '../model.js';

@@ -1,5 +1,5 @@
-import { LIMITS } from '#libs/config';
-import { findCaseVariant, isObject, RawObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { findCaseVariant, isObject, RawObject } from '#libs/base/json';
 import type { Response } from '#libs/mcp';
 import type { PolicyTool } from '#libs/policy';
 import { visibleTo } from '../catalog.js';

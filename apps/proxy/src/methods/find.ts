@@ -1,5 +1,5 @@
-import { compileWildcard } from '#libs/constraints';
-import { combinedName, looksShortened } from '#libs/servers';
+import { compileWildcard } from '#libs/policy/constraints';
+import { combinedName, looksShortened } from '#libs/upstreams/servers';
 import { locate, serversWith, splitName, subjectOf, visibleTo } from '../catalog.js';
 import type { InSession, Located } from '../model.js';
 import type { Keyed, ListKind } from '../sessions/listings.js';

@@ -1,4 +1,4 @@
-import { isObject, RawObject, type JsonObject } from '#libs/json';
+import { isObject, RawObject, type JsonObject } from '#libs/base/json';
 import {
   ALL_VERSIONS,
   GATEHOUSE_INFO,

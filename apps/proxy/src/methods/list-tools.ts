@@ -1,6 +1,6 @@
-import { RawObject } from '#libs/json';
+import { RawObject } from '#libs/base/json';
 import { outputSchemaAs } from '#libs/mcp';
-import { fitsPin } from '#libs/servers';
+import { fitsPin } from '#libs/upstreams/servers';
 import { serversWith, usableTools } from '../catalog.js';
 import { definitionFor } from '../eras.js';
 import type { Asked } from '../model.js';

@@ -1,5 +1,5 @@
-import { LIMITS } from '#libs/config';
-import { isObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { isObject } from '#libs/base/json';
 import { callEvent, resultEvent } from '../call-events.js';
 import { serversInUse } from '../catalog.js';
 import type { Asked, InSession } from '../model.js';

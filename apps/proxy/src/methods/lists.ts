@@ -1,8 +1,8 @@
-import { NotLinked } from '#libs/accounts';
-import { placeholdersIn } from '#libs/inspect';
-import { rawElements, RawObject } from '#libs/json';
+import { NotLinked } from '#libs/upstreams/accounts';
+import { placeholdersIn } from '#libs/detectors';
+import { rawElements, RawObject } from '#libs/base/json';
 import { ServerFailure, type Response } from '#libs/mcp';
-import { combinedName } from '#libs/servers';
+import { combinedName } from '#libs/upstreams/servers';
 import { serversWith, subjectOf, visibleTo } from '../catalog.js';
 import { filterInSlices } from '../load/slices.js';
 import { withCount } from '../guards/masking-notice.js';

@@ -1,5 +1,5 @@
-import { LIMITS } from '#libs/config';
-import { RawObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { RawObject } from '#libs/base/json';
 import { LOG_LEVELS } from '#libs/mcp';
 import type { Asked } from '../model.js';
 import { Rejection } from '../rejection.js';

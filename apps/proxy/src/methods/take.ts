@@ -1,8 +1,8 @@
-import { LIMITS } from '#libs/config';
-import { Overloaded } from '#libs/inbound';
-import { clip, RawObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { Overloaded } from '#libs/platform/inbound';
+import { clip, RawObject } from '#libs/base/json';
 import { errorText, RPC_ERROR, type Message, type Notification, type Response } from '#libs/mcp';
-import { describeSize } from '#libs/units';
+import { describeSize } from '#libs/base/units';
 import type { InSession } from '../model.js';
 import { Overload, Rejection } from '../rejection.js';
 import { ANSWERED, type Stop } from '../step.js';

@@ -1,5 +1,10 @@
-import { NotLinked, type Holder, type TokenSource, type UpstreamAuth } from '#libs/accounts';
-import { authOf } from '#libs/servers';
+import {
+  NotLinked,
+  type Holder,
+  type TokenSource,
+  type UpstreamAuth,
+} from '#libs/upstreams/accounts';
+import { authOf } from '#libs/upstreams/servers';
 import type { Authenticated } from '../model.js';
 import type { RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { UpstreamServices } from './upstream.js';

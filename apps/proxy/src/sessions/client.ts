@@ -1,4 +1,4 @@
-import { clip, isObject, type JsonObject } from '#libs/json';
+import { clip, isObject, type JsonObject } from '#libs/base/json';
 import type { Era } from '#libs/mcp';
 
 /** What a client says of itself. It is recorded, and never trusted. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
-import { RawObject } from '#libs/json';
+import { RawObject } from '#libs/base/json';
 import { META, notificationText, resultText, type Notification } from '#libs/mcp';
 import { serversWith, subjectOf, usableTools, visibleTo, type Viewer } from '../catalog.js';
 import type { Reply } from '../http/reply.js';

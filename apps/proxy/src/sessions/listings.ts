@@ -1,5 +1,5 @@
-import { LIMITS } from '#libs/config';
-import { RawObject } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { RawObject } from '#libs/base/json';
 import { mapInSlices } from '../load/slices.js';
 import { onAnswer } from '../threads/pool.js';
 import type { Client } from './client.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS } from '#libs/config';
+import { LIMITS } from '#libs/platform/config';
 import {
   errorText,
   RPC_ERROR,

@@ -1,6 +1,6 @@
-import type { Holder } from '#libs/accounts';
-import { Roster } from '#libs/lean';
-import type { Peers } from '#libs/state';
+import type { Holder } from '#libs/upstreams/accounts';
+import { Roster } from '#libs/base/lean';
+import type { Peers } from '#libs/platform/state';
 import type { Exchange } from '../http/exchange.js';
 import type { Authenticated, Endpoint } from '../model.js';
 import { holderOf } from './account.js';

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { MemoryState } from '#libs/state';
+import { MemoryState } from '#libs/platform/state';
 import { Sessions } from './sessions.js';
 import { LIFETIME_MS } from './siblings.js';
 

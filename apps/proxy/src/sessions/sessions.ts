@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
-import { LIMITS } from '#libs/config';
-import type { Peers, SharedState } from '#libs/state';
+import { LIMITS } from '#libs/platform/config';
+import type { Peers, SharedState } from '#libs/platform/state';
 import type { Negotiated } from '../model.js';
 import type { Client } from './client.js';
 import { Session } from './session.js';

@@ -1,7 +1,7 @@
-import { LIMITS } from '#libs/config';
-import { Shares } from '#libs/inbound';
-import type { Peers } from '#libs/state';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { Shares } from '#libs/platform/inbound';
+import type { Peers } from '#libs/platform/state';
+import { describeSize } from '#libs/base/units';
 import type { Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
 import { hear, type Word } from './hear.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/db';
+import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/database';
 import type { Comparable, ToolDefinition } from '#libs/mcp';
-import { differenceFrom, fitsPin, noteToolChanges } from '#libs/servers';
+import { differenceFrom, fitsPin, noteToolChanges } from '#libs/upstreams/servers';
 import { filterInSlices } from '../load/slices.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';

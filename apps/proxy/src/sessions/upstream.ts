@@ -1,7 +1,7 @@
-import type { Accounts } from '#libs/accounts';
-import type { Database } from '#libs/db';
-import { RawObject, type JsonObject } from '#libs/json';
-import { extend } from '#libs/lean';
+import type { Accounts } from '#libs/upstreams/accounts';
+import type { Database } from '#libs/database';
+import { RawObject, type JsonObject } from '#libs/base/json';
+import { extend } from '#libs/base/lean';
 import {
   GATEHOUSE_INFO,
   listAll,
@@ -17,7 +17,7 @@ import {
   type Connector,
   type StatusLog,
   type StoredProfile,
-} from '#libs/servers';
+} from '#libs/upstreams/servers';
 import { Screen, type Screened } from '../guards/screen.js';
 import type { Asked, Located } from '../model.js';
 import type { ChangeWatch } from '../tenants/change-watch.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '#libs/config';
+import { LIMITS } from '#libs/platform/config';
 import { notificationText, ServerFailure, Standing } from '#libs/mcp';
 import { serversInUse } from '../catalog.js';
 import { aliasOf } from '../methods/find.js';

@@ -1,5 +1,5 @@
-import { unexpectedHostOrOrigin } from '#libs/config';
-import { extend } from '#libs/lean';
+import { unexpectedHostOrOrigin } from '#libs/platform/config';
+import { extend } from '#libs/base/lean';
 import type { Admitted, Arrival } from '../model.js';
 import { Rejection } from '../rejection.js';
 import { METADATA_PATH, resourceMetadata } from '../resource-metadata.js';

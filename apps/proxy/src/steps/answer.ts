@@ -1,5 +1,5 @@
-import { isObject, rawElements } from '#libs/json';
-import { extend } from '#libs/lean';
+import { isObject, rawElements } from '#libs/base/json';
+import { extend } from '#libs/base/lean';
 import { ServerFailure, type Response } from '#libs/mcp';
 import { Budget } from '#libs/policy';
 import type { Ending } from '../call-events.js';

@@ -1,12 +1,12 @@
 import { MoreThan } from 'typeorm';
 import { joinApproval, makeVisible, voidApprovalsOf } from '#libs/approvals';
-import { LIMITS } from '#libs/config';
-import { Approval, ApprovalVote } from '#libs/db';
-import { addressesIn } from '#libs/identity';
-import { clip } from '#libs/json';
-import type { KeyedTransaction } from '#libs/keys';
+import { LIMITS } from '#libs/platform/config';
+import { Approval, ApprovalVote } from '#libs/database';
+import { addressesIn } from '#libs/auth/identity';
+import { clip } from '#libs/base/json';
+import type { KeyedTransaction } from '#libs/keyring';
 import { covers, type Demand } from '#libs/policy';
-import { describeSize } from '#libs/units';
+import { describeSize } from '#libs/base/units';
 import { bindingOf, describe, isTooLarge } from '../approvals/describe.js';
 import { hold } from '../approvals/hold.js';
 import { ask } from '../examination/examine.js';

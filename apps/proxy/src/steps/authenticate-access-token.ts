@@ -1,6 +1,6 @@
-import { TokenRefused, type Caller } from '#libs/identity';
-import { extend } from '#libs/lean';
-import { addressesOf, rightsOf, signingKeysOf, type AccessToken } from '#libs/logins';
+import { TokenRefused, type Caller } from '#libs/auth/identity';
+import { extend } from '#libs/base/lean';
+import { addressesOf, rightsOf, signingKeysOf, type AccessToken } from '#libs/auth/logins';
 import type { Admitted, Authenticated } from '../model.js';
 import type { Snapshot } from '../tenants/snapshot.js';
 import { callerOfKey, streamEndOf } from './authenticate-key.js';

@@ -1,4 +1,4 @@
-import { isUsable, type Caller } from '#libs/identity';
+import { isUsable, type Caller } from '#libs/auth/identity';
 import type { Credential, Snapshot } from '../tenants/snapshot.js';
 
 /** A timer that is set for longer fires at once. */

@@ -9,10 +9,10 @@ import {
   type Caller,
   type Claims,
   type TrustedIssuer,
-} from '#libs/identity';
-import { extend } from '#libs/lean';
-import { addressesOf, isIssuedBy } from '#libs/logins';
-import type { Redemption } from '#libs/state';
+} from '#libs/auth/identity';
+import { extend } from '#libs/base/lean';
+import { addressesOf, isIssuedBy } from '#libs/auth/logins';
+import type { Redemption } from '#libs/platform/state';
 import type { Admitted, Authenticated } from '../model.js';
 import { Rejection } from '../rejection.js';
 import type { Snapshot } from '../tenants/snapshot.js';

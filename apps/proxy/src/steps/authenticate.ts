@@ -1,7 +1,7 @@
-import { LIMITS } from '#libs/config';
-import { bearerToken, hashApiKey, looksLikeToken } from '#libs/identity';
-import { extend } from '#libs/lean';
-import type { Rate } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { bearerToken, hashApiKey, looksLikeToken } from '#libs/auth/identity';
+import { extend } from '#libs/base/lean';
+import type { Rate } from '#libs/base/units';
 import type { Admitted, Authenticated } from '../model.js';
 import { Rejection, retryAfter } from '../rejection.js';
 import { challengeFor } from '../resource-metadata.js';

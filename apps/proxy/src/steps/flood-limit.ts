@@ -1,4 +1,4 @@
-import { isLong } from '#libs/state';
+import { isLong } from '#libs/platform/state';
 import type { Authenticated } from '../model.js';
 import { RateLimited } from '../rejection.js';
 import { UNCONFIRMED, type Stop } from '../step.js';

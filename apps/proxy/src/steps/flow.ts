@@ -1,4 +1,4 @@
-import { FlowMark } from '#libs/db';
+import { FlowMark } from '#libs/database';
 import { ask } from '../examination/examine.js';
 import { lockFlow, saveMarks } from '../guards/flow-marks.js';
 import type { Call } from '../model.js';

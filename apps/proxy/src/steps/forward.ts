@@ -1,8 +1,8 @@
-import { DatabaseUnavailable } from '#libs/db';
-import { Overloaded } from '#libs/inbound';
-import { untilAborted } from '#libs/lean';
+import { DatabaseUnavailable } from '#libs/database';
+import { Overloaded } from '#libs/platform/inbound';
+import { untilAborted } from '#libs/base/lean';
 import { ServerFailure, type Mirrored } from '#libs/mcp';
-import { fitsPin } from '#libs/servers';
+import { fitsPin } from '#libs/upstreams/servers';
 import { resultEvent, type Ending } from '../call-events.js';
 import { statusOf } from '../eras.js';
 import { ask } from '../examination/examine.js';

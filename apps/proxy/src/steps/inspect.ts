@@ -1,4 +1,4 @@
-import { checkThreat } from '#libs/decide';
+import { checkThreat } from '#libs/policy/engine';
 import { ask } from '../examination/examine.js';
 import type { Call, Verdict } from '../model.js';
 import { objecting, type Outcome } from '../step.js';

@@ -1,4 +1,4 @@
-import { extend } from '#libs/lean';
+import { extend } from '#libs/base/lean';
 import type { InSession, Negotiated } from '../model.js';
 import { Rejection } from '../rejection.js';
 

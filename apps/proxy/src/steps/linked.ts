@@ -1,7 +1,7 @@
-import { linkOf, NotLinked, TokenUnavailable } from '#libs/accounts';
-import { isPersonId } from '#libs/identity';
-import { addressesOf } from '#libs/logins';
-import { authOf } from '#libs/servers';
+import { linkOf, NotLinked, TokenUnavailable } from '#libs/upstreams/accounts';
+import { isPersonId } from '#libs/auth/identity';
+import { addressesOf } from '#libs/auth/logins';
+import { authOf } from '#libs/upstreams/servers';
 import type { Call } from '../model.js';
 import type { Refusal } from '../refusal.js';
 import { holderOf } from '../sessions/account.js';

@@ -1,5 +1,5 @@
-import { clip, isObject, type JsonObject } from '#libs/json';
-import { extend } from '#libs/lean';
+import { clip, isObject, type JsonObject } from '#libs/base/json';
+import { extend } from '#libs/base/lean';
 import {
   ALL_VERSIONS,
   findHeaderMismatch,

@@ -1,4 +1,4 @@
-import { checkSuspension } from '#libs/decide';
+import { checkSuspension } from '#libs/policy/engine';
 import type { Call, Verdict } from '../model.js';
 
 export const TENANT_SUSPENDED = {

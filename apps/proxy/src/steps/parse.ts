@@ -1,5 +1,5 @@
-import { Overloaded } from '#libs/inbound';
-import { extend } from '#libs/lean';
+import { Overloaded } from '#libs/platform/inbound';
+import { extend } from '#libs/base/lean';
 import { readClientMessage } from '../http/read-message.js';
 import type { Authenticated, Parsed } from '../model.js';
 import { Overload, Rejection } from '../rejection.js';

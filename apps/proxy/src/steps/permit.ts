@@ -1,8 +1,8 @@
-import { checkPermission } from '#libs/decide';
+import { checkPermission } from '#libs/policy/engine';
 import { ask } from '../examination/examine.js';
 import type { Call, Notes, Verdict } from '../model.js';
 
-export { notAllowed } from '#libs/decide';
+export { notAllowed } from '#libs/policy/engine';
 
 export const permit = (call: Call): Verdict & { readonly notes?: Notes } => ask(call, 'permission');
 

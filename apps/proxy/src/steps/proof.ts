@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { boundKeyOf, checkProof, TOKEN_LIMITS, TokenRefused } from '#libs/identity';
-import type { JsonObject } from '#libs/json';
-import { StateUnavailable } from '#libs/state';
+import { boundKeyOf, checkProof, TOKEN_LIMITS, TokenRefused } from '#libs/auth/identity';
+import type { JsonObject } from '#libs/base/json';
+import { StateUnavailable } from '#libs/platform/state';
 import type { Admitted } from '../model.js';
 import type { Snapshot } from '../tenants/snapshot.js';
 

@@ -1,6 +1,6 @@
 import { spendApproval } from '#libs/approvals';
 import { recordEvent, type AuditEvent } from '#libs/audit';
-import { DatabaseUnavailable, type Approval } from '#libs/db';
+import { DatabaseUnavailable, type Approval } from '#libs/database';
 import { abandon, isAbandoned } from '../approvals/hold.js';
 import { callEvent } from '../call-events.js';
 import type { Call, RecordedCall } from '../model.js';

@@ -1,4 +1,4 @@
-import { isObject } from '#libs/json';
+import { isObject } from '#libs/base/json';
 import { redeem } from '../continuations.js';
 import type { Call } from '../model.js';
 import { refusalFor, refused } from '../step.js';

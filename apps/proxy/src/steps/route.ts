@@ -1,5 +1,5 @@
-import { Overloaded } from '#libs/inbound';
-import { clip, RawObject } from '#libs/json';
+import { Overloaded } from '#libs/platform/inbound';
+import { clip, RawObject } from '#libs/base/json';
 import { resultText, ServerFailure, type Era, type Response } from '#libs/mcp';
 import { answerFor, resultFor, statusOf } from '../eras.js';
 import { asCall } from '../methods/as-call.js';

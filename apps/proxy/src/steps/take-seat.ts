@@ -1,4 +1,4 @@
-import { Overloaded } from '#libs/inbound';
+import { Overloaded } from '#libs/platform/inbound';
 import type { Authenticated, Parsed } from '../model.js';
 import { Overload } from '../rejection.js';
 

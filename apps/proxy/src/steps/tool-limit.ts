@@ -1,5 +1,5 @@
-import { extend } from '#libs/lean';
-import { isLong } from '#libs/state';
+import { extend } from '#libs/base/lean';
+import { isLong } from '#libs/platform/state';
 import type { Call } from '../model.js';
 import { retryAfter } from '../rejection.js';
 import { objecting, type Outcome } from '../step.js';

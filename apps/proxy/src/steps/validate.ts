@@ -1,4 +1,4 @@
-import { checkSchema } from '#libs/decide';
+import { checkSchema } from '#libs/policy/engine';
 import { ask } from '../examination/examine.js';
 import type { Call } from '../model.js';
 import { objecting, type Outcome } from '../step.js';

@@ -1,5 +1,5 @@
-import { Roster } from '#libs/lean';
-import { occasionally, type Logger } from '#libs/log';
+import { Roster } from '#libs/base/lean';
+import { occasionally, type Logger } from '#libs/platform/log';
 import type { Snapshot } from './snapshot.js';
 import type { Tenants } from './tenants.js';
 

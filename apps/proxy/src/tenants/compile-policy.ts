@@ -1,4 +1,4 @@
-import { isObject } from '#libs/json';
+import { isObject } from '#libs/base/json';
 import { Policy, policySchema } from '#libs/policy';
 import { mapInSlices } from '../load/slices.js';
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { IsNull } from 'typeorm';
-import type { MasterKey } from '#libs/config';
+import type { MasterKey } from '#libs/platform/config';
 import {
   Agent,
   ApiKey,
@@ -15,10 +15,10 @@ import {
   Tool,
   ToolChange,
   type Database,
-} from '#libs/db';
-import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/identity';
-import { sortedJson } from '#libs/json';
-import { Keyring } from '#libs/keys';
+} from '#libs/database';
+import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/auth/identity';
+import { sortedJson } from '#libs/base/json';
+import { Keyring } from '#libs/keyring';
 import {
   differenceFrom,
   distinctiveSecretsOf,
@@ -26,8 +26,8 @@ import {
   pinnedTools,
   secretsOf,
   storedProfile,
-} from '#libs/servers';
-import { parseDuration, parseRate } from '#libs/units';
+} from '#libs/upstreams/servers';
+import { parseDuration, parseRate } from '#libs/base/units';
 import { mapInSlices } from '../load/slices.js';
 import { compilePolicy } from './compile-policy.js';
 import type { RegisteredServer, Snapshot } from './snapshot.js';

@@ -1,11 +1,11 @@
-import type { PinnedTool } from '#libs/decide';
-import type { Caller, TrustedIssuer } from '#libs/identity';
-import type { KnownSecrets } from '#libs/inspect';
-import type { Keyring } from '#libs/keys';
-import type { ApiKey, LoginProvider, ServerSettings } from '#libs/db';
+import type { PinnedTool } from '#libs/policy/engine';
+import type { Caller, TrustedIssuer } from '#libs/auth/identity';
+import type { KnownSecrets } from '#libs/detectors';
+import type { Keyring } from '#libs/keyring';
+import type { ApiKey, LoginProvider, ServerSettings } from '#libs/database';
 import type { Policy } from '#libs/policy';
-import type { StoredProfile, Target } from '#libs/servers';
-import type { Rate } from '#libs/units';
+import type { StoredProfile, Target } from '#libs/upstreams/servers';
+import type { Rate } from '#libs/base/units';
 
 export type { PinnedTool };
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { MasterKey } from '#libs/config';
-import { Batcher, type Database } from '#libs/db';
+import type { MasterKey } from '#libs/platform/config';
+import { Batcher, type Database } from '#libs/database';
 import { loadSnapshot } from './load-snapshot.js';
 import type { Snapshot } from './snapshot.js';
 

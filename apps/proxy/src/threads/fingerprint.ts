@@ -1,4 +1,4 @@
-import { fingerprintText } from '#libs/json';
+import { fingerprintText } from '#libs/base/json';
 import { inThread, isLarge } from './pool.js';
 
 export const fingerprintOf = async (tenantId: string, json: string): Promise<string> =>

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { mismatchOf, type PinnedTool } from '#libs/decide';
-import { KnownSecrets } from '#libs/inspect';
-import { exactValue, isObject, type JsonObject } from '#libs/json';
+import { mismatchOf, type PinnedTool } from '#libs/policy/engine';
+import { KnownSecrets } from '#libs/detectors';
+import { exactValue, isObject, type JsonObject } from '#libs/base/json';
 import { Policy, type PolicyCaller, type PolicyTool } from '#libs/policy';
 import { QUESTIONS, type Answers, type Particulars } from '../examination/questions.js';
 

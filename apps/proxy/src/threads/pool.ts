@@ -1,7 +1,7 @@
 import { Piscina } from 'piscina';
-import { LIMITS } from '#libs/config';
-import { Shares } from '#libs/inbound';
-import { describeSize } from '#libs/units';
+import { LIMITS } from '#libs/platform/config';
+import { Shares } from '#libs/platform/inbound';
+import { describeSize } from '#libs/base/units';
 import { Turns } from '../load/turns.js';
 import * as tasks from './tasks.js';
 

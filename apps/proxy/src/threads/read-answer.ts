@@ -1,5 +1,5 @@
-import { Overloaded } from '#libs/inbound';
-import type { KnownSecrets } from '#libs/inspect';
+import { Overloaded } from '#libs/platform/inbound';
+import type { KnownSecrets } from '#libs/detectors';
 import { dropped, outlinedMessage, readFromServer, ServerFailure, type Message } from '#libs/mcp';
 import { isLarge, onAnswer } from './pool.js';
 

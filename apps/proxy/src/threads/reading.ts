@@ -1,6 +1,6 @@
-import { LIMITS } from '#libs/config';
-import { inspectAnswer, KnownSecrets, Masker, type Finding } from '#libs/inspect';
-import { isObject, type JsonObject, type Outline } from '#libs/json';
+import { LIMITS } from '#libs/platform/config';
+import { inspectAnswer, KnownSecrets, Masker, type Finding } from '#libs/detectors';
+import { isObject, type JsonObject, type Outline } from '#libs/base/json';
 import { outlineOfMessage, outlineWithinLimit, parseFromServer, unreadable } from '#libs/mcp';
 
 export const STORED_CREDENTIAL = 'stored_credential';

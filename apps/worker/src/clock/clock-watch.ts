@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { DatabaseUnavailable } from '#libs/db';
-import { occasionally } from '#libs/log';
+import { DatabaseUnavailable } from '#libs/database';
+import { occasionally } from '#libs/platform/log';
 import { RunningTime } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
 import { reschedule, rescheduleJobs } from './reschedule.js';

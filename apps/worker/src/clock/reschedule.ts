@@ -5,10 +5,10 @@ import {
   TenantKey,
   type Database,
   type TenantTransaction,
-} from '#libs/db';
-import { overlapLeftMs, scheduleOf, SETTLE_MS, updateKey } from '#libs/rotation';
-import { startOfPeriod } from '#libs/siem';
-import { lockWebhooks } from '#libs/webhooks';
+} from '#libs/database';
+import { overlapLeftMs, scheduleOf, SETTLE_MS, updateKey } from '#libs/key-rotation';
+import { startOfPeriod } from '#libs/exports/siem';
+import { lockWebhooks } from '#libs/exports/webhooks';
 import { WORKER_OPTIONS } from '../processors/job-processor.js';
 
 /** Clocks that are kept in step differ by less. */

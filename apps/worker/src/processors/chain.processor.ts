@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import { Chainer } from '#libs/audit';
-import { JobQueue, tenantsOf, type Jobs } from '#libs/queue';
+import { JobQueue, tenantsOf, type Jobs } from '#libs/platform/queue';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

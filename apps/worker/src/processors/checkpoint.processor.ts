@@ -1,8 +1,8 @@
 import { Processor } from '@nestjs/bullmq';
 import { Checkpointer, newVerification } from '#libs/audit';
-import { Verification } from '#libs/db';
-import { occasionally } from '#libs/log';
-import { tenantsOf, type Jobs } from '#libs/queue';
+import { Verification } from '#libs/database';
+import { occasionally } from '#libs/platform/log';
+import { tenantsOf, type Jobs } from '#libs/platform/queue';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

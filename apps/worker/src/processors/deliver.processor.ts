@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
-import type { Jobs } from '#libs/queue';
-import { deliverNext } from '#libs/webhooks';
+import type { Jobs } from '#libs/platform/queue';
+import { deliverNext } from '#libs/exports/webhooks';
 import { WorkerContext } from '../worker-context.js';
 import { WORKER_OPTIONS } from './job-processor.js';
 import { SendingProcessor } from './sending-processor.js';

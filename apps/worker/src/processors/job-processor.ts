@@ -1,7 +1,7 @@
 import { OnWorkerEvent, WorkerHost } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
-import { occasionally } from '#libs/log';
-import type { JobName, Jobs } from '#libs/queue';
+import { occasionally } from '#libs/platform/log';
+import type { JobName, Jobs } from '#libs/platform/queue';
 import type { WorkerContext } from '../worker-context.js';
 
 /** Short locks, so that a killed worker's job is soon taken over. Running one twice is harmless. */

@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
-import type { Jobs } from '#libs/queue';
-import { tendKey } from '#libs/rotation';
+import type { Jobs } from '#libs/platform/queue';
+import { tendKey } from '#libs/key-rotation';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
-import { JobQueue, type Jobs } from '#libs/queue';
-import { followChain } from '#libs/webhooks';
+import { JobQueue, type Jobs } from '#libs/platform/queue';
+import { followChain } from '#libs/exports/webhooks';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

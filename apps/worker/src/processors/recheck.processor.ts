@@ -1,10 +1,10 @@
 import { Processor } from '@nestjs/bullmq';
 import { LessThan } from 'typeorm';
-import { Accounts } from '#libs/accounts';
-import { lockTenant, raiseVersion, Server, type TenantTransaction } from '#libs/db';
-import { Keyring } from '#libs/keys';
+import { Accounts } from '#libs/upstreams/accounts';
+import { lockTenant, raiseVersion, Server, type TenantTransaction } from '#libs/database';
+import { Keyring } from '#libs/keyring';
 import { ServerFailure } from '#libs/mcp';
-import type { Jobs } from '#libs/queue';
+import type { Jobs } from '#libs/platform/queue';
 import {
   Connector,
   NobodyToAsk,
@@ -15,7 +15,7 @@ import {
   saveHealth,
   Surveyor,
   type Survey,
-} from '#libs/servers';
+} from '#libs/upstreams/servers';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

@@ -1,8 +1,8 @@
 import { Processor } from '@nestjs/bullmq';
-import { Report, Tenant } from '#libs/db';
-import type { Jobs } from '#libs/queue';
-import { ReportRefused, writeReport } from '#libs/reports';
-import { StorageUnavailable } from '#libs/storage';
+import { Report, Tenant } from '#libs/database';
+import type { Jobs } from '#libs/platform/queue';
+import { ReportRefused, writeReport } from '#libs/exports/reports';
+import { StorageUnavailable } from '#libs/platform/storage';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

@@ -1,6 +1,6 @@
-import { Egress } from '#libs/egress';
-import type { JobName, Jobs } from '#libs/queue';
-import type { Courier } from '#libs/webhooks';
+import { Egress } from '#libs/platform/egress';
+import type { JobName, Jobs } from '#libs/platform/queue';
+import type { Courier } from '#libs/exports/webhooks';
 import type { WorkerContext } from '../worker-context.js';
 import { JobProcessor } from './job-processor.js';
 

@@ -1,5 +1,5 @@
 import { Processor } from '@nestjs/bullmq';
-import type { Jobs } from '#libs/queue';
+import type { Jobs } from '#libs/platform/queue';
 import { tidy } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';

@@ -1,9 +1,9 @@
 import { Processor } from '@nestjs/bullmq';
 import { ChainWalk, triggerOf, type Verdict } from '#libs/audit';
-import { Verification } from '#libs/db';
-import type { Jobs } from '#libs/queue';
-import { StorageUnavailable } from '#libs/storage';
-import { announce, brokenChain } from '#libs/webhooks';
+import { Verification } from '#libs/database';
+import type { Jobs } from '#libs/platform/queue';
+import { StorageUnavailable } from '#libs/platform/storage';
+import { announce, brokenChain } from '#libs/exports/webhooks';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { DatabaseUnavailable, type CheckpointRow } from '#libs/db';
-import { StorageUnavailable } from '#libs/storage';
+import { DatabaseUnavailable, type CheckpointRow } from '#libs/database';
+import { StorageUnavailable } from '#libs/platform/storage';
 import { Batches, inBatch, type Complain } from '../batch.js';
 import { signedTip, type HeadColumns } from '../head.js';
 import type { ChainKeeper } from '../keeper.js';

@@ -1,7 +1,7 @@
 import type { KeyObject } from 'node:crypto';
-import { AuditLogRow, type TenantTransaction } from '#libs/db';
-import { isSigned, type Gap } from '#libs/evidence';
-import { Keyring } from '#libs/keys';
+import { AuditLogRow, type TenantTransaction } from '#libs/database';
+import { isSigned, type Gap } from '#libs/audit/evidence';
+import { Keyring } from '#libs/keyring';
 import type { Fault } from '../check-link.js';
 import type { Tip } from '../head.js';
 import type { ChainKeeper } from '../keeper.js';

@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
-import { endorse, fingerprintOf, type PublicKey, type Signer } from '#libs/evidence';
-import { keyPairOf, type KeyMaterial, type Keyring } from '#libs/keys';
+import { endorse, fingerprintOf, type PublicKey, type Signer } from '#libs/audit/evidence';
+import { keyPairOf, type KeyMaterial, type Keyring } from '#libs/keyring';
 
 interface CheckpointKey extends Signer {
   readonly keyId: string;

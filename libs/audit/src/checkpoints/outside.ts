@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers';
-import { checkpointSchema, type Checkpoint } from '#libs/evidence';
-import type { Storage } from '#libs/storage';
+import { checkpointSchema, type Checkpoint } from '#libs/audit/evidence';
+import type { Storage } from '#libs/platform/storage';
 
 /** What a checkpoint claims. A file's name says all of it, so comparing needs only a listing. */
 export type Claim = Pick<Checkpoint, 'tenant' | 'seq' | 'hash' | 'time'>;

@@ -1,5 +1,5 @@
-import { isSigned, type Gap } from '#libs/evidence';
-import { Keyring, type KeyedTransaction } from '#libs/keys';
+import { isSigned, type Gap } from '#libs/audit/evidence';
+import { Keyring, type KeyedTransaction } from '#libs/keyring';
 import { drainIntake } from '../chain.js';
 import { recordEvent } from '../intake.js';
 import type { ChainKeeper } from '../keeper.js';

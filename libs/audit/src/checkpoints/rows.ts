@@ -1,6 +1,6 @@
 import { Between, Not, type EntityManager } from 'typeorm';
-import { CheckpointRow, type TenantTransaction } from '#libs/db';
-import type { Checkpoint } from '#libs/evidence';
+import { CheckpointRow, type TenantTransaction } from '#libs/database';
+import type { Checkpoint } from '#libs/audit/evidence';
 
 export function checkpointIn({
   tenantId,

@@ -1,6 +1,6 @@
-import { CheckpointRow } from '#libs/db';
-import { isSigned, signCheckpoint, type Checkpoint } from '#libs/evidence';
-import { Keyring } from '#libs/keys';
+import { CheckpointRow } from '#libs/database';
+import { isSigned, signCheckpoint, type Checkpoint } from '#libs/audit/evidence';
+import { Keyring } from '#libs/keyring';
 import type { Tip } from '../head.js';
 import type { ChainKeeper } from '../keeper.js';
 import { signerOf, verifyingKeysOf } from './keys.js';

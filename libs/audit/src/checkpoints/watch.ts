@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import { isSigned, type Checkpoint } from '#libs/evidence';
-import type { Keyring } from '#libs/keys';
+import { isSigned, type Checkpoint } from '#libs/audit/evidence';
+import type { Keyring } from '#libs/keyring';
 import { TENANTS_REMEMBERED, type Complain } from '../batch.js';
 import type { ChainKeeper } from '../keeper.js';
 import { isKnownLoss, Notices } from '../notices.js';

@@ -1,5 +1,5 @@
 import { LessThan } from 'typeorm';
-import { AuditAlert, AuditCount, type TenantTransaction } from '#libs/db';
+import { AuditAlert, AuditCount, type TenantTransaction } from '#libs/database';
 import { ALERTS_KEPT, SPANS } from './spans.js';
 
 /** Removes what no period reaches any more. */

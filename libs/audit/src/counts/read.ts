@@ -1,4 +1,4 @@
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import type { StoredEvent } from '../record.js';
 import type { Period } from './period.js';
 import type { Counts, Tally } from './tally.js';

@@ -1,4 +1,4 @@
-import type { AuditCount } from '#libs/db';
+import type { AuditCount } from '#libs/database';
 import { isCall, type AuditEvent, type EventType } from '../event.js';
 import type { TimedEvent } from '../intake.js';
 import { searchKey } from '../record.js';

@@ -1,5 +1,5 @@
-import type { Egress, Inbound, Outbound } from '#libs/egress';
-import { extend } from '#libs/lean';
+import type { Egress, Inbound, Outbound } from '#libs/platform/egress';
+import { extend } from '#libs/base/lean';
 import { discard } from './http-body.js';
 
 export interface HttpTarget {

@@ -1,7 +1,7 @@
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { EgressRefused, type Inbound } from '#libs/egress';
-import { describeError } from '#libs/log';
+import { EgressRefused, type Inbound } from '#libs/platform/egress';
+import { describeError } from '#libs/platform/log';
 import { ServerFailure } from '../failure.js';
 import { noRoomFor, tooLarge, type Room } from './room.js';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Inbound } from '#libs/egress';
-import { clip, isObject } from '#libs/json';
+import type { Inbound } from '#libs/platform/egress';
+import { clip, isObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
 import { RPC_ERROR } from '../message.js';
 import { discard, readText } from './http-body.js';

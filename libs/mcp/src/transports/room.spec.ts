@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
-import { Claim, Shares } from '#libs/inbound';
+import { Claim, Shares } from '#libs/platform/inbound';
 import { readText } from './http-body.js';
 import { readEvents } from './sse.js';
 

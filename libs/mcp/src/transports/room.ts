@@ -1,5 +1,5 @@
-import type { Claim } from '#libs/inbound';
-import { describeSize } from '#libs/units';
+import type { Claim } from '#libs/platform/inbound';
+import { describeSize } from '#libs/base/units';
 import { ServerFailure } from '../failure.js';
 
 /** The memory that a server's messages may take while they are read and passed on. */

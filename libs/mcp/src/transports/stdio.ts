@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeError } from '#libs/log';
-import type { SandboxedProcess } from '#libs/sandbox';
+import { describeError } from '#libs/platform/log';
+import type { SandboxedProcess } from '#libs/mcp/sandbox';
 import { ServerFailure } from '../failure.js';
 import { readLines } from './lines.js';
 import { tooLarge } from './room.js';

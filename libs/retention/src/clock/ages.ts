@@ -1,4 +1,4 @@
-import type { TenantTransaction } from '#libs/db';
+import type { TenantTransaction } from '#libs/database';
 import { DAY_MS } from '../limits.js';
 import { readSpans } from './running-time.js';
 import { runningTimeAgo } from './spans.js';

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { lockName, type Database } from '#libs/db';
+import { lockName, type Database } from '#libs/database';
 import { withReadings, type ClockSpan } from './spans.js';
 
 /** By how many milliseconds each wall clock has moved since the last reading, beyond the time that has passed. */

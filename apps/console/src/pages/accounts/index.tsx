@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { usePages } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { Confirm } from '../../ui/action.js';

@@ -1,8 +1,8 @@
 import { NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import type { Client } from '#libs/client';
-import { visible } from '#libs/text';
+import type { Client } from '#libs/api-client';
+import { visible } from '#libs/base/text';
 import { useAll, useChange } from '../../api/queries.js';
 import { Form } from '../../ui/form.js';
 import { changesIn } from '../../ui/records.js';

@@ -1,4 +1,4 @@
-import type { Answer, Item } from '#libs/client';
+import type { Answer, Item } from '#libs/api-client';
 
 export type Agent = Item<'GET /agents'>;
 export type NewAgent = Answer<'POST /agents'>;

@@ -1,6 +1,6 @@
 import { NativeSelect, Stack, Text } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import { clientSettings, MCP_CLIENTS, type McpClient } from '#libs/client';
+import { clientSettings, MCP_CLIENTS, type McpClient } from '#libs/api-client';
 import { useVisit } from '../../api/visit.js';
 import { CopyBlock } from '../../ui/block.js';
 import { Shown } from '../../ui/text.js';

@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { useChange } from '../../api/queries.js';
 import { Action } from '../../ui/action.js';
 import { callHref } from '../../ui/address.js';

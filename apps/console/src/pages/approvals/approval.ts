@@ -1,4 +1,4 @@
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import type { Visit } from '../../api/visit.js';
 
 export type Approval = Answer<'GET /approvals/{id}'>;

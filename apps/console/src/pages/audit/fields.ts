@@ -1,4 +1,4 @@
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import type { CallFinding } from '../../ui/call-findings.js';
 
 /** Each type adds fields of its own, an erased event has none, and a tampered one may hold anything. */

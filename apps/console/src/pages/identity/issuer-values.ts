@@ -1,4 +1,4 @@
-import type { Body, Item } from '#libs/client';
+import type { Body, Item } from '#libs/api-client';
 import { recordOf } from '../../ui/records.js';
 import { entriesOf, type Entry } from './entries.js';
 

@@ -1,4 +1,4 @@
-import type { Body } from '#libs/client';
+import type { Body } from '#libs/api-client';
 import { recordOf } from '../../ui/records.js';
 import { entriesOf, type Entry } from './entries.js';
 import type { Provider } from './provider.js';

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { useQueryOptions } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 

@@ -1,7 +1,7 @@
 import { NativeSelect } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { useChange } from '../../api/queries.js';
 import { Secret } from '../../ui/block.js';
 import { Outcome } from '../../ui/dialog.js';

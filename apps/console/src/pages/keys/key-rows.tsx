@@ -1,6 +1,6 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { useVisit } from '../../api/visit.js';
 import { Confirm } from '../../ui/action.js';
 import { agentHref } from '../../ui/address.js';

@@ -1,7 +1,7 @@
 import { Group, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { useAll, useChange } from '../../api/queries.js';
 import { agentHref } from '../../ui/address.js';
 import { Outcome } from '../../ui/dialog.js';

@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { useAll, usePages } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { eventsHref } from '../../ui/address.js';

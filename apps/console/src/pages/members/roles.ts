@@ -1,4 +1,4 @@
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 
 export type Member = Item<'GET /members'>;
 export type Role = Member['role'];

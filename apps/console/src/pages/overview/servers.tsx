@@ -1,6 +1,6 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { useAll } from '../../api/queries.js';
 import { serverHref } from '../../ui/address.js';
 import { Section } from '../../ui/page.js';

@@ -1,8 +1,8 @@
 import { Group, Table, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Item } from '#libs/client';
-import { visible } from '#libs/text';
+import type { Item } from '#libs/api-client';
+import { visible } from '#libs/base/text';
 import { explainHref } from '../../ui/address.js';
 import { entryOf } from '../../ui/records.js';
 import { Shown, Tag, type Tone } from '../../ui/text.js';

@@ -1,6 +1,6 @@
 import { useMemo, useSyncExternalStore } from 'react';
-import type { Answer } from '#libs/client';
-import { plainLines } from '#libs/text';
+import type { Answer } from '#libs/api-client';
+import { plainLines } from '#libs/base/text';
 import { useVisit } from '../../api/visit.js';
 
 export type Policy = Answer<'GET /policy'>;

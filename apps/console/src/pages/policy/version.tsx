@@ -2,7 +2,7 @@ import { Button, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { plainLines } from '#libs/text';
+import { plainLines } from '#libs/base/text';
 import { useAnswer } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { CopyBlock, Diff } from '../../ui/block.js';

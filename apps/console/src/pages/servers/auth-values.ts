@@ -1,4 +1,4 @@
-import type { Body } from '#libs/client';
+import type { Body } from '#libs/api-client';
 import { recordOf } from '../../ui/records.js';
 import type { Pair } from './pairs.js';
 import type { Server } from './server.js';

@@ -1,6 +1,6 @@
 import { Group, Stack, Text, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { waitingAt } from '#libs/client';
+import { waitingAt } from '#libs/api-client';
 import { useChange, usePages } from '../../api/queries.js';
 import { Action, Confirm } from '../../ui/action.js';
 import { Diff } from '../../ui/block.js';

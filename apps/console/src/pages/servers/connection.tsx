@@ -1,6 +1,6 @@
 import { Group, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { targetText } from '#libs/client';
+import { targetText } from '#libs/api-client';
 import { CopyBlock } from '../../ui/block.js';
 import { Section } from '../../ui/page.js';
 import { Facts, Note, Quiet, Shown, Tag, Tags } from '../../ui/text.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { Tag } from '../../ui/text.js';
 
 export function ServerHealth({

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { targetText, waitingAt } from '#libs/client';
+import { targetText, waitingAt } from '#libs/api-client';
 import { usePages } from '../../api/queries.js';
 import { Action } from '../../ui/action.js';
 import { serverHref } from '../../ui/address.js';

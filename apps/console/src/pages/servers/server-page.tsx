@@ -2,7 +2,7 @@ import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { useLocation } from 'wouter';
-import { waitingAt } from '#libs/client';
+import { waitingAt } from '#libs/api-client';
 import { useAnswer, useChange } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { Action, Confirm } from '../../ui/action.js';

@@ -1,4 +1,4 @@
-import type { Answer, Item } from '#libs/client';
+import type { Answer, Item } from '#libs/api-client';
 
 export type Server = Item<'GET /servers'>;
 export type SavedServer = Answer<'POST /servers'>;

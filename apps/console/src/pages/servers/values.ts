@@ -1,5 +1,5 @@
 import type { UseFormReturnType } from '@mantine/form';
-import type { Body } from '#libs/client';
+import type { Body } from '#libs/api-client';
 import { changesIn, recordOf } from '../../ui/records.js';
 import { authOf, authValuesOf, type AuthValues } from './auth-values.js';
 import type { Pair } from './pairs.js';

@@ -2,7 +2,7 @@ import { Button, Group, Loader, Stack } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { useRef, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { callHref } from '../../ui/address.js';
 import { DecisionTag } from '../../ui/decision.js';
 import { Rows } from '../../ui/rows.js';

@@ -1,6 +1,6 @@
 import { Button, Group, Text } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import { waitingAt } from '#libs/client';
+import { waitingAt } from '#libs/api-client';
 import { serverHref } from '../../ui/address.js';
 import { count, Note, Quiet, Shown, Tag, To } from '../../ui/text.js';
 import { Warnings } from '../../ui/warnings.js';

@@ -1,4 +1,4 @@
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 
 export type Webhook = Item<'GET /webhooks'>;
 

@@ -2,7 +2,7 @@ import { Checkbox, Radio, Stack, Text, TextInput } from '@mantine/core';
 import { useForm, type UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { useChange } from '../../api/queries.js';
 import { Secret } from '../../ui/block.js';
 import { Outcome } from '../../ui/dialog.js';

@@ -1,6 +1,6 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { callHref } from '../../../ui/address.js';
 import { ApprovalTag } from '../../../ui/approval-status.js';
 import { CallFindings } from '../../../ui/call-findings.js';

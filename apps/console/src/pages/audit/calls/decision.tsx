@@ -1,6 +1,6 @@
 import { Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { causeOfEvent } from '#libs/client';
+import { causeOfEvent } from '#libs/api-client';
 import { CallFindings, ThreatScale } from '../../../ui/call-findings.js';
 import { DecisionTag } from '../../../ui/decision.js';
 import { Section } from '../../../ui/page.js';

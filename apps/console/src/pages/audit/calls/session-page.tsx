@@ -1,6 +1,6 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { causeOfEvent } from '#libs/client';
+import { causeOfEvent } from '#libs/api-client';
 import { usePages } from '../../../api/queries.js';
 import { callHref, eventsHref } from '../../../ui/address.js';
 import { Page, Section } from '../../../ui/page.js';

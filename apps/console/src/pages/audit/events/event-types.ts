@@ -1,4 +1,4 @@
-import type { Input } from '#libs/client';
+import type { Input } from '#libs/api-client';
 import { entryOf } from '../../../ui/records.js';
 
 export type EventType = NonNullable<Input<'GET /audit/events'>['type']>;

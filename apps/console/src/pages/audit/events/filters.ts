@@ -1,4 +1,4 @@
-import type { Input } from '#libs/client';
+import type { Input } from '#libs/api-client';
 import { isEventType } from './event-types.js';
 
 const NAMES = ['type', 'decision', 'caller', 'tool', 'session', 'from', 'to'] as const;

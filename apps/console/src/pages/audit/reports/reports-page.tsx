@@ -1,7 +1,7 @@
 import { Button, Group } from '@mantine/core';
 import { DownloadIcon } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { usePages } from '../../../api/queries.js';
 import { useVisit } from '../../../api/visit.js';
 import { Action, Confirm } from '../../../ui/action.js';

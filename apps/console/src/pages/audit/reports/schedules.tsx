@@ -1,6 +1,6 @@
 import { NativeSelect, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { useAll, useChange } from '../../../api/queries.js';
 import { useVisit } from '../../../api/visit.js';
 import { Action, Confirm } from '../../../ui/action.js';

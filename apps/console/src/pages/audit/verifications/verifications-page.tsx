@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Item } from '#libs/client';
+import type { Item } from '#libs/api-client';
 import { useChange, usePages } from '../../../api/queries.js';
 import { Page, Section } from '../../../ui/page.js';
 import { Listing } from '../../../ui/rows.js';

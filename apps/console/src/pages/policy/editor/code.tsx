@@ -11,7 +11,7 @@ import {
   type ReactNode,
   type Ref,
 } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import type { Finding } from './findings.js';
 import { setup } from './setup.js';
 

@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
-import { plainLines } from '#libs/text';
+import { plainLines } from '#libs/base/text';
 import { useVisit } from '../../../api/visit.js';
 import { Confirm } from '../../../ui/action.js';
 import { takeFocus } from '../../../ui/dialog.js';

@@ -1,4 +1,4 @@
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 
 export interface Finding {
   readonly severity: 'error' | 'warning';

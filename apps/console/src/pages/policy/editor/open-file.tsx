@@ -1,6 +1,6 @@
 import { Button, FileButton, Group, Modal, Text } from '@mantine/core';
 import { useRef, useState, type ReactNode } from 'react';
-import { plainLines } from '#libs/text';
+import { plainLines } from '#libs/base/text';
 import { Shown } from '../../../ui/text.js';
 
 const MAX_BYTES = 2 ** 20;

@@ -5,7 +5,7 @@ import { lintGutter, lintKeymap } from '@codemirror/lint';
 import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { spellOut, UNSEEN } from '#libs/text';
+import { spellOut, UNSEEN } from '#libs/base/text';
 import { STYLE_NONCE } from '../../../nonce.js';
 
 const colours = HighlightStyle.define([

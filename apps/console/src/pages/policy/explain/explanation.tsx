@@ -8,7 +8,7 @@ import {
   type Icon,
 } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
-import { refusalCause, type Answer } from '#libs/client';
+import { refusalCause, type Answer } from '#libs/api-client';
 import { Note, Quiet, Shown, type Tone } from '../../../ui/text.js';
 import { Warnings } from '../../../ui/warnings.js';
 

@@ -2,7 +2,7 @@ import { Autocomplete, Button, NativeSelect, Stack, TagsInput, Textarea } from '
 import { useForm } from '@mantine/form';
 import { useDebouncedValue } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { visible } from '#libs/text';
+import { visible } from '#libs/base/text';
 import { useAll, useAnswer } from '../../../api/queries.js';
 import { Shown } from '../../../ui/text.js';
 import { faultsIn, type Question } from './question.js';

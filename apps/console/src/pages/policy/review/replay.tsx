@@ -1,7 +1,7 @@
 import { Group, SimpleGrid, Text, Title } from '@mantine/core';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Answer } from '#libs/client';
+import type { Answer } from '#libs/api-client';
 import { useVisit } from '../../../api/visit.js';
 import { callHref } from '../../../ui/address.js';
 import { DecisionTag } from '../../../ui/decision.js';

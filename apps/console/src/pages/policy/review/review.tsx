@@ -2,7 +2,7 @@ import '../policy.css';
 import { Button, Group, Modal, Stack, Text, Title } from '@mantine/core';
 import { useMediaQuery } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
-import { ApiError, type Answer, type Client, type Route } from '#libs/client';
+import { ApiError, type Answer, type Client, type Route } from '#libs/api-client';
 import { useAnswer, useChange } from '../../../api/queries.js';
 import { queryClient } from '../../../api/query-client.js';
 import { Diff } from '../../../ui/block.js';

@@ -1,0 +1,30 @@
+import type { Mismatch } from '#libs/auth/identity';
+
+/** The message is for the person who tried. What was expected is for the audit log alone. */
+export class LoginRefused extends Error {
+  constructor(
+    readonly code:
+      | 'login_not_set_up'
+      | 'login_state_mismatch'
+      | 'login_answer_invalid'
+      | 'login_denied_by_provider'
+      | 'login_claim_mismatch'
+      | 'login_offboarded',
+    message: string,
+    readonly mismatch?: Mismatch,
+  ) {
+    super(message);
+  }
+}
+
+/** The provider has said neither yes nor no. */
+export class ProviderDown extends Error {
+  /** One that it gave before it failed, and without which the login would be lost. */
+  refreshToken: string | undefined;
+}
+
+export class ClientRefused extends ProviderDown {
+  constructor() {
+    super("it does not accept Gatehouse's client id and secret");
+  }
+}

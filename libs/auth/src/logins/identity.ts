@@ -1,0 +1,74 @@
+import type { LoginSettings, MemberRole } from '#libs/database';
+import { addressOf, claimAt, nameOf } from '#libs/auth/identity';
+import { clip, type JsonObject } from '#libs/base/json';
+import { LoginRefused } from './faults.js';
+import { LOGIN_LIMITS } from './limits.js';
+
+export interface Identity {
+  readonly subject: string;
+  readonly name: string;
+  readonly email: string | null;
+  /** The provider vouches for the address. */
+  readonly emailVerified: boolean;
+  readonly groups: string[];
+}
+
+export interface Rights {
+  readonly memberRole: MemberRole | undefined;
+  readonly approverGroups: string[];
+  readonly roles: string[];
+}
+
+/** A member has one role, so of several the first of these counts. */
+const PRECEDENCE = ['admin', 'deployer', 'approver', 'auditor'] as const;
+
+const isStorable = (value: unknown): value is string =>
+  typeof value === 'string' && value.length <= 1024 && !/[\0\p{Cs}]/u.test(value);
+const isTrue = (value: unknown): boolean => value === true || value === 'true';
+
+/** Who the provider's claims say that someone is. Throws if the settings keep them out. */
+export function identityOf(claims: JsonObject, settings: LoginSettings): Identity {
+  const { sub: subject, email_verified: verified, xms_edov: domainVerified } = claims;
+  if (!isStorable(subject))
+    throw new LoginRefused('login_answer_invalid', 'The provider named no usable subject.');
+  for (const [claim, expected] of Object.entries(settings.requiredClaims)) {
+    const values = [claimAt(claims, claim) ?? []].flat().map(String);
+    if (!values.includes(expected)) {
+      const mismatch = { claim, expected: [expected], received: clip(values.join(', '), 500) };
+      throw new LoginRefused(
+        'login_claim_mismatch',
+        'This account is not one that may sign in here.',
+        mismatch,
+      );
+    }
+  }
+  const email = addressOf(claims.email) ?? null;
+  // Entra ID has a claim of its own for it.
+  const vouched = verified ?? domainVerified;
+  const groups = [claimAt(claims, settings.groupsClaim)].flat().filter(isStorable);
+  return {
+    subject,
+    name: nameOf(claims, email ?? '').replace(/[\0\p{Cs}]/gu, ''),
+    email,
+    emailVerified:
+      email !== null && (vouched === undefined ? settings.trustEmail : isTrue(vouched)),
+    groups: withinLimit([...new Set(groups)], settings),
+  };
+}
+
+/** Past the limit, the groups that give nothing are the ones to go. */
+function withinLimit(groups: string[], settings: LoginSettings): string[] {
+  return groups.length > LOGIN_LIMITS.groupsPerPerson ? mappedOf(groups, settings) : groups;
+}
+
+export const mappedOf = (groups: readonly string[], settings: LoginSettings): string[] =>
+  groups.filter((group) => Object.hasOwn(settings.groups, group));
+
+export function rightsOf(groups: readonly string[], settings: LoginSettings): Rights {
+  const given = mappedOf(groups, settings).map((group) => settings.groups[group] ?? {});
+  return {
+    memberRole: PRECEDENCE.find((role) => given.some(({ memberRole }) => memberRole === role)),
+    approverGroups: [...new Set(given.flatMap(({ approverGroups = [] }) => approverGroups))],
+    roles: [...new Set([...settings.defaultRoles, ...given.flatMap(({ roles = [] }) => roles)])],
+  };
+}

@@ -1,0 +1,141 @@
+import pg from 'pg';
+import type { DataSource, EntityManager } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { occasionally, type Logger } from '#libs/platform/log';
+import { openDataSource, POOL_OPTIONS } from './data-source.js';
+import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
+import { checkSchemaVersion } from './migrate.js';
+import { dropReadOnlyConnections, PooledClient } from './pool.js';
+import { DISK_PROBE, READ_ONLY_PROBE } from './write-probe.js';
+
+export interface TenantTransaction {
+  readonly tenantId: string;
+  readonly manager: EntityManager;
+}
+
+export { DatabaseUnavailable };
+
+type Isolation = 'READ COMMITTED' | 'REPEATABLE READ';
+
+/** Whatever the server's default, a spent approval or a revoked key must outlast a crash. */
+const DURABLE_COMMIT = `SELECT set_config('synchronous_commit', 'on', true)
+  WHERE current_setting('synchronous_commit') = 'off'; COMMIT`;
+
+/** Anyone may ask whether an app is ready, so what is known of the disk is trusted for this long. */
+const DISK_PROBE_EVERY_MS = 2000;
+
+export class Database {
+  private probing: Promise<DatabaseUnavailable | undefined> | undefined;
+  private disk: { readonly at: number; readonly full?: DatabaseUnavailable } = { at: -Infinity };
+
+  private constructor(
+    private readonly source: DataSource,
+    /** Apart from the transactions' pool, so that a busy one cannot hold up the group commit. */
+    private readonly statements: pg.Pool,
+    private readonly complain?: (error: unknown) => void,
+  ) {}
+
+  static async connect(url: string, log?: Logger): Promise<Database> {
+    const source = await openDataSource(url, { Client: PooledClient, query_timeout: 60_000 });
+    dropReadOnlyConnections((source.driver as PostgresDriver).master as pg.Pool);
+    const statements = new pg.Pool({
+      ...POOL_OPTIONS,
+      Client: PooledClient,
+      connectionString: url,
+      max: 4,
+      query_timeout: 5000,
+    });
+    dropReadOnlyConnections(statements).on('error', () => undefined);
+    const complain = log && occasionally(log, 'the database cannot be used');
+    const database = new Database(source, statements, complain);
+    await checkSchemaVersion(statements).catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
+    return database;
+  }
+
+  /**
+   * Runs `work` as a role that row-level security confines to one tenant. The embedded database
+   * has a single backend: never wait for the network or another transaction inside one.
+   */
+  async forTenant<T>(
+    tenantId: string,
+    work: (tx: TenantTransaction) => Promise<T>,
+    isolation: Isolation = 'READ COMMITTED',
+  ): Promise<T> {
+    const runner = this.source.createQueryRunner();
+    const client = (await runner.connect().catch((error: unknown) => {
+      throw this.unavailable(error);
+    })) as pg.PoolClient;
+    try {
+      await runner.query(
+        `BEGIN ISOLATION LEVEL ${isolation}; SET LOCAL ROLE gatehouse_app;
+         SET LOCAL gatehouse.tenant = ${pg.escapeLiteral(tenantId)}`,
+      );
+      const result = await work({ tenantId, manager: runner.manager });
+      await runner.query(DURABLE_COMMIT);
+      return result;
+    } catch (error) {
+      // A connection that cannot roll back must not serve anyone else.
+      const broken =
+        isOutage(error) ||
+        !(await runner.query('ROLLBACK').then(
+          () => true,
+          () => false,
+        ));
+      if (!broken) throw error;
+      (client as unknown as pg.Client).end().catch(() => undefined);
+      throw this.unavailable(error);
+    } finally {
+      await runner.release();
+    }
+  }
+
+  /** One statement outside any tenant: for the few functions that the migrations open to the apps. */
+  async acrossTenants<Row extends pg.QueryResultRow>(
+    sql: string,
+    values?: unknown[],
+  ): Promise<Row[]> {
+    try {
+      return (await this.statements.query<Row>(sql, values)).rows;
+    } catch (error) {
+      throw this.unavailable(error);
+    }
+  }
+
+  /** Why the database would not take a write, if it would not. All who ask meanwhile share one probe. */
+  fault(): Promise<DatabaseUnavailable | undefined> {
+    return (this.probing ??= this.probe()
+      .catch((error: unknown) => error as DatabaseUnavailable)
+      .finally(() => (this.probing = undefined)));
+  }
+
+  /** As `fault`, but it asks the database only once a write has found the disk full. */
+  async knownFault(): Promise<DatabaseUnavailable | undefined> {
+    return this.disk.full && this.fault();
+  }
+
+  async isReachable(): Promise<boolean> {
+    return !(await this.fault());
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.source.destroy(), this.statements.end()]);
+  }
+
+  private async probe(): Promise<DatabaseUnavailable | undefined> {
+    const at = performance.now();
+    const isDue = at - this.disk.at >= DISK_PROBE_EVERY_MS;
+    await this.acrossTenants(isDue ? `${READ_ONLY_PROBE}; ${DISK_PROBE}` : READ_ONLY_PROBE);
+    if (isDue && this.disk.at < at) this.disk = { at };
+    return this.disk.full;
+  }
+
+  private unavailable(cause: unknown): DatabaseUnavailable {
+    const error = new DatabaseUnavailable(cause);
+    if (error.reason === DISK_FULL) this.disk = { at: performance.now(), full: error };
+    this.complain?.(error);
+    return error;
+  }
+}

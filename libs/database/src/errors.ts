@@ -1,0 +1,42 @@
+import pg from 'pg';
+import { QueryFailedError } from 'typeorm';
+import { describeError } from '#libs/platform/log';
+
+const driverError = (error: unknown): unknown =>
+  error instanceof QueryFailedError ? error.driverError : error;
+
+export function isUniqueViolation(error: unknown, constraint: string): boolean {
+  const cause = driverError(error);
+  return (
+    cause instanceof pg.DatabaseError && cause.code === '23505' && cause.constraint === constraint
+  );
+}
+
+/** True for a statement that failed because of the server or the way to it, not of its own fault. */
+export function isOutage(error: unknown): boolean {
+  if (!(error instanceof QueryFailedError)) return false;
+  const cause = driverError(error);
+  return !(cause instanceof pg.DatabaseError) || /^(08|53|57|58|25006)/.test(cause.code ?? '');
+}
+
+export const DISK_FULL = "the database's disk is full";
+const READ_ONLY = 'the database is read-only';
+const UNAVAILABLE = 'the database is unavailable';
+
+function reasonFor(error: unknown): string {
+  const cause = driverError(error);
+  if (!(cause instanceof pg.DatabaseError)) return UNAVAILABLE;
+  if (cause.code === '25006') return READ_ONLY;
+  return cause.code === '53100' ? DISK_FULL : UNAVAILABLE;
+}
+
+export class DatabaseUnavailable extends Error {
+  /** The cause in words that any caller may hear. The message adds the server's own, with its paths and addresses. */
+  readonly reason: string;
+
+  constructor(cause: unknown) {
+    const reason = reasonFor(cause);
+    super(`${reason}: ${describeError(cause)}`, { cause });
+    this.reason = reason;
+  }
+}

@@ -1,0 +1,88 @@
+import pg from 'pg';
+import { MigrationExecutor } from 'typeorm';
+import { StartupError } from '#libs/platform/config';
+import { describeError } from '#libs/platform/log';
+import { migrations } from '../../../migrations/index.js';
+import { openDataSource, POOL_OPTIONS } from './data-source.js';
+import type { Installation } from './entities/tenant.js';
+
+const MIGRATION_LOCK = 0x47617465;
+export const MIGRATION_NAMES = migrations.map((migration) => migration.name);
+
+const isMissingTable = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError && error.code === '42P01';
+
+function refuseNewerSchema(applied: readonly string[]): void {
+  if (applied.some((name) => !MIGRATION_NAMES.includes(name))) {
+    throw new StartupError('The database was migrated by a newer Gatehouse. Upgrade this one.');
+  }
+}
+
+/** Applies what is missing in one transaction. Several processes may call it at once. */
+export async function migrate(url: string): Promise<number> {
+  const source = await openDataSource(url);
+  try {
+    return await source.transaction(async (manager) => {
+      await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+      await manager.query('SET LOCAL search_path = public');
+      const executor = new MigrationExecutor(source, manager.queryRunner);
+      refuseNewerSchema((await executor.getExecutedMigrations()).map(({ name }) => name));
+      return (await executor.executePendingMigrations()).length;
+    });
+  } catch (error) {
+    if (error instanceof StartupError) throw error;
+    throw new StartupError(
+      `The database could not be migrated, and is unchanged: ${describeError(error)}`,
+    );
+  } finally {
+    await source.destroy();
+  }
+}
+
+/** Refuses a schema that is older or newer than this release's. */
+export async function checkSchemaVersion(pool: pg.Pool): Promise<void> {
+  const applied = await pool.query<{ name: string }>('SELECT name FROM migrations').then(
+    ({ rows }) => rows.map((row) => row.name),
+    (error: unknown): string[] => {
+      if (isMissingTable(error)) return [];
+      throw new StartupError(`Cannot read the database at DATABASE_URL: ${describeError(error)}`);
+    },
+  );
+  refuseNewerSchema(applied);
+  if (MIGRATION_NAMES.some((name) => !applied.includes(name))) {
+    throw new StartupError('The database schema is not up to date. Run "gatehouse migrate" first.');
+  }
+}
+
+/** What a database says of its master key, whichever release migrated it. It only reads. */
+export async function installationAt(url: string): Promise<Installation | undefined> {
+  type Row = { id: number; master_key_check: Buffer; previous_key_check?: Buffer | null };
+  const client = new pg.Client({ ...POOL_OPTIONS, connectionString: url });
+  await client.connect().catch((error: unknown) => {
+    throw new StartupError(
+      `Cannot connect to the database at DATABASE_URL: ${describeError(error)}`,
+    );
+  });
+  try {
+    const [row] = (await client.query<Row>('SELECT * FROM public.installation')).rows;
+    if (!row) return undefined;
+    const { id, master_key_check: masterKeyCheck, previous_key_check: previous } = row;
+    return { id, masterKeyCheck, previousKeyCheck: previous ?? null };
+  } catch (error) {
+    if (isMissingTable(error)) return undefined;
+    throw new StartupError(`Cannot read the database at DATABASE_URL: ${describeError(error)}`);
+  } finally {
+    await client.end();
+  }
+}
+
+/** The statements that would make the migrated schema match the entities: none, if all is well. */
+export async function schemaDrift(url: string): Promise<string[]> {
+  const source = await openDataSource(url);
+  try {
+    const { upQueries } = await source.driver.createSchemaBuilder().log();
+    return upQueries.map(({ query }) => query);
+  } finally {
+    await source.destroy();
+  }
+}

@@ -1,0 +1,82 @@
+import { LessThanOrEqual } from 'typeorm';
+import { recordEvent } from '#libs/audit';
+import { raiseVersion, TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
+import { KEY_PURPOSES, Keyring, PURPOSES } from '#libs/keyring';
+import { columnsNeeding, reseal, type Keeper } from './reseal.js';
+import {
+  activeKey,
+  overlapLeftMs,
+  retireKey,
+  rotateKey,
+  SETTLE_MS,
+  updateKey,
+  type KeyChange,
+} from './tenant-keys.js';
+
+/** Does what is due for a key: its rotation if it is active, or else the next step to its retirement. */
+export async function tendKey(keeper: Keeper, tenantId: string, id: string): Promise<void> {
+  const findDue = ({ manager }: TenantTransaction): Promise<TenantKey | null> =>
+    manager.findOneBy(TenantKey, { tenantId, id, dueAt: LessThanOrEqual(new Date()) });
+  const seen = await keeper.database.forTenant(tenantId, findDue);
+  if (!seen) return;
+  if (seen.state === 'retiring' && PURPOSES[seen.purpose].sealsColumns) await reseal(keeper, seen);
+
+  const needing = await change(keeper, tenantId, async (tx) => {
+    // Another worker, or an admin, may have been quicker.
+    const key = await findDue(tx);
+    if (key?.state === 'retiring') return retireIfUnneeded(tx, key);
+    if (key) await rotateKey(tx, keeper.masterKey, key.purpose, 'schedule');
+    return [];
+  });
+  if (needing.length > 0)
+    throw new Error(
+      `the data key ${id} of tenant ${tenantId} cannot retire yet: values in ${needing.join(', ')} are in use or damaged`,
+    );
+}
+
+/** Returns the columns that keep it past its overlap. */
+async function retireIfUnneeded(tx: KeyChange, key: TenantKey): Promise<string[]> {
+  const leftMs = await overlapLeftMs(tx, key);
+  const needing = PURPOSES[key.purpose].sealsColumns ? await columnsNeeding(tx, key) : [];
+  if (leftMs > 0) {
+    await updateKey(tx, key, { dueAt: new Date(Date.now() + leftMs) });
+    return [];
+  }
+  if (needing.length > 0) await updateKey(tx, key, { dueAt: new Date(Date.now() + SETTLE_MS) });
+  else await retireKey(tx, key, 'overlap_ended');
+  return needing;
+}
+
+/** A tenant that is older than a purpose gets its first key for it here. */
+export async function addMissingKeys(keeper: Keeper): Promise<void> {
+  const missing = await keeper.database.acrossTenants<{ tenant: string; purpose: KeyPurpose }>(
+    'SELECT * FROM keys_missing($1)',
+    [KEY_PURPOSES],
+  );
+  const failures: unknown[] = [];
+  for (const { tenant, purpose } of missing) {
+    if (keeper.stopping.aborted) return;
+    await change(keeper, tenant, async (tx) => {
+      if (!(await activeKey(tx, purpose)))
+        await rotateKey(tx, keeper.masterKey, purpose, 'upgrade');
+    }).catch((error: unknown) => failures.push(error));
+  }
+  // One damaged tenant must not keep the others waiting.
+  if (failures.length > 0) throw failures[0];
+}
+
+function change<T>(
+  { database, masterKey }: Keeper,
+  tenantId: string,
+  work: (tx: KeyChange) => Promise<T>,
+): Promise<T> {
+  return database.forTenant(tenantId, async (tx) => {
+    await raiseVersion(tx);
+    const keyring = await Keyring.load(tx, masterKey);
+    return work({
+      ...tx,
+      record: (type, detail) =>
+        recordEvent(tx, keyring, { type, actor: null, outcome: 'success', detail }),
+    });
+  });
+}

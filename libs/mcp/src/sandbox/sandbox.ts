@@ -1,0 +1,131 @@
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Settings } from '#libs/platform/config';
+import { findBubblewrap, underBubblewrap, type Bubblewrap, type View } from './bubblewrap.js';
+import type { Job } from './ceilings.js';
+import { CommandRefused, type Command } from './command.js';
+import { underLimits } from './limits-only.js';
+import { closeMounts, openMounts, privateFolders } from './mounts.js';
+import { start, type SandboxedProcess } from './process.js';
+import { findRuntime } from './runtime.js';
+import { isRoot, systemTool } from './tools.js';
+import { vetArguments } from './vet-arguments.js';
+import { vetEnvironment } from './vet-environment.js';
+
+export type IsolationLevel = 'bubblewrap' | 'limits';
+
+type Isolation = Bubblewrap | 'limits';
+
+const TRIAL_MS = 10_000;
+
+export class Sandbox {
+  private readonly running = new Set<SandboxedProcess>();
+  private readonly launching = new Set<Promise<unknown>>();
+  private probed: Promise<Isolation> | undefined;
+  private closed = false;
+
+  constructor(private readonly config: Settings) {}
+
+  /** Throws `CommandRefused` if stdio servers are off or no permitted level works here. */
+  async level(): Promise<IsolationLevel> {
+    return (await this.isolation()) === 'limits' ? 'limits' : 'bubblewrap';
+  }
+
+  /**
+   * Vets the whole command each time, since files and settings change, or throws `CommandRefused`.
+   * The process ends, at the latest, with the thread that launched it.
+   */
+  async launch(command: Command): Promise<SandboxedProcess> {
+    const launched = this.vetAndStart(command);
+    this.launching.add(launched);
+    try {
+      return await launched;
+    } finally {
+      this.launching.delete(launched);
+    }
+  }
+
+  /** Stops every process, and refuses to launch more. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.allSettled(this.launching);
+    await Promise.all([...this.running].map((child) => child.stop()));
+  }
+
+  private async vetAndStart({ command, args, env, sandbox }: Command): Promise<SandboxedProcess> {
+    const { stdio } = this.config;
+    const isolation = await this.isolation();
+    const runtime = await findRuntime(command, stdio.commands);
+    vetEnvironment(env);
+    vetArguments(runtime.name, args, [...sandbox.read, ...sandbox.write]);
+    if (sandbox.network && !stdio.network) {
+      throw new CommandRefused('the operator does not allow the network (GATEHOUSE_STDIO_NETWORK)');
+    }
+    const hidden = await privateFolders(this.config);
+    const mounts = await openMounts(sandbox, this.config, hidden);
+    try {
+      if (this.closed) throw new CommandRefused('the gateway is stopping');
+      const view = { mounts, hidden, network: sandbox.network };
+      const child = await this.start(isolation, { runtime, args, env }, view);
+      this.running.add(child);
+      void child.exited.then(() => this.running.delete(child));
+      return child;
+    } finally {
+      // Not awaited: Node discards the output of a child that ends before anyone listens.
+      void closeMounts(mounts);
+    }
+  }
+
+  private async start(isolation: Isolation, job: Job, view: View): Promise<SandboxedProcess> {
+    const { stdio } = this.config;
+    return start(
+      isolation === 'limits'
+        ? await underLimits(job, stdio)
+        : await underBubblewrap(isolation, job, view, stdio.ceilings),
+      stdio.ceilings.memoryBytes,
+    );
+  }
+
+  /** Only success is remembered, so that a passing failure does not last until a restart. */
+  private isolation(): Promise<Isolation> {
+    return (this.probed ??= this.probe().catch((error: unknown) => {
+      this.probed = undefined;
+      throw error;
+    }));
+  }
+
+  private async probe(): Promise<Isolation> {
+    const { stdio } = this.config;
+    if (!stdio.enabled) {
+      throw new CommandRefused('stdio servers are turned off (MCP_STDIO_SERVERS_ENABLED)');
+    }
+    if (process.platform !== 'linux') throw new CommandRefused('stdio servers need Linux');
+    try {
+      const direct = await findBubblewrap(stdio.bubblewrap);
+      if (!isRoot()) return await this.trial(direct);
+      // Root in a container may be unable to mount, yet able to use a user namespace.
+      return await this.trial({ ...direct, staged: true }).catch(() => this.trial(direct));
+    } catch (error) {
+      if (!(error instanceof CommandRefused)) throw error;
+      if (stdio.weakIsolation) return this.trial('limits');
+      throw new CommandRefused(
+        `${error.message}, and the weaker level is off (GATEHOUSE_STDIO_WEAK_ISOLATION)`,
+      );
+    }
+  }
+
+  /** Runs `true` just as a server would be run, with every ceiling. */
+  private async trial(isolation: Isolation): Promise<Isolation> {
+    const file = await systemTool('true');
+    const runtime = { name: 'true', file, needs: [], searchPath: [path.dirname(file)] };
+    const view = { mounts: [], hidden: [], network: false };
+    const child = await this.start(isolation, { runtime, args: [], env: {} }, view);
+    const timer = setTimeout(() => void child.stop(), TRIAL_MS);
+    const [outcome, said] = await Promise.all([child.exited, text(child.stderr).catch(() => '')]);
+    clearTimeout(timer);
+    await child.stop();
+    if (outcome === 'exited with code 0') return isolation;
+    const cause = said.trim().split('\n')[0] || `a trial ${outcome}`;
+    throw new CommandRefused(`the sandbox cannot be set up on this machine (${cause})`);
+  }
+}

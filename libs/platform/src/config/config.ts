@@ -1,0 +1,141 @@
+import path from 'node:path';
+import ipaddr from 'ipaddr.js';
+import type { Rate } from '#libs/base/units';
+import { isLoopback, type HostRules } from './hosts.js';
+import { StartupError } from './startup-error.js';
+import { stdioSettings, type StdioSettings } from './stdio.js';
+import { storageSettings, type StorageSettings } from './storage.js';
+import { telemetrySettings, type TelemetrySettings } from './telemetry.js';
+import type { Cidr } from './cidr.js';
+import { variables } from './variables.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface MasterKey {
+  readonly current: Buffer;
+  /** Accepted beside it, so that it can be replaced while Gatehouse runs. */
+  readonly previous?: Buffer;
+}
+
+export interface Settings extends HostRules, StorageSettings, TelemetrySettings {
+  readonly host: string;
+  readonly apiPort: number;
+  readonly proxyPort: number;
+  readonly apiUrl: string;
+  readonly proxyUrl: string;
+  readonly dataDir: string;
+  readonly databaseUrl?: string;
+  readonly redisUrl?: string;
+  readonly masterKey?: MasterKey;
+  readonly signup: 'open' | 'token';
+  readonly operatorToken?: string;
+  readonly egressAllow: readonly Cidr[];
+  /** The balancers whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies: readonly Cidr[];
+  readonly tenantRate: Rate;
+  readonly maxRequestBytes: number;
+  readonly maxResponseBytes: number;
+  readonly idleTimeoutMs: number;
+  readonly drainDelayMs: number;
+  readonly drainTimeoutMs: number;
+  /** Without it, the limit follows from the process's limit on open files. */
+  readonly maxConnections?: number;
+  readonly stdio: StdioSettings;
+  readonly recheckIntervalMs: number;
+  readonly logLevel: string;
+}
+
+/** What an app runs on: `gatehouse start` supplies these two where the environment does not. */
+export interface Config extends Settings {
+  readonly databaseUrl: string;
+  readonly masterKey: MasterKey;
+}
+
+const LOOPBACK = ['127.0.0.0/8', '::1/128'].map((range) => ipaddr.parseCIDR(range));
+
+/** Errors name the variable and never its value, which may be a secret. */
+export function readSettings(environment: Environment): Settings {
+  const given = Object.entries(environment).filter(([, value]) => value?.trim());
+  const parsed = variables.safeParse(
+    Object.fromEntries(given.map(([name, value]) => [name, value?.trim()])),
+  );
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
+    throw new StartupError([...new Set(faults)].join('\n'));
+  }
+  const env = parsed.data;
+  if (env.GATEHOUSE_SIGNUP === 'token' && !env.GATEHOUSE_OPERATOR_TOKEN) {
+    throw new StartupError('GATEHOUSE_OPERATOR_TOKEN must be set when GATEHOUSE_SIGNUP is token.');
+  }
+  const { GATEHOUSE_MASTER_KEY: current, GATEHOUSE_PREVIOUS_MASTER_KEY: previous } = env;
+  if (previous && !current) {
+    throw new StartupError(
+      'GATEHOUSE_MASTER_KEY must be set when GATEHOUSE_PREVIOUS_MASTER_KEY is.',
+    );
+  }
+
+  const host = env.GATEHOUSE_HOST;
+  const apiUrl = env.GATEHOUSE_API_URL ?? addressOf(host, env.GATEHOUSE_API_PORT);
+  const proxyUrl = env.GATEHOUSE_PROXY_URL ?? addressOf(host, env.GATEHOUSE_PROXY_PORT);
+  const publicHosts = [apiUrl, proxyUrl].map((url) => new URL(url).hostname);
+  const local = [host, ...publicHosts].every(isLoopback);
+  const dataDir = path.resolve(env.GATEHOUSE_DATA_DIR);
+  return {
+    host,
+    apiPort: env.GATEHOUSE_API_PORT,
+    proxyPort: env.GATEHOUSE_PROXY_PORT,
+    ...telemetrySettings(env),
+    apiUrl,
+    proxyUrl,
+    local,
+    allowedHosts: [...publicHosts, ...env.GATEHOUSE_ALLOWED_HOSTS],
+    allowedOrigins: [apiUrl, proxyUrl, ...env.GATEHOUSE_ALLOWED_ORIGINS],
+    dataDir,
+    ...storageSettings(env, dataDir),
+    databaseUrl: env.DATABASE_URL,
+    redisUrl: env.REDIS_URL,
+    masterKey: current && { current, previous },
+    signup: env.GATEHOUSE_SIGNUP ?? (local ? 'open' : 'token'),
+    operatorToken: env.GATEHOUSE_OPERATOR_TOKEN,
+    egressAllow: env.GATEHOUSE_EGRESS_ALLOW ?? (local ? LOOPBACK : []),
+    trustedProxies: env.GATEHOUSE_TRUSTED_PROXIES,
+    tenantRate: env.GATEHOUSE_TENANT_RATE,
+    maxRequestBytes: env.GATEHOUSE_MAX_REQUEST_SIZE,
+    maxResponseBytes: env.GATEHOUSE_MAX_RESPONSE_SIZE,
+    idleTimeoutMs: env.GATEHOUSE_IDLE_TIMEOUT,
+    drainDelayMs: env.GATEHOUSE_DRAIN_DELAY,
+    drainTimeoutMs: env.GATEHOUSE_DRAIN_TIMEOUT,
+    maxConnections: env.GATEHOUSE_MAX_CONNECTIONS,
+    stdio: stdioSettings(env),
+    recheckIntervalMs: env.GATEHOUSE_RECHECK_INTERVAL,
+    logLevel: env.GATEHOUSE_LOG_LEVEL,
+  };
+}
+
+export function readConfig(environment: Environment): Config {
+  const settings = readSettings(environment);
+  return {
+    ...settings,
+    databaseUrl: required(settings.databaseUrl, 'DATABASE_URL'),
+    masterKey: required(settings.masterKey, 'GATEHOUSE_MASTER_KEY'),
+  };
+}
+
+export function required<T>(value: T | undefined, variable: string): T {
+  if (value !== undefined) return value;
+  throw new StartupError(`${variable} must be set. Only "gatehouse start" can do without it.`);
+}
+
+/** Likely misspellings. They only earn a warning, as Kubernetes sets such names by itself. */
+export function unknownVariables(environment: Environment): string[] {
+  // The command line's key may well be set in the shell that starts a server.
+  return Object.keys(environment).filter(
+    (name) =>
+      name.startsWith('GATEHOUSE_') && !(name in variables.shape) && name !== 'GATEHOUSE_API_KEY',
+  );
+}
+
+function addressOf(host: string, port: number): string {
+  if (host === '0.0.0.0' || host === '::') return `http://localhost:${port}`;
+  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+}

@@ -1,0 +1,132 @@
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import { Agent, buildConnector, type Dispatcher } from 'undici';
+import type { Cidr } from '#libs/platform/config';
+import { extend, type Signal } from '#libs/base/lean';
+import { addressRefusal } from './address.js';
+
+export interface Outbound {
+  readonly url: URL;
+  readonly method: 'GET' | 'POST' | 'DELETE';
+  readonly headers: Readonly<Record<string, string>>;
+  /** Headers that are sent to this origin only, wherever the request leads. */
+  readonly credentials: {
+    readonly origin: string;
+    readonly headers: Readonly<Record<string, string>>;
+  };
+  readonly body?: string;
+  /** Following a redirect sends the request again, so only a repeatable one may. */
+  readonly followRedirects: boolean;
+  readonly signal?: Signal;
+}
+
+export interface Inbound extends Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'> {
+  /** Where the answer came from, after redirects. */
+  readonly url: URL;
+}
+
+export class EgressRefused extends Error {
+  constructor(target: string, reason: string) {
+    super(`Gatehouse may not connect to ${target}: ${reason}`);
+  }
+}
+
+/** Judges a host that is written as an address, and so is never looked up. A name passes. */
+export function literalRefusal(host: string, allowed: readonly Cidr[]): EgressRefused | undefined {
+  const address = host.replace(/^\[(.*)\]$/, '$1');
+  const reason = isIP(address) ? addressRefusal(address, allowed) : undefined;
+  return reason ? new EgressRefused(address, reason) : undefined;
+}
+
+/** On every GET, so that a metrics port, which answers nothing else, can refuse what a tenant asks for. */
+export const VIA = '1.1 gatehouse';
+
+const MAX_REDIRECTS = 5;
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** The one way out to an address that a tenant supplied. */
+export class Egress {
+  private readonly agent: Agent;
+
+  constructor(allowed: readonly Cidr[]) {
+    const connect = buildConnector({
+      timeout: CONNECT_TIMEOUT_MS,
+      autoSelectFamily: true,
+      lookup: checkedLookup(allowed),
+    });
+    this.agent = new Agent({
+      // Streams stay open and tools run long, so callers set their own deadlines.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      connect(options, callback) {
+        const refusal = literalRefusal(options.hostname, allowed);
+        if (refusal) callback(refusal, null);
+        else connect(options, callback);
+      },
+    });
+  }
+
+  async request(outbound: Outbound): Promise<Inbound> {
+    const { method, body, credentials } = outbound;
+    const signal = outbound.signal as AbortSignal | undefined;
+    const own = method === 'GET' ? { ...outbound.headers, via: VIA } : outbound.headers;
+    for (let url = outbound.url, hops = 0; ; hops++) {
+      const { origin } = url;
+      if (!/^https?:$/.test(url.protocol))
+        throw new EgressRefused(url.protocol, 'only http and https are allowed');
+      const headers = origin === credentials.origin ? extend(credentials.headers, own) : own;
+      const path = url.pathname + url.search;
+      const response = await this.agent.request({ origin, path, method, headers, body, signal });
+
+      const next = outbound.followRedirects ? redirectTarget(response, url) : undefined;
+      if (!next)
+        return {
+          url,
+          statusCode: response.statusCode,
+          headers: response.headers,
+          body: response.body,
+        };
+      await response.body.dump();
+      if (hops === MAX_REDIRECTS)
+        throw new EgressRefused(origin, `it redirects more than ${MAX_REDIRECTS} times`);
+      if (url.protocol === 'https:' && next.protocol !== 'https:') {
+        throw new EgressRefused(next.origin, 'a redirect may not lead from https to http');
+      }
+      url = next;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.agent.destroy();
+  }
+}
+
+function redirectTarget(
+  { statusCode, headers }: Dispatcher.ResponseData,
+  from: URL,
+): URL | undefined {
+  if (![301, 302, 307, 308].includes(statusCode) || typeof headers.location !== 'string')
+    return undefined;
+  return URL.parse(headers.location, from.href) ?? undefined;
+}
+
+/** The socket connects to the very addresses that were checked, so DNS cannot change in between. */
+function checkedLookup(allowed: readonly Cidr[]): LookupFunction {
+  return (hostname, options, callback) => {
+    lookup(hostname, { ...options, all: true }, (error, found) => {
+      if (error) return callback(error, []);
+      const permitted = found.filter(({ address }) => !addressRefusal(address, allowed));
+      const [first] = permitted;
+      if (!first) {
+        callback(
+          new EgressRefused(hostname, addressRefusal(found[0]?.address ?? '', allowed) ?? ''),
+          [],
+        );
+      } else if (options.all) {
+        callback(null, permitted);
+      } else {
+        callback(null, first.address, first.family);
+      }
+    });
+  };
+}

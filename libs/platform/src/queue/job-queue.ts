@@ -1,0 +1,104 @@
+import { hash } from 'node:crypto';
+import { Queue } from 'bullmq';
+import type { Config } from '#libs/platform/config';
+import { occasionally, type Logger } from '#libs/platform/log';
+import { closedOrAbandoned } from './close.js';
+import { openBackend, type QueueBackend } from './options.js';
+
+/** One tenant, or a batch. `since` tells a job that goes on with a batch from the one that began it. */
+type Tenants =
+  | { readonly tenantId: string }
+  | { readonly tenantIds: readonly string[]; readonly since?: number };
+
+export const tenantsOf = (job: Tenants): readonly string[] =>
+  'tenantIds' in job ? job.tenantIds : [job.tenantId];
+
+/** Each kind of job has a queue of its own name. */
+export interface Jobs {
+  chain: Tenants;
+  checkpoint: Tenants;
+  tidy: { readonly tenantId: string };
+  verify: { readonly tenantId: string; readonly id: string };
+  report: { readonly tenantId: string; readonly id: string };
+  recheck: { readonly tenantId: string; readonly id: string };
+  notify: { readonly tenantId: string };
+  deliver: { readonly tenantId: string; readonly id: string };
+  push: { readonly tenantId: string; readonly id: string };
+  key: { readonly tenantId: string; readonly id: string };
+}
+export type JobName = keyof Jobs;
+
+export interface Depth {
+  readonly queue: JobName;
+  readonly state: string;
+  readonly count: number;
+}
+
+function subjectOf(data: Jobs[JobName]): string {
+  if ('tenantIds' in data) return hash('sha256', JSON.stringify(data));
+  return 'id' in data ? data.id : data.tenantId;
+}
+
+export class JobQueue {
+  private readonly backend: QueueBackend;
+  private readonly queues: Record<JobName, Queue>;
+  private readonly complain: (error: unknown) => void;
+  private readonly adding = new Set<string>();
+
+  constructor(config: Config, log: Logger) {
+    this.complain = occasionally(log, 'the job queue is unavailable');
+    this.backend = openBackend(config);
+    const open = (name: JobName): Queue =>
+      new Queue(name, this.backend.options).on('error', this.complain);
+    this.queues = {
+      chain: open('chain'),
+      checkpoint: open('checkpoint'),
+      tidy: open('tidy'),
+      verify: open('verify'),
+      report: open('report'),
+      recheck: open('recheck'),
+      notify: open('notify'),
+      deliver: open('deliver'),
+      push: open('push'),
+      key: open('key'),
+    };
+  }
+
+  /** Asks for a job unless the same one is under way. If the request is lost, a sweep repeats it. */
+  wake<Name extends JobName>(name: Name, data: Jobs[Name]): void {
+    const subject = subjectOf(data);
+    const key = `${name}/${subject}`;
+    // An outage makes `add` wait, and those waits must not pile up.
+    if (this.adding.has(key)) return;
+    this.adding.add(key);
+    // A killed worker's job keeps its id for a while, and a chain cannot wait that long.
+    const jobId =
+      name === 'chain' || name === 'checkpoint'
+        ? `${subject}-${Math.floor(Date.now() / 1000)}`
+        : subject;
+    void this.queues[name]
+      .add(name, data, { jobId })
+      .catch(this.complain)
+      .finally(() => this.adding.delete(key));
+  }
+
+  get names(): JobName[] {
+    return Object.keys(this.queues) as JobName[];
+  }
+
+  /** Like `add`, it waits while the backend is down. */
+  async depths(): Promise<Depth[]> {
+    const depths: Depth[] = [];
+    for (const queue of this.names) {
+      const counts = await this.queues[queue].getJobCounts('waiting', 'active');
+      for (const state of ['waiting', 'active'])
+        depths.push({ queue, state, count: counts[state] ?? 0 });
+    }
+    return depths;
+  }
+
+  async close(): Promise<void> {
+    const closing = Object.values(this.queues).map((queue) => queue.close());
+    await closedOrAbandoned(Promise.all(closing).finally(() => this.backend.close()));
+  }
+}

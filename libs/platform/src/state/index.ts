@@ -1,0 +1,23 @@
+import type { Logger } from '#libs/platform/log';
+import { MemoryState } from './memory-state.js';
+import type { SharedState } from './shared-state.js';
+
+export { MemoryState };
+export { isDemoted } from './failover.js';
+export { isLong } from './long-windows.js';
+export type { Peers } from './peers.js';
+export { RateLimiter } from './rate-limiter.js';
+export {
+  StateUnavailable,
+  type Exceeded,
+  type Redemption,
+  type SharedState,
+  type Window,
+} from './shared-state.js';
+export { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from './window-pruner.js';
+
+export async function openState(redisUrl: string | undefined, log: Logger): Promise<SharedState> {
+  if (!redisUrl) return new MemoryState();
+  const { RedisState } = await import('./redis-state.js');
+  return RedisState.connect(redisUrl, log);
+}

@@ -1,0 +1,126 @@
+import { Redis } from 'ioredis';
+import { StartupError } from '#libs/platform/config';
+import { Batcher, sharedProbe } from '#libs/database';
+import { describeError, occasionally, type Logger } from '#libs/platform/log';
+import { isDemoted } from './failover.js';
+import type { Peers } from './peers.js';
+import { RedisPeers } from './redis-peers.js';
+import { RECORD_KEY, TICKET_SCRIPTS } from './redis-tickets.js';
+import { giveBack, spendAll, WINDOW_SCRIPTS, type Full } from './redis-windows.js';
+import {
+  unavailable,
+  type Exceeded,
+  type Redemption,
+  type Reservation,
+  type SharedState,
+  type Ticket,
+  type Window,
+} from './shared-state.js';
+
+interface Spending<W extends Window = Window> {
+  readonly windows: readonly W[];
+  full?: Full;
+  at: number;
+}
+
+const exceededBy = <W extends Window>({ windows, full }: Spending<W>): Exceeded<W> | undefined =>
+  full ? { window: windows[full[0]] as W, retryAfterMs: full[1] } : undefined;
+
+const MAX_SPENDINGS = 500;
+const CHECK_RECORD_EVERY_MS = 1000;
+
+export class RedisState implements SharedState {
+  readonly isReachable = sharedProbe(() => this.redis.ping());
+
+  /** A loss counts from when it is noticed, so it is not left for the next token to find. */
+  private readonly watch = setInterval(() => {
+    this.redis.startRecord(RECORD_KEY).catch(() => undefined);
+  }, CHECK_RECORD_EVERY_MS).unref();
+
+  private readonly spendings = new Batcher<Spending, void>(async (batch) => {
+    const all = batch.map(({ windows }) => windows);
+    const [outcomes, at] = await spendAll(this.redis, all).catch(unavailable);
+    batch.forEach((spending, index) => {
+      spending.full = outcomes[index];
+      spending.at = at;
+    });
+  }, MAX_SPENDINGS);
+
+  private readonly peers: RedisPeers[] = [];
+
+  private constructor(
+    private readonly redis: Redis,
+    private readonly log: Logger,
+  ) {}
+
+  static async connect(url: string, log: Logger): Promise<RedisState> {
+    // While Redis is down, a command fails at once and is never replayed.
+    const redis = new Redis(url, {
+      keyPrefix: 'gatehouse:state:',
+      lazyConnect: true,
+      enableOfflineQueue: false,
+      maxRetriesPerRequest: 0,
+      autoResendUnfulfilledCommands: false,
+      commandTimeout: 2000,
+      socketTimeout: 5000,
+      reconnectOnError: isDemoted,
+      retryStrategy: () => 250,
+      scripts: { ...WINDOW_SCRIPTS, ...TICKET_SCRIPTS },
+    });
+    redis.on('error', occasionally(log, 'Redis is unavailable'));
+    try {
+      await redis.connect();
+      await redis.startRecord(RECORD_KEY);
+    } catch (error) {
+      redis.disconnect();
+      throw new StartupError(`Cannot connect to Redis at REDIS_URL: ${describeError(error)}`);
+    }
+    return new RedisState(redis, log);
+  }
+
+  async spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
+    const spending: Spending<W> = { windows, at: 0 };
+    await this.spendings.add(spending);
+    return exceededBy(spending);
+  }
+
+  async reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation> {
+    const spending: Spending<W> = { windows, at: 0 };
+    await this.spendings.add(spending);
+    return (
+      exceededBy(spending) ?? {
+        giveBack: () => giveBack(this.redis, windows, spending.at).catch(() => undefined),
+      }
+    );
+  }
+
+  async set(key: string, value: string, ttlMs: number): Promise<void> {
+    await this.redis.set(key, value, 'PX', ttlMs).catch(unavailable);
+  }
+
+  async renew(key: string, ttlMs: number): Promise<string | undefined> {
+    return (await this.redis.getex(key, 'PX', ttlMs).catch(unavailable)) ?? undefined;
+  }
+
+  async delete(key: string): Promise<boolean> {
+    return (await this.redis.del(key).catch(unavailable)) > 0;
+  }
+
+  redeem({ book, id, ttlMs, unusedBefore, capacity }: Ticket): Promise<Redemption> {
+    return this.redis
+      .redeem(RECORD_KEY, `tickets/${book}`, id, ttlMs, unusedBefore, capacity)
+      .catch(unavailable);
+  }
+
+  joinPeers(): Promise<Peers> {
+    const peers = new RedisPeers(this.redis, this.log);
+    this.peers.push(peers);
+    return peers.connect();
+  }
+
+  close(): void {
+    clearInterval(this.watch);
+    for (const peers of this.peers) peers.close();
+    this.redis.disconnect();
+  }
+}

@@ -1,0 +1,38 @@
+import { S3Client } from '@aws-sdk/client-s3';
+import type { Bucket } from '#libs/platform/config';
+
+/** The SDK retries an error of this name. */
+class TimeoutError extends Error {
+  override readonly name = 'TimeoutError';
+}
+
+export function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new TimeoutError(`no answer within ${ms} ms`)), ms);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+/** The endpoint, region, credentials and number of attempts come from the SDK's own variables. */
+export function s3Client({ pathStyle }: Bucket, timeoutMs: number): S3Client {
+  // Its notice about future versions is not for operators, and would break the log's JSON lines.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  const client = new S3Client({
+    forcePathStyle: pathStyle,
+    requestHandler: {
+      connectionTimeout: Math.min(timeoutMs, 5000),
+      requestTimeout: timeoutMs,
+      throwOnRequestTimeout: true,
+      // With the SDK's 50, slow downloads could leave no connection for checkpoints.
+      httpAgent: { maxSockets: Infinity },
+      httpsAgent: { maxSockets: Infinity },
+    },
+  });
+  // The SDK's timeout ends with the headers, and a body can stall too.
+  client.middlewareStack.add((next) => (request) => within(timeoutMs, next(request)), {
+    step: 'deserialize',
+    priority: 'high',
+  });
+  return client;
+}

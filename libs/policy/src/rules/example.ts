@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { isObject, type JsonObject } from '#libs/base/json';
+import { parsedText } from '#libs/base/units';
+import type { SubjectKind, ToolName } from './model.js';
+
+/** Unlike a zod record, it keeps every key. */
+const mapping = z.custom<JsonObject>(isObject, 'must be a mapping').meta({ type: 'object' });
+
+export function splitSubject(text: string): ToolName | undefined {
+  const [, server, name] = /^([\w-]+)\/(.+)$/s.exec(text) ?? [];
+  return server === undefined || name === undefined ? undefined : { server, name };
+}
+
+const named = (what: string): z.ZodType<ToolName, string> =>
+  parsedText(splitSubject, `must be server/${what}`);
+
+/** A call that is described and not made: a test, or a question for `explain`. */
+export const exampleSchema = z.strictObject({
+  roles: z.array(z.string().min(1), 'must be a list, such as [a, b]').max(100).optional(),
+  email: z.string().max(254).optional(),
+  claims: mapping.optional(),
+  tool: named('tool').optional(),
+  prompt: named('prompt').optional(),
+  resource: named('uri').optional(),
+  arguments: mapping.optional(),
+  after: z
+    .array(named('tool'), 'must be a list, such as [a, b]')
+    .max(100)
+    .optional()
+    .describe('Tools that the caller has just called with success'),
+  at: z.iso
+    .datetime({ offset: true, error: 'must be a time such as 2026-03-04T09:30:00Z' })
+    .optional()
+    .describe('What a condition sees as now'),
+});
+
+export type Example = z.output<typeof exampleSchema>;
+
+export const ONE_SUBJECT = 'must have exactly one of tool, prompt and resource';
+
+export function subjectIn(example: Example): (ToolName & { kind: SubjectKind }) | undefined {
+  const [subject, another] = (['tool', 'prompt', 'resource'] as const).flatMap((kind) =>
+    example[kind] ? [{ kind, ...example[kind] }] : [],
+  );
+  return another ? undefined : subject;
+}

@@ -1,0 +1,268 @@
+import { DEFAULT_THRESHOLDS } from '#libs/detectors';
+import { exactValue } from '#libs/base/json';
+import type { Rate } from '#libs/base/units';
+import { accessOnceVisible, type Access } from './access.js';
+import { demandOf } from './approval-terms.js';
+import { Budget } from './budget.js';
+import { Scope } from './condition.js';
+import { Flows } from './flows.js';
+import { objectionOf, restricting } from './matched.js';
+import {
+  isTool,
+  type Demand,
+  type Objection,
+  type PolicyCall,
+  type PolicyCaller,
+  type PolicyTool,
+  type SubjectKind,
+} from './model.js';
+import { withOverrides, type ToolLimit } from './overrides.js';
+import { Rule } from './rule.js';
+import {
+  policySchema,
+  type ApproveDocument,
+  type FlowDocument,
+  type PolicyDocument,
+  type RequireDocument,
+  type RuleDocument,
+} from './schema.js';
+import { warningsFor, type Inventory } from './warnings.js';
+
+export interface Denial {
+  readonly cause: 'no_allow' | 'denied' | 'condition_failed';
+  /** For `no_allow`, an `allow` whose condition failed. */
+  readonly rule?: string;
+  /** The limit on conditions that was passed, if that is why one failed. */
+  readonly limit?: string;
+}
+
+export type Permission =
+  | {
+      readonly allowed: true;
+      readonly rule: string | undefined;
+      /** What observe mode let pass. */ readonly observed?: readonly Denial[];
+    }
+  | ({ readonly allowed: false } & Denial);
+
+export interface Inspection {
+  readonly alertAt: number;
+  readonly blockAt: number;
+  readonly secrets: 'redact' | 'withhold';
+  /** Whether a score past `blockAt` is only recorded. */
+  observes(tool: PolicyTool): boolean;
+  /** Whether its results keep their secrets, other than stored credentials. */
+  isUnmasked(tool: PolicyTool): boolean;
+}
+
+interface RulesOfTool {
+  readonly allow: readonly Rule[];
+  readonly deny: readonly Rule[];
+  readonly require: readonly Rule<RequireDocument>[];
+  readonly approve: readonly Rule<ApproveDocument>[];
+  readonly limits: readonly ToolLimit[];
+}
+
+const LONGEST_SHORTLIST = 100;
+const DEFAULT_PER_CALLER: Rate = { limit: 600, windowMs: 60_000, text: '600/min' };
+const DEFAULT_PER_TOOL: Rate = { limit: 60, windowMs: 60_000, text: '60/min' };
+
+/** A compiled policy. It does no I/O, and the same call always gets the same answer. */
+export class Policy {
+  readonly perCaller: Rate;
+  readonly observes: boolean;
+  readonly inspection: Inspection;
+  readonly flows: Flows;
+  private readonly allow: readonly Rule[];
+  private readonly deny: readonly Rule[];
+  private readonly require: readonly Rule<RequireDocument>[];
+  private readonly approve: readonly Rule<ApproveDocument>[];
+  private readonly flowRules: readonly Rule<FlowDocument>[];
+  private readonly byTool = new WeakMap<PolicyTool, RulesOfTool>();
+
+  constructor(readonly document: PolicyDocument) {
+    const observes = (own: { mode?: string } | null | undefined): boolean =>
+      (own?.mode ?? document.mode) === 'observe';
+    // By name, so that reordering the rules does not even change which one is reported.
+    const compile = <Document extends RuleDocument & { mode?: string }>(
+      section: string,
+      rules: Document[] | null | undefined,
+    ): Rule<Document>[] =>
+      (rules ?? [])
+        .map((rule, index) => new Rule(rule, section, index, observes(rule)))
+        .sort((a, b) => (a.name < b.name ? -1 : 1));
+    this.allow = compile('allow', document.allow);
+    this.deny = compile('deny', document.deny);
+    this.require = compile('require', document.require);
+    this.approve = compile('approve', document.approve);
+    this.flowRules = compile('flows', document.flows);
+    this.flows = new Flows(this.flowRules, document.labels);
+    this.perCaller = document.limits?.perCaller ?? DEFAULT_PER_CALLER;
+    this.observes = observes(undefined);
+    const {
+      blockAt = DEFAULT_THRESHOLDS.blockAt,
+      alertAt = Math.min(DEFAULT_THRESHOLDS.alertAt, blockAt),
+      secrets = 'redact',
+    } = document.inspect ?? {};
+    this.inspection = {
+      alertAt,
+      blockAt,
+      secrets,
+      observes: (tool) =>
+        observes(document.inspect) ||
+        (document.inspect?.observe?.some((pattern) => pattern.matches(tool)) ?? false),
+      isUnmasked: (tool) =>
+        document.inspect?.unmasked?.some((pattern) => pattern.matches(tool)) ?? false,
+    };
+  }
+
+  static fromJson(json: string): Policy {
+    return new Policy(policySchema.parse(JSON.parse(json)));
+  }
+
+  /** Without arguments, as for a listing, it says whether some arguments might be allowed. */
+  permit(call: PolicyCall, budget = new Budget()): Permission {
+    const { allow, deny } = this.rulesOf(call.tool);
+    const scope = new Scope(call, budget);
+    let failed: Pick<Denial, 'rule' | 'limit'> | undefined;
+    const grant = allow.find((rule) => {
+      const match = rule.match(scope);
+      if (match === 'failed') failed ??= { rule: rule.name, limit: budget.limitPassed };
+      return match === 'yes' || match === 'depends';
+    });
+    if (!grant && !this.observes) return { allowed: false, cause: 'no_allow', ...failed };
+
+    const observed: Denial[] = grant ? [] : [{ cause: 'no_allow', ...failed }];
+    for (const rule of deny) {
+      const match = rule.match(scope);
+      if (match !== 'yes' && match !== 'failed') continue;
+      const denial: Denial =
+        match === 'yes'
+          ? { cause: 'denied', rule: rule.name }
+          : { cause: 'condition_failed', rule: rule.name, limit: budget.limitPassed };
+      if (!rule.observes) return { allowed: false, ...denial };
+      observed.push(denial);
+    }
+    return {
+      allowed: true,
+      rule: grant?.name,
+      observed: observed.length > 0 ? observed : undefined,
+    };
+  }
+
+  /** What the rules make of all calls of a tool by someone with this role alone. */
+  accessOf(role: string, tool: PolicyTool): Access {
+    const caller = { id: '', name: '', email: '', roles: [role], claims: {} };
+    const call: PolicyCall = { caller, tool, now: new Date(0), generic: true };
+    const permission = this.permit(call);
+    if (!permission.allowed)
+      return { verdict: 'denied', rules: permission.rule === undefined ? [] : [permission.rule] };
+    const sections = { ...this.rulesOf(tool), flows: this.flowRules };
+    return accessOnceVisible(new Scope(call, new Budget()), sections, this.observes);
+  }
+
+  /** The roles that its rules select by, with repeats. */
+  namedRoles(): string[] {
+    return [this.allow, this.deny, this.require, this.approve, this.flowRules]
+      .flat()
+      .flatMap(({ document }) => document.roles ?? []);
+  }
+
+  /** Every `allow` rule that matches, by its place in the document. */
+  grantsOf(call: PolicyCall): number[] {
+    const scope = new Scope(call, new Budget());
+    return this.rulesOf(call.tool)
+      .allow.filter((rule) => rule.match(scope) === 'yes')
+      .map(({ index }) => index)
+      .sort((a, b) => a - b);
+  }
+
+  /** The `require` rules that the arguments break. */
+  checkArguments(call: PolicyCall): Objection[] {
+    const scope = new Scope(call, new Budget());
+    const rules = restricting(this.rulesOf(call.tool).require, [scope]);
+    if (rules.length === 0) return [];
+    const { gaps, argumentsText = '{}' } = call;
+    const args = call.argumentsValue ?? exactValue(argumentsText);
+    const budget = Budget.forParsing();
+    return rules.flatMap((matched) => {
+      const { document } = matched.rule;
+      const reason = budget.attempt(
+        () =>
+          gaps?.arguments === undefined
+            ? document.arguments.check(args)
+            : document.arguments.checkWithGaps(gaps),
+        argumentsText.length > document.arguments.quickUpTo,
+        'the arguments are too large or too intricate to check',
+      );
+      return reason === undefined ? [] : [objectionOf(matched, reason)];
+    });
+  }
+
+  /** The `approve` rules that select the call. */
+  demandsOn(call: PolicyCall): Demand[] {
+    const scope = new Scope(call, new Budget());
+    return restricting(this.rulesOf(call.tool).approve, [scope]).map(demandOf);
+  }
+
+  /** Whether an `approve` rule has this name. */
+  approves(name: string | null): boolean {
+    return this.approve.some((rule) => rule.name === name);
+  }
+
+  /** Whether anything of this kind on the server could be allowed, and so is worth asking it about. */
+  reaches(caller: PolicyCaller, server: string, kind: SubjectKind): boolean {
+    return this.observes || this.allow.some((rule) => rule.reaches(caller, server, kind));
+  }
+
+  /** The rule that denies by name alone, which tells nothing of whether the tool exists. */
+  denialByName(call: PolicyCall): string | undefined {
+    const scope = new Scope(call, new Budget());
+    return this.rulesOf(call.tool).deny.find(
+      (rule) =>
+        !rule.observes &&
+        !rule.document.annotations &&
+        ['yes', 'failed'].includes(rule.match(scope)),
+    )?.name;
+  }
+
+  limitsOf(tool: PolicyTool): readonly ToolLimit[] {
+    return this.rulesOf(tool).limits;
+  }
+
+  warnings(inventory: Inventory): string[] {
+    const { allow, deny, require, approve, flowRules: flows } = this;
+    return warningsFor(this.document, { allow, deny, require, approve, flows }, inventory);
+  }
+
+  private rulesOf(tool: PolicyTool): RulesOfTool {
+    let rules = this.byTool.get(tool);
+    if (!rules) {
+      const selecting = <Some extends Rule>(all: readonly Some[]): readonly Some[] => {
+        const some = all.filter((rule) => rule.selectsName(tool));
+        // A long list is not kept for each of many tools: `match` tests the name again anyway.
+        return some.length > LONGEST_SHORTLIST ? all : some;
+      };
+      rules = {
+        allow: selecting(this.allow),
+        deny: selecting(this.deny),
+        require: selecting(this.require),
+        approve: selecting(this.approve),
+        limits: withOverrides(this.findLimits(tool), this.document.limits?.overrides, tool),
+      };
+      this.byTool.set(tool, rules);
+    }
+    return rules;
+  }
+
+  /** Entries for a tool replace `perTool`. Of those with one window, the lowest covers the rest. */
+  private findLimits(tool: PolicyTool): ToolLimit[] {
+    const { tools, perTool = DEFAULT_PER_TOOL } = this.document.limits ?? {};
+    const byWindow = new Map<number, ToolLimit>();
+    for (const { pattern, rate } of isTool(tool) ? (tools ?? []) : []) {
+      const lowest = byWindow.get(rate.windowMs)?.rate.limit ?? Infinity;
+      if (rate.limit < lowest && pattern.matches(tool))
+        byWindow.set(rate.windowMs, { rule: `limits.tools.${pattern.text}`, rate });
+    }
+    return byWindow.size > 0 ? [...byWindow.values()] : [{ rule: 'limits.perTool', rate: perTool }];
+  }
+}

@@ -1,0 +1,193 @@
+import { LRUCache } from 'lru-cache';
+import { recordEvent } from '#libs/audit';
+import type { Config } from '#libs/platform/config';
+import type { Database } from '#libs/database';
+import { Egress } from '#libs/platform/egress';
+import { KnownSecrets } from '#libs/detectors';
+import { addressesOf, Logins, type Site } from '#libs/auth/logins';
+import type { ProtectedServer } from './auth.js';
+import { NotLinked, TokenUnavailable } from './faults.js';
+import type { Removed } from './links.js';
+import { isCompanys, subjectFor, type Holder } from './subject.js';
+import { TokenService } from './token-service.js';
+import { TokenStore, type Need } from './token-store.js';
+import { isUsable, placeOf, type Place, type Tokens } from './tokens.js';
+
+export interface Held extends Omit<Tokens, 'refreshToken'> {
+  readonly accountId?: string;
+  readonly secrets: KnownSecrets;
+}
+
+/** Gives a token for a server: another than `rejected`, if that is named. */
+export type TokenSource = (rejected?: string) => Promise<Held>;
+
+export interface VersionedSite extends Site {
+  readonly version: number;
+}
+
+/** Who Gatehouse says it is when it asks a server for its tools. No caller has this id. */
+const GATEHOUSE: Holder = { caller: { id: 'gatehouse', name: 'Gatehouse', email: '', roles: [] } };
+/** The second is GitHub's word for the first. Other errors speak of the client, and end nobody's link. */
+const GRANT_ENDED = ['invalid_grant', 'bad_refresh_token'];
+const REPEAT_FAILURE_MS = 60_000;
+
+function held({ accessToken, refreshToken, renewAt }: Tokens, accountId?: string): Held {
+  const secrets = new KnownSecrets([accessToken, refreshToken ?? '']);
+  return { accessToken, renewAt, accountId, secrets };
+}
+
+/** Gets the tokens that servers are called with. Its methods throw `NotLinked` or `TokenUnavailable`. */
+export class Accounts {
+  readonly egress: Egress;
+  private readonly logins: Logins;
+  private readonly store: TokenStore;
+  private readonly known = new LRUCache<string, { version: number; token: Held }>({
+    max: 20_000,
+    maxSize: 4 * 2 ** 20,
+    sizeCalculation: ({ token }) => token.accessToken.length,
+  });
+  private readonly underWay = new Map<string, Promise<Held>>();
+  private readonly recorded = new LRUCache<string, true>({ max: 10_000, ttl: REPEAT_FAILURE_MS });
+
+  constructor(
+    database: Database,
+    private readonly config: Config,
+  ) {
+    this.egress = new Egress(config.egressAllow);
+    this.logins = new Logins(database, this.egress);
+    this.store = new TokenStore(database, config);
+  }
+
+  /** From memory while the tenant is unchanged: linking and unlinking raise its version. */
+  async tokenFor(
+    site: VersionedSite,
+    server: ProtectedServer,
+    holder: Holder,
+    rejected?: string,
+  ): Promise<Held> {
+    const { binding, settings } = server.auth;
+    const holderId = settings.type === 'client_credentials' ? server.id : holder.caller.id;
+    const place = { serverId: server.id, binding, holderId };
+    const known = this.known.get(placeOf(place));
+    if (known && known.version >= site.version && isUsable(known.token, rejected))
+      return known.token;
+
+    const key = `${placeOf(place)}/${site.version}/${rejected ?? ''}`;
+    const loading =
+      this.underWay.get(key) ??
+      this.load(site, server, holder, place, rejected).finally(() => this.underWay.delete(key));
+    this.underWay.set(key, loading);
+    return loading;
+  }
+
+  /** Tokens of Gatehouse's own, for one survey. They are not stored, so they prove the settings. */
+  ownTokens(site: Site, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
+    const service = new TokenService(auth, this.egress);
+    const { issuer } = addressesOf(this.config, site.slug);
+    let last: Held | undefined;
+    return async (rejected) => {
+      if (last && isUsable(last, rejected)) return last;
+      const tokens =
+        auth.settings.type === 'token_exchange' && !isCompanys(site, auth)
+          ? await service.exchange(await subjectFor(this.logins, site, issuer, auth, GATEHOUSE))
+          : await service.clientCredentials();
+      return (last = held(tokens));
+    };
+  }
+
+  /** Best effort, and so it never rejects. A failure is in the chain. */
+  async revoke(removed: readonly Omit<Removed, 'wasLinked'>[]): Promise<void> {
+    for (const { tenantId, server, holderId, tokens } of removed)
+      if (tokens)
+        await new TokenService(server.auth, this.egress)
+          .revoke(tokens)
+          .catch((error: Error) => this.noteFailure(tenantId, server, holderId, 'revoke', error));
+  }
+
+  /** Never rejects. The same failure is recorded once a minute at most. */
+  async noteFailure(
+    tenantId: string,
+    server: ProtectedServer,
+    holderId: string,
+    during: 'link' | 'renew' | 'revoke',
+    { message: cause }: Error,
+  ): Promise<void> {
+    const key = [server.id, holderId, during, cause].join('/');
+    if (this.recorded.has(key)) return;
+    this.recorded.set(key, true);
+    await this.store
+      .within(tenantId, (tx) =>
+        recordEvent(tx, tx.keyring, {
+          type: 'account.failed',
+          actor: holderId === server.id ? null : holderId,
+          outcome: 'failure',
+          detail: { server: server.name, during, cause },
+        }),
+      )
+      .catch(() => this.recorded.delete(key));
+  }
+
+  close(): Promise<void> {
+    return this.egress.close();
+  }
+
+  private async load(
+    site: VersionedSite,
+    server: ProtectedServer,
+    holder: Holder,
+    place: Place,
+    rejected: string | undefined,
+  ): Promise<Held> {
+    const { id: tenantId, version } = site;
+    const { holderId } = place;
+    try {
+      const kept = await this.store.obtain({
+        tenantId,
+        place,
+        rejected,
+        server: server.name,
+        linked: server.auth.settings.type === 'personal',
+        prepare: (last) => this.prepare(site, server, holder, last),
+        discard: (tokens) => this.revoke([{ tenantId, server, holderId, tokens }]),
+      });
+      const token = held(kept, kept.accountId);
+      this.known.set(placeOf(place), { version, token });
+      return token;
+    } catch (error) {
+      this.known.delete(placeOf(place));
+      if (error instanceof TokenUnavailable)
+        await this.noteFailure(tenantId, server, holderId, 'renew', error);
+      throw error;
+    }
+  }
+
+  private async prepare(
+    site: Site,
+    { auth }: ProtectedServer,
+    holder: Holder,
+    last: Tokens | undefined,
+  ): ReturnType<Need['prepare']> {
+    const service = new TokenService(auth, this.egress);
+    switch (auth.settings.type) {
+      case 'personal':
+        return () => refreshed(service, last);
+      case 'client_credentials':
+        return () => service.clientCredentials();
+      case 'token_exchange': {
+        const { issuer } = addressesOf(this.config, site.slug);
+        const subject = await subjectFor(this.logins, site, issuer, auth, holder);
+        return () => service.exchange(subject);
+      }
+    }
+  }
+}
+
+async function refreshed(service: TokenService, last: Tokens | undefined): Promise<Tokens> {
+  if (!last?.refreshToken)
+    throw new NotLinked('the linked account has expired, as its provider gave no refresh token');
+  return service.refresh(last.refreshToken).catch((error: unknown) => {
+    throw error instanceof TokenUnavailable && GRANT_ENDED.includes(error.code ?? '')
+      ? new NotLinked(`the linked account has expired, as ${error.message}`)
+      : error;
+  });
+}

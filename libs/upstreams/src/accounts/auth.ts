@@ -1,0 +1,59 @@
+import { isLoopback } from '#libs/platform/config';
+
+export const AUTH_TYPES = ['client_credentials', 'personal', 'token_exchange'] as const;
+
+/** What an admin asks for. Whatever is left out is discovered. */
+export interface AuthSettings {
+  readonly type: (typeof AUTH_TYPES)[number];
+  readonly issuer?: string;
+  readonly authorizationEndpoint?: string;
+  readonly tokenEndpoint?: string;
+  readonly revocationEndpoint?: string;
+  readonly clientId?: string;
+  readonly clientSecret?: string;
+  readonly clientAuthentication?: 'basic' | 'post';
+  readonly scopes?: readonly string[];
+  /** Null sends none. */
+  readonly resource?: string | null;
+  readonly audience?: string;
+  readonly parameters?: Readonly<Record<string, string>>;
+}
+
+export interface Provider {
+  readonly issuer: string;
+  readonly authorizationEndpoint?: string;
+  readonly tokenEndpoint: string;
+  readonly revocationEndpoint?: string;
+  /** It names itself in every authorization response (RFC 9207). */
+  readonly sendsIssuer: boolean;
+}
+
+export interface OauthClient {
+  readonly id: string;
+  readonly secret?: string;
+  readonly authentication: 'basic' | 'post';
+}
+
+/** How Gatehouse gets tokens for a server. It is stored in the server's encrypted target. */
+export interface UpstreamAuth {
+  /** Tokens are kept under it. It is new whenever the old ones must not be used any more. */
+  readonly binding: string;
+  readonly settings: Omit<AuthSettings, 'clientSecret'>;
+  readonly provider: Provider;
+  readonly client: OauthClient;
+  readonly scopes: readonly string[];
+  readonly resource?: string;
+}
+
+export interface ProtectedServer {
+  readonly id: string;
+  readonly name: string;
+  readonly auth: UpstreamAuth;
+}
+
+/** Codes, secrets and tokens cross no network in the clear. */
+export function isSafeEndpoint(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || url.username || url.password || url.hash) return false;
+  return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url.hostname));
+}

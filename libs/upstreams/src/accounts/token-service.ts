@@ -1,0 +1,195 @@
+import * as client from 'openid-client';
+import { fetchThrough, type Egress } from '#libs/platform/egress';
+import { clip, isObject } from '#libs/base/json';
+import { describeError } from '#libs/platform/log';
+import { LoginRefused } from '#libs/auth/logins';
+import type { UpstreamAuth } from './auth.js';
+import { TokenUnavailable } from './faults.js';
+import { ACCOUNT_LIMITS } from './limits.js';
+import type { Tokens } from './tokens.js';
+
+export interface Subject {
+  readonly token: string;
+  readonly type: 'access_token' | 'jwt';
+}
+
+export interface Attempt {
+  readonly state: string;
+  readonly verifier: string;
+}
+
+const TOKEN_TYPE = 'urn:ietf:params:oauth:token-type:';
+const LONGEST_MARGIN_MS = 30_000;
+
+/** Gatehouse as a client of one server's authorization server. Its methods throw `TokenUnavailable`. */
+export class TokenService {
+  private readonly configuration: client.Configuration;
+
+  constructor(
+    private readonly auth: UpstreamAuth,
+    egress: Egress,
+  ) {
+    const { provider } = auth;
+    const { id, secret, authentication } = auth.client;
+    const withSecret =
+      authentication === 'post' ? client.ClientSecretPost : client.ClientSecretBasic;
+    this.configuration = new client.Configuration(
+      {
+        issuer: provider.issuer,
+        authorization_endpoint: provider.authorizationEndpoint,
+        token_endpoint: provider.tokenEndpoint,
+        revocation_endpoint: provider.revocationEndpoint,
+      },
+      id,
+      undefined,
+      secret ? withSecret(secret) : client.None(),
+    );
+    const fetch = fetchThrough(egress, ACCOUNT_LIMITS.fetch);
+    this.configuration[client.customFetch] = (url, options) =>
+      fetch(url, options).then(normalized, (error: unknown) => {
+        throw new TokenUnavailable(`its provider cannot be reached (${describeError(error)})`);
+      });
+    // Each endpoint was found to be https or loopback when it was stored.
+    client.allowInsecureRequests(this.configuration);
+  }
+
+  async begin(redirectUri: string): Promise<{ url: string; attempt: Attempt }> {
+    const attempt = { state: client.randomState(), verifier: client.randomPKCECodeVerifier() };
+    const url = client.buildAuthorizationUrl(this.configuration, {
+      // OpenID Connect ignores a request for offline access without it.
+      ...(this.auth.scopes.includes('offline_access') && { prompt: 'consent' }),
+      ...this.auth.settings.parameters,
+      ...this.wanted,
+      response_type: 'code',
+      redirect_uri: redirectUri,
+      state: attempt.state,
+      code_challenge: await client.calculatePKCECodeChallenge(attempt.verifier),
+      code_challenge_method: 'S256',
+    });
+    return { url: url.href, attempt };
+  }
+
+  /** Throws `LoginRefused` for an answer that is not this provider's, or that is a refusal. */
+  async finish(callback: URL, { state, verifier }: Attempt): Promise<Tokens> {
+    const { issuer, sendsIssuer } = this.auth.provider;
+    const [named, error] = [callback.searchParams.get('iss'), callback.searchParams.get('error')];
+    if (named === null ? sendsIssuer : named !== issuer)
+      throw new LoginRefused(
+        'login_answer_invalid',
+        "The answer is not from the server's provider.",
+        {
+          claim: 'iss',
+          expected: [issuer],
+          received: clip(named ?? '', 500),
+        },
+      );
+    if (error !== null)
+      throw new LoginRefused('login_denied_by_provider', `The provider refused: ${codeOf(error)}.`);
+    const checks = { expectedState: state, pkceCodeVerifier: verifier };
+    return tokensIn(
+      client.authorizationCodeGrant(this.configuration, callback, checks, this.resource),
+    );
+  }
+
+  async refresh(refreshToken: string): Promise<Tokens> {
+    const tokens = await tokensIn(
+      client.refreshTokenGrant(this.configuration, refreshToken, this.resource),
+    );
+    return { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken };
+  }
+
+  clientCredentials(): Promise<Tokens> {
+    return this.grant('client_credentials', {});
+  }
+
+  async exchange({ token, type }: Subject): Promise<Tokens> {
+    const tokens = await this.grant('urn:ietf:params:oauth:grant-type:token-exchange', {
+      subject_token: token,
+      subject_token_type: TOKEN_TYPE + type,
+      requested_token_type: `${TOKEN_TYPE}access_token`,
+    });
+    if (tokens.accessToken === token)
+      throw new TokenUnavailable('its provider gave back the very token that it was to exchange');
+    return tokens;
+  }
+
+  /** Does nothing at a provider that has no endpoint for it. */
+  async revoke({ accessToken, refreshToken }: Tokens): Promise<void> {
+    if (!this.auth.provider.revocationEndpoint) return;
+    const revoke = (token: string, hint: string): Promise<void> =>
+      client.tokenRevocation(this.configuration, token, { token_type_hint: hint }).catch(explain);
+    if (!refreshToken) return revoke(accessToken, 'access_token');
+    await revoke(refreshToken, 'refresh_token');
+    // Many providers cannot revoke these, and the grant has ended anyway.
+    await revoke(accessToken, 'access_token').catch(() => undefined);
+  }
+
+  private get resource(): Record<string, string> {
+    return this.auth.resource ? { resource: this.auth.resource } : {};
+  }
+
+  private get wanted(): Record<string, string> {
+    const { scopes, settings } = this.auth;
+    return {
+      ...this.resource,
+      ...(scopes.length > 0 && { scope: scopes.join(' ') }),
+      ...(settings.audience && { audience: settings.audience }),
+    };
+  }
+
+  /** A grant that Gatehouse can repeat by itself needs no refresh token. */
+  private async grant(type: string, parameters: Record<string, string>): Promise<Tokens> {
+    const { accessToken, renewAt = Date.now() + ACCOUNT_LIMITS.assumedLifetimeMs } = await tokensIn(
+      client.genericGrantRequest(this.configuration, type, {
+        ...this.auth.settings.parameters,
+        ...this.wanted,
+        ...parameters,
+      }),
+    );
+    return { accessToken, renewAt };
+  }
+}
+
+/** Some providers send errors with HTTP 200. An ID token is of no use here, so it cannot be a reason to fail. */
+async function normalized(response: Response): Promise<Response> {
+  if (response.status >= 500 || response.status === 429)
+    throw new TokenUnavailable(`its provider answered HTTP ${response.status}`);
+  const body: unknown = await response
+    .clone()
+    .json()
+    .catch(() => undefined);
+  if (!isObject(body)) return response;
+  if (typeof body.error === 'string') return Response.json({ error: body.error }, { status: 400 });
+  return response.status === 200 ? Response.json({ ...body, id_token: undefined }) : response;
+}
+
+async function tokensIn(asked: Promise<client.TokenEndpointResponse>): Promise<Tokens> {
+  const answer = await asked.catch(explain);
+  const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds } = answer;
+  const longest = Math.max(accessToken.length, refreshToken?.length ?? 0);
+  if (answer.token_type !== 'bearer' || !/^[\x21-\x7e]+$/.test(accessToken))
+    throw new TokenUnavailable('its provider gave no bearer token');
+  if (longest > ACCOUNT_LIMITS.tokenLength)
+    throw new TokenUnavailable(
+      `its provider gave a token of more than ${ACCOUNT_LIMITS.tokenLength} characters`,
+    );
+  const renewAt = seconds
+    ? Date.now() + seconds * 1000 - Math.min(seconds * 100, LONGEST_MARGIN_MS)
+    : undefined;
+  return { accessToken, refreshToken, renewAt };
+}
+
+/** Anything longer or odder might be an echo of a secret. */
+const codeOf = (error: string): string =>
+  /^[a-z_]{1,40}$/.test(error) ? error : 'an unknown error';
+
+function explain(error: unknown): never {
+  if (error instanceof TokenUnavailable) throw error;
+  if (error instanceof Error && error.cause instanceof TokenUnavailable) throw error.cause;
+  if (error instanceof client.ResponseBodyError)
+    throw new TokenUnavailable(`its provider answered ${codeOf(error.error)}`, error.error);
+  if (error instanceof client.WWWAuthenticateChallengeError)
+    throw new TokenUnavailable("its provider does not accept Gatehouse's client id and secret");
+  const code = error instanceof client.ClientError ? ` (${error.code})` : '';
+  throw new TokenUnavailable(`its provider's answer is not valid${code}`);
+}

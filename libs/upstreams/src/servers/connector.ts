@@ -1,0 +1,147 @@
+import { LRUCache } from 'lru-cache';
+import type { TokenSource } from '#libs/upstreams/accounts';
+import { LIMITS, type Config } from '#libs/platform/config';
+import { Egress } from '#libs/platform/egress';
+import { Claim, Shares } from '#libs/platform/inbound';
+import type { KnownSecrets } from '#libs/detectors';
+import {
+  HttpSseTransport,
+  HttpTransport,
+  readFromServer,
+  ServerConnection,
+  StdioTransport,
+  type ConnectionOptions,
+  type Dialect,
+  type HttpTarget,
+  type OpenTransport,
+  type Reader,
+} from '#libs/mcp';
+import { Sandbox, type Command } from '#libs/mcp/sandbox';
+import { describeSize } from '#libs/base/units';
+import { Backoff } from './backoff.js';
+import { Bearer } from './bearer.js';
+import { Seats } from './seats.js';
+import { secretsOf } from './secrets.js';
+import { logTo, readStderr } from './stderr.js';
+import { isCommand, type Target } from './target.js';
+
+export interface Connecting extends Omit<
+  ConnectionOptions,
+  'open' | 'read' | 'admit' | 'handshakeTimeoutMs'
+> {
+  readonly tenantId: string;
+  /** Names the server and the caller, whose processes share a back-off. */
+  readonly owner?: string;
+  readonly handshakeTimeoutMs?: number;
+  readonly tokens?: TokenSource;
+  readonly stderr?: (line: string) => void;
+  /** With it, an echoed credential becomes a placeholder of the caller. */
+  readonly placeholderKey?: () => string;
+}
+
+type TenantReader = (
+  tenantId: string,
+  text: string,
+  secrets: readonly KnownSecrets[],
+  placeholderKey?: string,
+) => ReturnType<Reader>;
+
+const HTTP_HANDSHAKE_MS = 10_000;
+/** A package runner may first have to download the server. */
+const STDIO_HANDSHAKE_MS = 50_000;
+
+/** Makes every connection to a tenant's server, within the operator's limits. */
+export class Connector {
+  readonly sandbox: Sandbox;
+  private readonly egress: Egress;
+  private readonly connections = new Seats(LIMITS.connectionsPerTenant, 'connections');
+  private readonly processes: Seats;
+  private readonly reading: Shares;
+  private readonly backoffs = new LRUCache<string, Backoff>({
+    max: 10_000,
+    memoMethod: () => new Backoff(),
+  });
+
+  constructor(
+    private readonly config: Config,
+    private readonly read: TenantReader = (_tenantId, ...message) => readFromServer(...message),
+  ) {
+    this.egress = new Egress(config.egressAllow);
+    this.sandbox = new Sandbox(config);
+    this.processes = new Seats(config.stdio.maxProcesses, 'processes');
+    const bytes = Math.max(LIMITS.answerBytesAtOnce, 4 * config.maxResponseBytes);
+    this.reading = new Shares(
+      bytes,
+      `the limit of ${describeSize(bytes)} of large answers being read at once`,
+    );
+  }
+
+  get openConnections(): number {
+    return this.connections.taken + this.processes.taken;
+  }
+
+  connect(target: Target, connecting: Connecting): ServerConnection {
+    return isCommand(target)
+      ? this.connectToCommand(target, connecting)
+      : this.connectToUrl(target, connecting);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.egress.close(), this.sandbox.close()]);
+  }
+
+  private connectToUrl(target: HttpTarget, connecting: Connecting): ServerConnection {
+    const secrets = secretsOf(target);
+    const bearer = connecting.tokens && new Bearer(connecting.tokens, secrets);
+    const authorized = { ...target, bearer: bearer?.token };
+    const room = {
+      maxBytes: this.config.maxResponseBytes,
+      claim: () => new Claim(this.reading, connecting.tenantId),
+    };
+    const open = (dialect: Dialect): OpenTransport => {
+      const Transport = dialect === 'http+sse' ? HttpSseTransport : HttpTransport;
+      return (events) => new Transport(this.egress, authorized, room, events);
+    };
+    const connection: ServerConnection = new ServerConnection({
+      ...connecting,
+      handshakeTimeoutMs: connecting.handshakeTimeoutMs ?? HTTP_HANDSHAKE_MS,
+      read: (text) =>
+        this.read(
+          connecting.tenantId,
+          text,
+          bearer?.secrets ?? [secrets],
+          connecting.placeholderKey?.(),
+        ),
+      open,
+      admit: () => this.connections.take(connecting.tenantId, connection),
+    });
+    return connection;
+  }
+
+  private connectToCommand(command: Command, connecting: Connecting): ServerConnection {
+    const { tenantId, owner, report, stderr = () => undefined } = connecting;
+    const secrets = secretsOf(command);
+    const backoff = owner ? this.backoffs.memo(owner) : new Backoff();
+    const open: OpenTransport = (events) => {
+      const launched = this.sandbox.launch(command).then((process) => {
+        void readStderr(process.stderr, secrets, stderr);
+        return process;
+      });
+      const log = logTo(stderr, secrets);
+      return new StdioTransport(launched, this.config.maxResponseBytes, events, log);
+    };
+    const connection: ServerConnection = new ServerConnection({
+      ...connecting,
+      dialects: connecting.dialects.filter((dialect) => dialect !== 'http+sse'),
+      handshakeTimeoutMs: connecting.handshakeTimeoutMs ?? STDIO_HANDSHAKE_MS,
+      read: (text) => this.read(tenantId, text, [secrets], connecting.placeholderKey?.()),
+      open: () => open,
+      admit: () => backoff.wait().then(() => this.processes.take(tenantId, connection)),
+      report(failure) {
+        backoff.note(failure !== undefined);
+        report?.(failure);
+      },
+    });
+    return connection;
+  }
+}

@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { inspectDefinition, type Finding } from '#libs/detectors';
+import { RawObject } from '#libs/base/json';
+import type { ToolDefinition } from '#libs/mcp';
+import { compileSchema } from '#libs/policy/schemas';
+import type { StoredProfile } from './survey.js';
+
+/** Why an admin should read this definition before it is used. None means no reason. */
+export function reviewTool({ text }: ToolDefinition): Finding[] {
+  const compiled = compileSchema(JSON.parse(RawObject.of(text).get('inputSchema') ?? '{}'));
+  const unchecked =
+    'fault' in compiled
+      ? [
+          {
+            detector: 'invalid_schema',
+            score: 0,
+            where: `inputSchema (${compiled.fault})`,
+            through: [],
+          },
+        ]
+      : [];
+  return [...inspectDefinition(text), ...unchecked];
+}
+
+/** Instructions are pinned as tools are: at first if they look harmless, and later only by an admin. */
+export function reviewProfile(offered: StoredProfile, accepted?: StoredProfile): StoredProfile {
+  const { instructions: text, serverInfo } = offered;
+  const profile = {
+    ...offered,
+    serverInfo:
+      inspectDefinition(JSON.stringify({ serverInfo })).length > 0 ? undefined : serverInfo,
+  };
+  if (!text || text === accepted?.instructions) return profile;
+
+  const findings = inspectDefinition(JSON.stringify({ instructions: text }));
+  if (!accepted && findings.length === 0) return profile;
+  const digest = createHash('sha256')
+    .update(`instructions/${JSON.stringify(text)}`)
+    .digest('hex');
+  const noticedAt =
+    accepted?.waiting?.digest === digest ? accepted.waiting.noticedAt : new Date().toISOString();
+  return {
+    ...profile,
+    instructions: accepted?.instructions,
+    waiting: { text, digest, findings, noticedAt },
+  };
+}

@@ -1,0 +1,53 @@
+import { REDACTED, redactText, type KnownSecrets } from '#libs/detectors';
+import { clip } from '#libs/base/json';
+import { readLines } from '#libs/mcp';
+
+const LONGEST_LINE = 65_536;
+const KEPT_OF_A_LINE = 2000;
+
+/** Colours would hide where a secret begins. */
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\u001b\[[\d;]*m/g;
+
+/** Takes the lines of one of a process's outputs, and passes each on without secrets. */
+export function logTo(
+  take: (line: string) => void,
+  secrets: KnownSecrets,
+): (line: string | undefined) => void {
+  let inPrivateKey = false;
+  return (written) => {
+    if (written === undefined || written.length > LONGEST_LINE)
+      return take('[a line past the size limit was left out]');
+    const line = written.replace(COLOUR, '').trimEnd();
+    if (!line) return;
+    if (inPrivateKey) inPrivateKey = !line.includes('-----END');
+    else take(printable(clip(redactText(secrets.fromText(line)), KEPT_OF_A_LINE)) || REDACTED);
+    if (
+      line.includes('PRIVATE KEY') &&
+      line.lastIndexOf('-----BEGIN') > line.lastIndexOf('-----END')
+    )
+      inPrivateKey = true;
+  };
+}
+
+/** Reads to the end, so that the process never blocks on it. */
+export async function readStderr(
+  stream: AsyncIterable<Buffer>,
+  secrets: KnownSecrets,
+  take: (line: string) => void,
+): Promise<void> {
+  const log = logTo(take, secrets);
+  try {
+    for await (const line of readLines(stream, LONGEST_LINE)) log(line);
+  } catch {
+    // The process is gone.
+  }
+}
+
+/** Terminal escapes must not reach a terminal, and PostgreSQL takes no NUL. */
+function printable(text: string): string {
+  return text.replace(
+    /(?!\t)[\p{Cc}\p{Cs}]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
