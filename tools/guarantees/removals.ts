@@ -26,7 +26,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'No record, no call',
     mechanism: 'the commit is awaited',
-    file: 'apps/proxy/src/steps/record.ts',
+    file: 'apps/proxy/src/recording/commit.ts',
     change: ['await services.audit.commit(tenant.keyring, event, version)', 'services.audit.commitSoon(tenant.keyring, event)'],
     test: ['services', 'test/services/outages', 'in postgres forwards nothing after PostgreSQL is shut down'],
   },
@@ -75,7 +75,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Nothing changes silently',
     mechanism: 'a masked result says so',
-    file: 'apps/proxy/src/guards/screen.ts',
+    file: 'apps/proxy/src/masking/screen.ts',
     change: ['count > 0 ? withNotice', 'false ? withNotice'],
     test: ['embedded', 'test/e2e/masking', 'says so'],
   },
@@ -89,7 +89,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'A change binds the next call',
     mechanism: "the commit checks the tenant's version",
-    file: 'apps/proxy/src/steps/record.ts',
+    file: 'apps/proxy/src/recording/commit.ts',
     change: ['confirmed ? null : tenant.version', 'null'],
     test: ['services', 'test/services/replicas', 'on the very next call'],
   },

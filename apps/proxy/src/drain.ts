@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Roster } from '#libs/base/lean';
-import type { Exchange } from './http/exchange.js';
+import type { Exchange } from './exchange/exchange.js';
 import type { Services } from './services.js';
 
 const LOOK_EVERY_MS = 10;

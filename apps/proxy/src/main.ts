@@ -4,7 +4,7 @@ import { clientAddress, Connections, connectionsThatFit } from '#libs/platform/i
 import { Roster } from '#libs/base/lean';
 import { monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { drain } from './drain.js';
-import { Exchange } from './http/exchange.js';
+import { Exchange } from './exchange/exchange.js';
 import { serve, turnAway } from './serve.js';
 import { closeServices, openServices } from './services.js';
 

@@ -1,26 +1,26 @@
-import { untilDecided } from './approvals/decide-again.js';
+import { untilDecided } from './decision/decide-again.js';
 import { begin, check } from './step.js';
-import { admit } from './steps/admit.js';
-import { approve, needsApproval } from './steps/approve.js';
-import { authenticate } from './steps/authenticate.js';
-import { floodLimit } from './steps/flood-limit.js';
-import { flow } from './steps/flow.js';
-import { forward } from './steps/forward.js';
-import { inspect, withoutPlaceholders } from './steps/inspect.js';
-import { joinSession } from './steps/join-session.js';
-import { linked } from './steps/linked.js';
-import { negotiate } from './steps/negotiate.js';
-import { notSuspended } from './steps/not-suspended.js';
-import { parse } from './steps/parse.js';
-import { permit } from './steps/permit.js';
-import { pinned } from './steps/pinned.js';
-import { record } from './steps/record.js';
-import { resume } from './steps/resume.js';
-import { route } from './steps/route.js';
-import { keepSeat, takeSeat } from './steps/take-seat.js';
-import { toolLimit } from './steps/tool-limit.js';
-import { unambiguous } from './steps/unambiguous.js';
-import { matchesSchema, meetsRequirements } from './steps/validate.js';
+import { admit } from './http/admit.js';
+import { approve, needsApproval } from './decision/approve.js';
+import { authenticate } from './authentication/authenticate.js';
+import { floodLimit } from './http/flood-limit.js';
+import { flow } from './decision/flow.js';
+import { forward } from './forwarding/forward.js';
+import { inspect, withoutPlaceholders } from './decision/inspect.js';
+import { joinSession } from './http/join-session.js';
+import { linked } from './decision/linked.js';
+import { negotiate } from './http/negotiate.js';
+import { notSuspended } from './decision/not-suspended.js';
+import { parse } from './http/parse.js';
+import { permit } from './decision/permit.js';
+import { pinned } from './decision/pinned.js';
+import { record } from './recording/commit.js';
+import { resume } from './decision/resume.js';
+import { route } from './methods/route.js';
+import { keepSeat, takeSeat } from './http/concurrency-limit.js';
+import { toolLimit } from './decision/tool-limit.js';
+import { unambiguous } from './decision/unambiguous.js';
+import { matchesSchema, meetsRequirements } from './decision/validate.js';
 
 /** What happens to a call. One that has waited for approval starts again from the top. */
 const decision = begin(check(notSuspended))

@@ -1,6 +1,6 @@
 import type { DenialCode, Refusal as Denial } from '#libs/policy/engine';
 import { errorText, resultText, RPC_ERROR } from '#libs/mcp';
-import type { Call } from './model.js';
+import type { Call } from './request.js';
 
 /** Why a call was refused. A released code keeps its meaning. */
 export type RefusalCode =

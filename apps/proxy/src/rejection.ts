@@ -2,9 +2,9 @@ import type { TokenFault, TokenRefused } from '#libs/auth/identity';
 import type { Overloaded } from '#libs/platform/inbound';
 import { errorText, RPC_ERROR } from '#libs/mcp';
 import type { Exceeded, Window } from '#libs/platform/state';
-import type { Headers } from './http/reply.js';
-import { statusOf } from './eras.js';
-import type { Arrival, Negotiated } from './model.js';
+import type { Headers } from './exchange/reply.js';
+import { statusOf } from './exchange/eras.js';
+import type { Arrival, Negotiated } from './request.js';
 import { Stop } from './step.js';
 
 const { parse, invalidRequest, invalidParams, methodNotFound, internal, refused } = RPC_ERROR;

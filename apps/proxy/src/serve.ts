@@ -1,9 +1,9 @@
 import { DatabaseUnavailable } from '#libs/database';
 import { Overloaded } from '#libs/platform/inbound';
 import { StateUnavailable } from '#libs/platform/state';
-import type { Exchange } from './http/exchange.js';
-import type { Arrival } from './model.js';
-import { Observation } from './observation.js';
+import type { Exchange } from './exchange/exchange.js';
+import type { Arrival } from './request.js';
+import { Observation } from './telemetry/observation.js';
 import { pipeline } from './pipeline.js';
 import { Overload, Rejection } from './rejection.js';
 import type { Services } from './services.js';

@@ -1,7 +1,7 @@
 import { DatabaseUnavailable } from '#libs/database';
 import type { Demand } from '#libs/policy';
 import { StateUnavailable } from '#libs/platform/state';
-import type { Call, Notes, Verdict } from './model.js';
+import type { Call, Notes, Verdict } from './request.js';
 import type { Refusal } from './refusal.js';
 
 /** Ends a request's way through the pipeline. */

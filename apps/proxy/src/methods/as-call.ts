@@ -3,12 +3,12 @@ import { LIMITS } from '#libs/platform/config';
 import { exactValue, isObject } from '#libs/base/json';
 import { findHeaderMismatch } from '#libs/mcp';
 import { describeSize } from '#libs/base/units';
-import { findTool, visibleTo } from '../catalog.js';
-import { ask, examined } from '../examination/examine.js';
-import type { Asked, Call, Located } from '../model.js';
+import { findTool, visibleTo } from '../tenants/catalog.js';
+import { ask, examined } from '../decision/examine.js';
+import type { Asked, Call, Located } from '../request.js';
 import { Rejection } from '../rejection.js';
 import { UNCONFIRMED, type Stop } from '../step.js';
-import { headerMismatch } from '../steps/negotiate.js';
+import { headerMismatch } from '../http/negotiate.js';
 import { isLarge } from '../threads/pool.js';
 import { findPrompt, findResource } from './find.js';
 

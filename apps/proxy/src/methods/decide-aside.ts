@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { examined } from '../examination/examine.js';
-import type { Asked, Call, Located } from '../model.js';
+import { examined } from '../decision/examine.js';
+import type { Asked, Call, Located } from '../request.js';
 import { begin, check, refused } from '../step.js';
-import { needsApproval } from '../steps/approve.js';
-import { flow } from '../steps/flow.js';
-import { inspect } from '../steps/inspect.js';
-import { permit } from '../steps/permit.js';
+import { needsApproval } from '../decision/approve.js';
+import { flow } from '../decision/flow.js';
+import { inspect } from '../decision/inspect.js';
+import { permit } from '../decision/permit.js';
 
 /** Some requests are not calls, and still carry the caller's text to a server. */
 

@@ -1,4 +1,4 @@
-import type { InSession } from '../model.js';
+import type { InSession } from '../request.js';
 import { Rejection } from '../rejection.js';
 import { ANSWERED, type Stop } from '../step.js';
 

@@ -1,10 +1,10 @@
 import { compileWildcard } from '#libs/policy/constraints';
 import { combinedName, looksShortened } from '#libs/upstreams/servers';
-import { locate, serversWith, splitName, subjectOf, visibleTo } from '../catalog.js';
-import type { InSession, Located } from '../model.js';
-import type { Keyed, ListKind } from '../sessions/listings.js';
+import { locate, serversWith, splitName, subjectOf, visibleTo } from '../tenants/catalog.js';
+import type { InSession, Located } from '../request.js';
+import type { Keyed, ListKind } from '../upstream/listings.js';
 import type { RegisteredServer } from '../tenants/snapshot.js';
-import { gather } from './gather.js';
+import { gather } from '../upstream/gather.js';
 
 /**
  * At the combined URL a resource keeps its URI, so that links in results work. Where two servers

@@ -1,12 +1,12 @@
 import { RawObject } from '#libs/base/json';
 import { outputSchemaAs } from '#libs/mcp';
 import { fitsPin } from '#libs/upstreams/servers';
-import { serversWith, usableTools } from '../catalog.js';
-import { definitionFor } from '../eras.js';
-import type { Asked } from '../model.js';
+import { serversWith, usableTools } from '../tenants/catalog.js';
+import { definitionFor } from '../exchange/eras.js';
+import type { Asked } from '../request.js';
 import { Rejection } from '../rejection.js';
 import type { PinnedTool } from '../tenants/snapshot.js';
-import { gather, PATIENCE_MS } from './gather.js';
+import { gather, PATIENCE_MS } from '../upstream/gather.js';
 
 /**
  * The pinned definitions of what the servers still offer; for a server that does not answer, those

@@ -1,16 +1,16 @@
 import { LIMITS } from '#libs/platform/config';
 import { isObject } from '#libs/base/json';
-import { callEvent, resultEvent } from '../call-events.js';
-import { serversInUse } from '../catalog.js';
-import type { Asked, InSession } from '../model.js';
+import { callEvent, resultEvent } from '../recording/call-events.js';
+import { serversInUse } from '../tenants/catalog.js';
+import type { Asked, InSession } from '../request.js';
 import { Overload, Rejection } from '../rejection.js';
 import { Listener, LIST_NAMES, type ListName, type Subscription } from '../sessions/listener.js';
 import { ANSWERED, type Stop } from '../step.js';
-import { notAllowed } from '../steps/permit.js';
+import { notAllowed } from '../decision/permit.js';
 import { decideAside } from './decide-aside.js';
 import { findResource } from './find.js';
-import { gather } from './gather.js';
-import { capabilitiesAt } from './greet.js';
+import { gather } from '../upstream/gather.js';
+import { capabilitiesAt } from './initialize.js';
 
 /** How long an acknowledgement waits for the servers, so that a change right after it is not missed. */
 const CONNECT_PATIENCE_MS = 1500;

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { RawObject } from '#libs/base/json';
 import { META, notificationText, resultText, type Notification } from '#libs/mcp';
-import { serversWith, subjectOf, usableTools, visibleTo, type Viewer } from '../catalog.js';
-import type { Reply } from '../http/reply.js';
+import { serversWith, subjectOf, usableTools, visibleTo, type Viewer } from '../tenants/catalog.js';
+import type { Reply } from '../exchange/reply.js';
 import { aliasOf } from '../methods/find.js';
-import type { InSession } from '../model.js';
+import type { InSession } from '../request.js';
 import type { Snapshot } from '../tenants/snapshot.js';
 import type { SharedSubscription } from './siblings.js';
 

@@ -1,15 +1,15 @@
 import type { Holder } from '#libs/upstreams/accounts';
 import { Roster } from '#libs/base/lean';
 import type { Peers } from '#libs/platform/state';
-import type { Exchange } from '../http/exchange.js';
-import type { Authenticated, Endpoint } from '../model.js';
-import { holderOf } from './account.js';
-import type { Client } from './client.js';
+import type { Exchange } from '../exchange/exchange.js';
+import type { Authenticated, Endpoint } from '../request.js';
+import { holderOf } from '../upstream/account.js';
+import type { Client } from '../exchange/client.js';
 import type { Listener, Subscription } from './listener.js';
-import { Questions } from './questions.js';
+import { Questions } from '../upstream/questions.js';
 import { Siblings } from './siblings.js';
-import type { UpstreamServices } from './upstream.js';
-import { Upstreams } from './upstreams.js';
+import type { UpstreamServices } from '../upstream/upstream.js';
+import { Upstreams } from '../upstream/upstreams.js';
 
 export interface SessionOwner {
   readonly tenantId: string;

@@ -1,11 +1,11 @@
 import { hash, randomUUID } from 'node:crypto';
 import { LIMITS } from '#libs/platform/config';
 import type { Peers, SharedState } from '#libs/platform/state';
-import type { Negotiated } from '../model.js';
-import type { Client } from './client.js';
+import type { Negotiated } from '../request.js';
+import type { Client } from '../exchange/client.js';
 import { Session } from './session.js';
 import { LIFETIME_MS, RENEW_MS } from './siblings.js';
-import type { UpstreamServices } from './upstream.js';
+import type { UpstreamServices } from '../upstream/upstream.js';
 
 const CONFIRM_EVERY_MS = 1000;
 const SESSION_ID = /^[\da-f-]{36}$/;

@@ -4,7 +4,7 @@ import type { Peers } from '#libs/platform/state';
 import { describeSize } from '#libs/base/units';
 import type { Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
-import { hear, type Word } from './hear.js';
+import { hear, type Word } from './replica-messages.js';
 import type { Subscription } from './listener.js';
 import type { Session } from './session.js';
 

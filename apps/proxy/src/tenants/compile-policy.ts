@@ -1,6 +1,6 @@
 import { isObject } from '#libs/base/json';
 import { Policy, policySchema } from '#libs/policy';
-import { mapInSlices } from '../load/slices.js';
+import { mapInSlices } from '../threads/slices.js';
 
 /** As `Policy.fromJson`, but a rule at a time: the largest policies take seconds. */
 export async function compilePolicy(json: string): Promise<Policy> {

@@ -28,7 +28,7 @@ import {
   storedProfile,
 } from '#libs/upstreams/servers';
 import { parseDuration, parseRate } from '#libs/base/units';
-import { mapInSlices } from '../load/slices.js';
+import { mapInSlices } from '../threads/slices.js';
 import { compilePolicy } from './compile-policy.js';
 import type { RegisteredServer, Snapshot } from './snapshot.js';
 

@@ -3,7 +3,7 @@ import { mismatchOf, type PinnedTool } from '#libs/policy/engine';
 import { KnownSecrets } from '#libs/detectors';
 import { exactValue, isObject, type JsonObject } from '#libs/base/json';
 import { Policy, type PolicyCaller, type PolicyTool } from '#libs/policy';
-import { QUESTIONS, type Answers, type Particulars } from '../examination/questions.js';
+import { QUESTIONS, type Answers, type Particulars } from '../decision/questions.js';
 
 type Pin = Pick<PinnedTool, 'definition' | 'digest'>;
 

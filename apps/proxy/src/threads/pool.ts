@@ -2,7 +2,7 @@ import { Piscina } from 'piscina';
 import { LIMITS } from '#libs/platform/config';
 import { Shares } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
-import { Turns } from '../load/turns.js';
+import { Turns } from './fair-queue.js';
 import * as tasks from './tasks.js';
 
 type Tasks = typeof tasks;

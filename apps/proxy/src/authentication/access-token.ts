@@ -1,0 +1,60 @@
+import { TokenRefused, type Caller } from '#libs/auth/identity';
+import { extend } from '#libs/base/lean';
+import { addressesOf, rightsOf, signingKeysOf, type AccessToken } from '#libs/auth/logins';
+import type { Admitted, Authenticated } from '../request.js';
+import type { Snapshot } from '../tenants/snapshot.js';
+import { callerOfKey, streamEndOf } from './api-key.js';
+import { requireProof } from './dpop.js';
+
+/** A token of the tenant's own authorization server. Throws `TokenRefused`. */
+export async function asHolder(
+  request: Admitted & { readonly tenant: Snapshot },
+  token: AccessToken,
+  text: string,
+): Promise<Authenticated> {
+  const { services, tenant, endpoint } = request;
+  const { claims } = token;
+  if (Date.now() >= claims.exp * 1000) throw new TokenRefused('token_expired');
+  const { proxy } = addressesOf(services.config, tenant.slug);
+  const audiences =
+    endpoint.server === undefined ? [proxy] : [proxy, `${proxy}/${endpoint.server}`];
+  if (!audiences.includes(claims.aud))
+    throw new TokenRefused('token_audience_mismatch', {
+      expected: audiences,
+      received: claims.aud,
+    });
+
+  const callerIn = (latest: Snapshot): Caller | undefined => holderOf(token, latest);
+  const caller = callerIn(tenant);
+  if (!caller) throw new TokenRefused('token_revoked');
+  await requireProof(request, text, claims, tenant.loginProvider?.settings.requireDpop ?? false);
+
+  const common = extend(request, { caller, callerIn, validUntil: claims.exp * 1000 });
+  if (claims.keyHash !== undefined) {
+    const key = tenant.credentials.get(claims.keyHash);
+    if (!key) throw new TokenRefused('token_revoked');
+    services.keyUses.note(tenant.id, key.keyId);
+    return extend(common, {
+      validUntil: Math.min(common.validUntil, streamEndOf(key) ?? Infinity),
+      credential: { keyId: key.keyId, clientId: claims.client_id },
+    });
+  }
+  const {
+    loginId,
+    client_id: clientId,
+    claims: { iss: issuer, sub: subject },
+  } = claims;
+  return extend(common, { credential: { issuer, subject, loginId, clientId } });
+}
+
+function holderOf({ kid, claims }: AccessToken, tenant: Snapshot): Caller | undefined {
+  const { revokedTokens, loginProvider, suspendedPeople, keyring } = tenant;
+  if (revokedTokens.has(claims.jti) || !signingKeysOf(keyring).some((key) => key.kid === kid))
+    return undefined;
+  if (claims.keyHash !== undefined) return callerOfKey(tenant, claims.keyHash);
+
+  const { sub: id, name, email, groups, loginId, grantId } = claims;
+  if (!loginProvider || revokedTokens.has(loginId) || revokedTokens.has(grantId)) return undefined;
+  const { roles } = rightsOf(groups, loginProvider.settings);
+  return { id, name, email, roles, claims: claims.claims, suspended: suspendedPeople.has(id) };
+}

@@ -1,0 +1,129 @@
+import { isObject, rawElements } from '#libs/base/json';
+import { extend } from '#libs/base/lean';
+import { ServerFailure, type Response } from '#libs/mcp';
+import { Budget } from '#libs/policy';
+import type { Ending } from '../recording/call-events.js';
+import { askForInput } from './continuations.js';
+import { answerFor } from '../exchange/eras.js';
+import { saveMarks } from '../masking/flow-marks.js';
+import type { Screened } from '../masking/screen.js';
+import { filterInSlices } from '../threads/slices.js';
+import type { RecordedCall } from '../request.js';
+import { refusalText } from '../refusal.js';
+import { listed } from '../upstream/listings.js';
+import { onAnswer } from '../threads/pool.js';
+
+/** What becomes of a server's answer, once it has been screened. */
+export async function endingOf(call: RecordedCall, screened: Screened<Response>): Promise<Ending> {
+  const { message: response, secrets, unmasked, injection } = screened;
+  const found = {
+    secrets: secrets.length > 0 ? secrets : undefined,
+    unmasked: unmasked.length > 0 ? unmasked : undefined,
+    findings: injection.length > 0 ? injection : undefined,
+  };
+  const reason = secrets.length > 0 && (await reasonToWithhold(call, response));
+  if (reason)
+    return {
+      ...withheld(call, `it held a secret (${secrets.join(', ')}), and ${reason}`),
+      ...found,
+    };
+
+  const ending = await passOn(
+    call,
+    call.message.method === 'resources/read' ? await withoutForbidden(call, response) : response,
+  );
+  await markFlow(call, ending);
+  return extend(ending, found);
+}
+
+export function withheld(call: RecordedCall, reason: string): Ending {
+  const code = 'result_withheld';
+  return {
+    outcome: 'withheld',
+    code,
+    answer: refusalText(call, { code, reason }, 'The call ran, but Gatehouse withheld its result'),
+  };
+}
+
+async function reasonToWithhold(
+  { tenant, tool }: RecordedCall,
+  { raw }: Response,
+): Promise<string | undefined> {
+  if (tenant.policy.inspection.secrets === 'withhold') return 'the policy withholds such results';
+  // A client would reject it, with an error that hides the cause.
+  const json = raw.object('result').get('structuredContent');
+  if (!tool || !json?.includes('[masked:')) return undefined;
+  const { definition, digest } = tool;
+  const input = { tool: { definition, digest }, json };
+  const length = json.length + definition.length;
+  const breaksSchema = await onAnswer(tenant.id, length, 'findOutputMismatch', input);
+  return breaksSchema ? "without it the result would not fit the tool's output schema" : undefined;
+}
+
+/** One read may return several resources. */
+async function withoutForbidden(
+  { tenant, caller, subject, argumentsText }: RecordedCall,
+  response: Response,
+): Promise<Response> {
+  const result = response.raw.object('result');
+  const contents = rawElements(result.get('contents'));
+  const [now, budget] = [new Date(), new Budget()];
+  const kept = await filterInSlices(
+    await listed('resource', contents),
+    ({ key }) =>
+      key === subject.name ||
+      tenant.policy.permit({ caller, tool: { ...subject, name: key }, argumentsText, now }, budget)
+        .allowed,
+  );
+  if (kept.length === contents.length) return response;
+  const omitted = JSON.stringify({ count: contents.length - kept.length });
+  const filtered = result.with({
+    contents: `[${kept.map(({ raw }) => raw.toString()).join()}]`,
+    _meta: result.object('_meta').with({ 'gatehouse/omitted': omitted }),
+  });
+  return { ...response, raw: response.raw.with({ result: filtered }) };
+}
+
+async function passOn(call: RecordedCall, response: Response): Promise<Ending> {
+  const { result, error } = response;
+  if (isObject(error))
+    return {
+      outcome: 'rpc_error',
+      answer: answerFor(call, response),
+      errorCode: typeof error.code === 'number' ? error.code : undefined,
+    };
+
+  const type = result?.resultType ?? 'complete';
+  if (type === 'complete')
+    return {
+      outcome: result?.isError === true ? 'tool_error' : 'success',
+      answer: answerFor(call, response),
+    };
+  if (type !== 'input_required')
+    throw new ServerFailure(
+      'outcome_unknown',
+      'it sent a kind of result that Gatehouse does not know',
+    );
+
+  const answer = await askForInput(call, response);
+  if (typeof answer === 'string') return { outcome: 'input_required', answer };
+  return {
+    outcome: 'input_required',
+    code: answer.code,
+    answer: refusalText(call, answer, 'Gatehouse could not finish this call'),
+  };
+}
+
+/** Before the client sees the answer. The marks of calling are renewed, since a call may run for long. */
+async function markFlow(
+  { services, tenant, caller, subject, callId }: RecordedCall,
+  { outcome }: Ending,
+): Promise<void> {
+  const { flows } = tenant.policy;
+  const marks = [
+    ...flows.marksOfCalling(subject),
+    ...(outcome === 'success' ? flows.marksOfSuccess(subject) : []),
+  ];
+  if (marks.length > 0)
+    await services.database.forTenant(tenant.id, (tx) => saveMarks(tx, caller.id, marks, callId));
+}

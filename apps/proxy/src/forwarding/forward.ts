@@ -1,0 +1,125 @@
+import { DatabaseUnavailable } from '#libs/database';
+import { Overloaded } from '#libs/platform/inbound';
+import { untilAborted } from '#libs/base/lean';
+import { ServerFailure, type Mirrored } from '#libs/mcp';
+import { fitsPin } from '#libs/upstreams/servers';
+import { resultEvent, type Ending } from '../recording/call-events.js';
+import { statusOf } from '../exchange/eras.js';
+import { ask } from '../decision/examine.js';
+import type { RecordedCall } from '../request.js';
+import { refusalText, type Refusal } from '../refusal.js';
+import type { Upstream } from '../upstream/upstream.js';
+import { ANSWERED, refusalFor, type Stop } from '../step.js';
+import { endingOf, withheld } from './answer.js';
+import { accountRefusal } from '../decision/linked.js';
+import { withdrawIfForbidden, Withdrawn } from './withdraw.js';
+
+class NotAsPinned extends Error {}
+
+export async function forward(call: RecordedCall): Promise<Stop> {
+  const { exchange, services, tenant, client } = call;
+  exchange.reply.stayAlive();
+  withdrawIfForbidden(call);
+
+  const ending = await send(call).catch((error: unknown) => explain(call, error));
+  if (ending.answer === undefined) exchange.reply.end();
+  else exchange.reply.answer(ending.answer, statusOf(client, ending.errorCode));
+  services.audit.commitSoon(tenant.keyring, resultEvent(call, ending));
+  exchange.observation?.ended(call, ending);
+  return ANSWERED;
+}
+
+/** Only the envelope changes: the arguments and the result keep their bytes. */
+async function send(call: RecordedCall): Promise<Ending> {
+  const { session, tenant, host, subject, tool, message, continuation } = call;
+  const params = message.raw.object('params').with({
+    [subject.kind === 'resource' ? 'uri' : 'name']: JSON.stringify(subject.name),
+    requestState: continuation?.state,
+    task: undefined,
+  });
+  const { uri } = message.params;
+  if (message.method === 'resources/subscribe' && uri !== subject.name)
+    session.aliased.add(String(uri));
+  const mirrored = tool && ((): Mirrored => ask(call, 'mirrored'));
+  const upstream = session.upstreams.to(tenant, host);
+  const beforeRepeat = (): Promise<void> => confirmDefinition(call, upstream);
+  let sent = false;
+  call.exchange.observation?.awaitServer();
+  try {
+    const answer = await upstream.during(async () => {
+      await beforeRepeat();
+      sent = true;
+      return upstream.pass(call, params, { repeatable: false, mirrored, beforeRepeat });
+    });
+    return await endingOf(call, answer);
+  } catch (error) {
+    if (!sent && error instanceof Withdrawn) return notRun(call, error.refusal);
+    if (sent && error instanceof Overloaded)
+      return { ...withheld(call, error.message), fault: 'overloaded' };
+    if (sent && error instanceof DatabaseUnavailable) {
+      const reason = "the database is unavailable, so the caller's flow state cannot be kept";
+      return { ...withheld(call, reason), fault: 'audit_unavailable' };
+    }
+    throw error;
+  }
+}
+
+/** The snapshot knows only of changes that someone has noticed, and a restarted server announces none. */
+async function confirmDefinition(call: RecordedCall, { tools }: Upstream): Promise<void> {
+  const { tool, host, client, exchange } = call;
+  if (!tool || tools.isKnownToOffer(tool, host.settings, client)) return;
+  const checked = tools.check(client).catch((error: unknown) => {
+    if (error instanceof ServerFailure) throw error.as('not_run');
+    const { reason } =
+      error instanceof Overloaded ? { reason: error.message } : refusalFor(call, error);
+    throw new ServerFailure(
+      'not_run',
+      `its tools could not be compared with their pins, as ${reason}`,
+      { ownDoing: true },
+    );
+  });
+  const offered = (await untilAborted(checked, exchange.cancellation)).get(tool.name);
+  if (!offered) throw new NotAsPinned('the server does not offer the tool to this session');
+  if (!fitsPin(tool, offered, host.settings))
+    throw new NotAsPinned('the server no longer offers the tool as an admin accepted it');
+}
+
+const notRun = (call: RecordedCall, refusal: Refusal): Ending => ({
+  outcome: 'not_run',
+  code: refusal.code,
+  answer: refusalText(call, refusal),
+});
+
+function explain(call: RecordedCall, error: unknown): Ending {
+  if (error instanceof NotAsPinned)
+    return notRun(call, { code: 'tool_changed', reason: error.message });
+  if (error instanceof Withdrawn) {
+    const answer = refusalText(
+      call,
+      error.refusal,
+      'Gatehouse cancelled this call while it ran, so its outcome is unknown',
+    );
+    return { outcome: 'cancelled', code: error.refusal.code, answer };
+  }
+  if (call.exchange.cancellation.aborted) return { outcome: 'cancelled' };
+  const refusal = error instanceof ServerFailure && accountRefusal(call, call.host, error.cause);
+  if (refusal) return notRun(call, refusal);
+  if (!(error instanceof ServerFailure))
+    call.services.log.error(
+      { err: error, callId: call.callId, ...call.exchange.observation?.logFields },
+      'forwarding failed',
+    );
+
+  const cause = error instanceof ServerFailure ? error.message : 'Gatehouse failed';
+  const didNotRun = error instanceof ServerFailure && error.kind !== 'outcome_unknown';
+  const advice = didNotRun
+    ? 'The call was not run'
+    : 'The outcome is unknown: the call may have run, so check before repeating it';
+  const code = 'server_unavailable';
+  const answer = refusalText(
+    call,
+    { code, reason: `${cause}. ${advice}` },
+    `Gatehouse got no answer from the server ${call.host.name}`,
+  );
+  return { outcome: didNotRun ? 'not_run' : 'unknown', code, cause, answer };
+}

@@ -1,0 +1,142 @@
+import { hash } from 'node:crypto';
+import type { AuditEvent, EventType } from '#libs/audit';
+import { redactText, type Finding } from '#libs/detectors';
+import { clip, isObject } from '#libs/base/json';
+import { ask } from '../decision/examine.js';
+import type { Call, RecordedCall, Verdict } from '../request.js';
+import type { Refusal, RefusalCode } from '../refusal.js';
+
+export interface Ending {
+  readonly outcome:
+    | 'success'
+    | 'tool_error'
+    | 'rpc_error'
+    | 'input_required'
+    | 'withheld'
+    | 'cancelled'
+    | 'not_run'
+    | 'unknown';
+  /** The message that the client gets. A call that it cancelled gets none. */
+  readonly answer?: string;
+  readonly code?: RefusalCode;
+  readonly cause?: string;
+  readonly errorCode?: number;
+  /** Gatehouse's own failure, if that is what lost the answer. */
+  readonly fault?: 'audit_unavailable' | 'overloaded';
+  /** The kinds of secret that the answer held, and its signs of injected instructions. */
+  readonly secrets?: readonly string[];
+  readonly findings?: readonly Finding[];
+  /** The kinds of secret that it kept, as `inspect.unmasked` names its tool. */
+  readonly unmasked?: readonly string[];
+}
+
+function typesOf({ subject, message }: Call): readonly [call: EventType, result: EventType] {
+  if (subject.kind === 'prompt') return ['prompt.get', 'prompt.result'];
+  if (subject.kind !== 'resource') return ['tool.call', 'tool.result'];
+  return [
+    message.method === 'resources/read' ? 'resource.read' : 'resource.subscribe',
+    'resource.result',
+  ];
+}
+
+/** `tool` is what was asked for, of whatever kind, so that one filter finds them all. */
+function toolOf({ subject, tenant }: Call): string {
+  const name =
+    subject.kind === 'resource' ? redactText(tenant.secrets.fromText(subject.name)) : subject.name;
+  return clip(subject.server ? `${subject.server}/${name}` : name, 2000);
+}
+
+/** MCP has no field for it, so a client may declare it in either of two places. */
+function declaredModel({ message, exchange }: Call): string | null {
+  const { _meta: meta } = message.params;
+  const model =
+    (isObject(meta) ? meta['gatehouse/model'] : undefined) ?? exchange.header('gatehouse-model');
+  return typeof model === 'string' ? clip(model) : null;
+}
+
+/**
+ * In both details the first three keys are where a verification finds them without parsing the rest.
+ * Each is one literal, as a spread into so many keys makes an object that is slow to write out.
+ */
+export function callEvent(
+  call: Call,
+  verdict: Verdict | ({ readonly decision: 'hold' } & Refusal),
+): AuditEvent {
+  const { caller, tenant, client, tool, host } = call;
+  const recorded = ask(call, 'recorded');
+  const { held } = call.exchange;
+  const approval = call.approval ?? held?.approval;
+  const observed = (call.notes?.observed ?? []).map(({ code, rule, rate, reason }) => ({
+    decision: code === 'approval_pending' ? 'hold' : 'deny',
+    code,
+    rule,
+    rate,
+    reason,
+  }));
+  const threat = call.notes?.threat;
+  const refusal = verdict.decision === 'allow' ? undefined : verdict;
+  return {
+    type: typesOf(call)[0],
+    actor: caller.id,
+    outcome: verdict.decision,
+    detail: {
+      callId: call.callId,
+      session: call.session.id ?? null,
+      tool: toolOf(call),
+      code: refusal?.code ?? null,
+      rule: refusal?.forLog?.rule ?? verdict.rule ?? null,
+      rate: refusal?.rate,
+      conditionFailed: refusal?.forLog?.conditionFailed || undefined,
+      reason: refusal?.reason,
+      observed: observed.length > 0 ? observed : undefined,
+      threatScore: threat?.threatScore ?? null,
+      threatParts: threat?.threatParts,
+      findings: threat?.findings,
+      alert: threat?.alert,
+      policyVersion: tenant.policyVersion,
+      caller: {
+        id: caller.id,
+        name: caller.name,
+        roles: caller.roles,
+        email: caller.email || undefined,
+        ...call.credential,
+      },
+      address: call.exchange.address,
+      client: client.info ?? null,
+      model: declaredModel(call),
+      server: host?.name ?? null,
+      continues: call.continuation?.callId,
+      approval: approval && { id: approval.id, callId: approval.callId },
+      heldMs: held && Date.now() - held.since,
+      inputResponses: recorded.inputResponses,
+      toolDigest: tool?.digest,
+      annotations: tool?.annotations,
+      arguments: recorded.arguments.value,
+      argumentsExact: recorded.arguments.exact,
+    },
+  };
+}
+
+export function resultEvent(
+  call: Call & Pick<RecordedCall, 'recordedAt'>,
+  { outcome, answer, code, cause, errorCode, secrets, unmasked, findings }: Ending,
+): AuditEvent {
+  return {
+    type: typesOf(call)[1],
+    actor: call.caller.id,
+    outcome,
+    detail: {
+      callId: call.callId,
+      session: call.session.id ?? null,
+      tool: toolOf(call),
+      durationMs: Math.round((performance.now() - call.recordedAt) * 10) / 10,
+      responseSha256: answer === undefined ? null : hash('sha256', answer),
+      code,
+      cause,
+      errorCode,
+      secrets,
+      unmasked,
+      findings,
+    },
+  };
+}

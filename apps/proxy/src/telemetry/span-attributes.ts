@@ -1,0 +1,51 @@
+import type { IncomingMessage } from 'node:http';
+import { isObject } from '#libs/base/json';
+import type { Response } from '#libs/mcp';
+import type { Call, Parsed } from '../request.js';
+
+/**
+ * What a span says, by OpenTelemetry's conventions for MCP. None of it is text that a caller or an
+ * answer brought: so no request id, URI, prompt name or session id, and a tool only if it is pinned.
+ */
+export interface SpanFacts {
+  readonly name: string;
+  readonly attributes: Readonly<Record<string, string | undefined>>;
+}
+
+export function describeRequest(
+  http: IncomingMessage,
+  { tenant, caller, message }: Partial<Parsed>,
+  isKnownMethod: boolean,
+): SpanFacts {
+  const method = isKnownMethod && message?.kind !== 'response' ? message?.method : undefined;
+  return {
+    // Node's parser takes only the HTTP methods that it knows.
+    name: method ?? http.method ?? 'HTTP',
+    attributes: {
+      'mcp.method.name': method,
+      'gatehouse.tenant': tenant?.slug,
+      'gatehouse.caller.id': caller?.id,
+    },
+  };
+}
+
+export function describeCall({ message: { method }, tool, host, callId }: Call): SpanFacts {
+  return {
+    name: tool ? `${method} ${tool.name}` : method,
+    attributes: {
+      'mcp.method.name': method,
+      'gen_ai.operation.name': method === 'tools/call' ? 'execute_tool' : undefined,
+      'gen_ai.tool.name': tool?.name,
+      'gatehouse.server': host?.name,
+      'gatehouse.call.id': callId,
+    },
+  };
+}
+
+export const rpcCodeOf = ({ error }: Response): string | undefined =>
+  Number.isInteger(error?.code) ? String(error?.code) : undefined;
+
+export function errorTypeOf(response: Response): string | undefined {
+  if (isObject(response.error)) return rpcCodeOf(response) ?? '_OTHER';
+  return response.result?.isError === true ? 'tool_error' : undefined;
+}

@@ -1,0 +1,69 @@
+import { locate, subjectOf } from '#libs/policy/engine';
+import { Budget, type PolicyTool, type SubjectKind } from '#libs/policy';
+import type { Authenticated, Endpoint, Located } from '../request.js';
+import type { PinnedTool, RegisteredServer, Snapshot } from './snapshot.js';
+
+export { locate, subjectOf };
+
+export type Viewer = Pick<Authenticated, 'tenant' | 'caller' | 'endpoint'>;
+
+const CAPABILITY_FOR = {
+  tool: 'tools',
+  prompt: 'prompts',
+  resource: 'resources',
+  template: 'resources',
+} as const;
+
+export function serversAt(tenant: Snapshot, { server }: Endpoint): RegisteredServer[] {
+  const servers =
+    server === undefined ? [...tenant.servers.values()] : [tenant.servers.get(server)];
+  return servers.filter((candidate): candidate is RegisteredServer => candidate?.enabled === true);
+}
+
+/** The servers that have things of these kinds for the caller. No other is contacted or described. */
+export function serversWith(viewer: Viewer, ...kinds: SubjectKind[]): RegisteredServer[] {
+  const { tenant, caller, endpoint } = viewer;
+  const mayUse = visibleTo(viewer);
+  const has = (server: RegisteredServer, kind: SubjectKind): boolean => {
+    if (
+      !server.profile.capabilities[CAPABILITY_FOR[kind]] ||
+      !tenant.policy.reaches(caller, server.name, kind)
+    )
+      return false;
+    return kind !== 'tool' || server.tools.size === 0 || [...server.tools.values()].some(mayUse);
+  };
+  return serversAt(tenant, endpoint).filter((server) => kinds.some((kind) => has(server, kind)));
+}
+
+export const serversInUse = (viewer: Viewer): RegisteredServer[] =>
+  serversWith(viewer, 'tool', 'resource', 'prompt');
+
+/** A listing asks the same function as a call does. */
+export function visibleTo({
+  tenant,
+  caller,
+}: Omit<Viewer, 'endpoint'>): (subject: PolicyTool) => boolean {
+  const [now, budget] = [new Date(), new Budget()];
+  return (tool) => tenant.policy.permit({ caller, tool, now }, budget).allowed;
+}
+
+export function usableTools(viewer: Viewer): PinnedTool[] {
+  return serversAt(viewer.tenant, viewer.endpoint)
+    .flatMap((server) => [...server.tools.values()])
+    .filter(({ waiting }) => !waiting)
+    .filter(visibleTo(viewer));
+}
+
+/** `server__name` at the combined URL. */
+export function splitName({ server }: Endpoint, name: string): [server: string, name: string] {
+  if (server !== undefined) return [server, name];
+  const [, prefix = '', rest = name] = /^([\w-]{1,40}?)__(.*)$/s.exec(name) ?? [];
+  return [prefix, rest];
+}
+
+export function findTool(tenant: Snapshot, endpoint: Endpoint, name: string): Located {
+  if (endpoint.server !== undefined) return locate(tenant, 'tool', endpoint.server, name);
+  const tool = tenant.toolsByCombinedName.get(name);
+  if (tool) return locate(tenant, 'tool', tool.server, tool.name);
+  return { subject: subjectOf('tool', ...splitName(endpoint, name)), host: undefined };
+}

@@ -1,0 +1,80 @@
+import { LOG_LEVELS, type Incoming, type Notification } from '#libs/mcp';
+import type { Reply } from '../exchange/reply.js';
+import { CAPABILITY_FOR_QUESTION, type Client } from '../exchange/client.js';
+import { LIST_NAMES } from '../sessions/listener.js';
+import { decline } from './questions.js';
+import type { Session } from '../sessions/session.js';
+import type { Upstream } from './upstream.js';
+
+/**
+ * Passes on what a server says beside its answers: on the reply to the request that it belongs to
+ * if there is one, and else to the session's listeners. What Gatehouse does not know stops here.
+ */
+export function relay(
+  session: Session,
+  upstream: Upstream,
+  client: Client,
+  related?: Reply,
+): Incoming {
+  /** Says whether the client has a stream for it, here or at another proxy. */
+  const say = async (text: string): Promise<boolean> => {
+    const reply = related?.isOpen && related.mayStream ? related : session.stream?.reply;
+    await reply?.send(text);
+    return reply !== undefined || (await session.siblings?.tell({ kind: 'say', text })) === true;
+  };
+
+  return async (unscreened, origin) => {
+    // If the flow state cannot be marked, the caller must not see it.
+    const { message } = (await upstream.screen.message(unscreened).catch(() => undefined)) ?? {};
+    if (!message)
+      return unscreened.kind === 'request'
+        ? decline(origin, unscreened.id, 'it could not be inspected')
+        : undefined;
+    if (message.kind === 'request') {
+      const capability = CAPABILITY_FOR_QUESTION.get(message.method);
+      if (!capability || client.era !== 'session' || !upstream.capabilitiesOf(client)[capability]) {
+        return decline(
+          origin,
+          message.id,
+          "the client cannot take it, or the server's settings do not allow it",
+        );
+      }
+      if (await say(await session.questions.pose(message, origin))) return;
+      session.questions.forget(message, origin);
+      return decline(origin, message.id, 'the client has no open stream');
+    }
+
+    const list = LIST_NAMES.find((name) => message.method === `notifications/${name}/list_changed`);
+    if (list) return upstream.listChanged(list);
+    switch (message.method) {
+      case 'notifications/progress':
+        return related?.send(message.raw.toString());
+      case 'notifications/message':
+        if (wantsLog(client, message)) await say(message.raw.toString());
+        return;
+      case 'notifications/elicitation/complete':
+        if (client.era === 'session') await say(message.raw.toString());
+        return;
+      case 'notifications/cancelled': {
+        const text = session.questions.withdraw(message, origin);
+        if (text) await say(text);
+        return;
+      }
+      case 'notifications/resources/updated':
+        await Promise.all(
+          [...session.listeners].map((listener) =>
+            listener.resourceUpdated(upstream.server.name, message),
+          ),
+        );
+    }
+  };
+}
+
+/** A stateless client gets logs only by asking, which an older server cannot know. */
+function wantsLog({ era, logLevel }: Client, { params }: Notification): boolean {
+  return (
+    era === 'session' ||
+    (logLevel !== undefined &&
+      LOG_LEVELS.indexOf(String(params.level)) >= LOG_LEVELS.indexOf(logLevel))
+  );
+}

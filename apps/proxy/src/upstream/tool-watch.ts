@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/database';
+import type { Comparable, ToolDefinition } from '#libs/mcp';
+import { differenceFrom, fitsPin, noteToolChanges } from '#libs/upstreams/servers';
+import { filterInSlices } from '../threads/slices.js';
+import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
+import { onAnswer } from '../threads/pool.js';
+import type { Client } from '../exchange/client.js';
+import type { UpstreamServices } from './upstream.js';
+
+const CHECK_AGAIN_MS = 60_000;
+const BETWEEN_ANNOUNCEMENTS_MS = 100;
+/** How long a call's decision waits for the check of an announced change. The call itself waits to its end. */
+const SETTLE_MS = 2000;
+
+interface Offer {
+  readonly generation: number | undefined;
+  /** How many changes had been announced when it was asked for. */
+  readonly announced: number;
+  readonly tools: Map<string, Comparable>;
+  at: number;
+}
+
+/** Compares what one server offers a session with its pins. */
+export class ToolWatch {
+  /** Set while an announced change is being checked. */
+  settled: Promise<unknown> | undefined;
+  private readonly checks: Batcher<Client, Map<string, ToolDefinition>>;
+  private latest: Offer | undefined;
+  private readonly seenChanged = new Set<string>();
+  private announced = 0;
+  private isFollowingUp = false;
+
+  constructor(
+    private readonly services: UpstreamServices,
+    private readonly tenant: Pick<Snapshot, 'id' | 'slug'>,
+    private readonly server: Pick<RegisteredServer, 'id' | 'name'>,
+    list: (client: Client) => Promise<string[]>,
+    private readonly generation: () => number | undefined,
+  ) {
+    this.checks = new Batcher(async (clients) => {
+      const { announced } = this;
+      const texts = await list(clients.at(-1) as Client);
+      const listedIn = generation();
+      const length = texts.reduce((sum, text) => sum + text.length, 0);
+      const { tools } = await onAnswer(tenant.id, length, 'readToolDefinitions', texts);
+      this.latest = {
+        generation: listedIn,
+        announced,
+        tools: new Map(tools.map(({ name, digest, meaning }) => [name, { digest, meaning }])),
+        at: performance.now(),
+      };
+      await this.note(tools);
+      return new Map(tools.map((tool) => [tool.name, tool]));
+    }, Infinity);
+  }
+
+  /** The tools that the server offers now. */
+  check(client: Client): Promise<Map<string, ToolDefinition>> {
+    return this.checks.add(client);
+  }
+
+  lastOffered(name: string): boolean {
+    return this.latest?.tools.has(name) ?? false;
+  }
+
+  /** Not on a new connection, or on one that has announced a change. Any other is asked again now and then. */
+  isKnownToOffer(tool: PinnedTool, settings: ServerSettings, client: Client): boolean {
+    const { latest } = this;
+    const offered = latest?.tools.get(tool.name);
+    if (
+      latest?.generation === undefined ||
+      latest.generation !== this.generation() ||
+      latest.announced !== this.announced ||
+      !offered ||
+      !fitsPin(tool, offered, settings)
+    )
+      return false;
+    if (performance.now() - latest.at > CHECK_AGAIN_MS) {
+      latest.at = performance.now();
+      this.check(client).catch(() => undefined);
+    }
+    return true;
+  }
+
+  /** Not awaited by whoever reads the server's messages, since the list comes the same way. */
+  async announce(client: Client, tellClients: () => Promise<unknown>): Promise<void> {
+    this.announced++;
+    if (this.isFollowingUp) return;
+    this.isFollowingUp = true;
+    for (let followed = 0; followed !== this.announced;) {
+      followed = this.announced;
+      const checked = this.check(client).catch(() => undefined);
+      this.settled = Promise.race([checked, sleep(SETTLE_MS, undefined, { ref: false })]);
+      await checked;
+      await tellClients();
+      await sleep(BETWEEN_ANNOUNCEMENTS_MS, undefined, { ref: false });
+    }
+    this.isFollowingUp = false;
+    this.settled = undefined;
+  }
+
+  private async note(offered: readonly ToolDefinition[]): Promise<void> {
+    const { tenants, database } = this.services;
+    const tenant = await tenants.confirm(this.tenant.slug);
+    const server = tenant?.servers.get(this.server.name);
+    if (!tenant || server?.id !== this.server.id) return;
+
+    const witnessed = new Set<string>();
+    const differing = await filterInSlices(offered, (tool) => {
+      const { name, digest } = tool;
+      const pin = server.tools.get(name);
+      const fits = fitsPin(pin, tool, server.settings);
+      if (!fits) this.seenChanged.add(name);
+      else if (this.seenChanged.delete(name)) witnessed.add(name);
+      if (digest === server.changes.get(name)) return false;
+      // Another session may still be talking to the changed one, so only a witness can see it undone.
+      if (fits && pin?.waiting) return witnessed.has(name);
+      return differenceFrom(pin, tool) !== 'none';
+    });
+    if (differing.length === 0) return;
+    await database.forTenant(tenant.id, async (tx) => {
+      await lockTenant(tx);
+      const source = { by: 'session', witnessed } as const;
+      if (await noteToolChanges(tx, tenant.keyring, server, differing, source))
+        await raiseVersion(tx);
+    });
+    await tenants.confirm(this.tenant.slug);
+  }
+}
