@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Roster } from '#libs/base/lean';
+import type { Roster } from '#libs/base/hot-path';
 import type { Exchange } from './exchange/exchange.js';
 import type { Services } from './services.js';
 

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { listen, type Config } from '#libs/platform/config';
 import { clientAddress, Connections, connectionsThatFit } from '#libs/platform/inbound';
-import { Roster } from '#libs/base/lean';
+import { Roster } from '#libs/base/hot-path';
 import { monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { drain } from './drain.js';
 import { Exchange } from './exchange/exchange.js';

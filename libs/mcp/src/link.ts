@@ -1,5 +1,5 @@
 import { RawObject, type JsonObject } from '#libs/base/json';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import type { Response } from './message.js';
 import { mirroredHeaders, type Mirrored } from './mirrored-headers.js';
 import type { Peer, RequestOptions } from './peer.js';

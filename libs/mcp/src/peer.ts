@@ -1,5 +1,5 @@
 import { clip, isObject, type RawObject } from '#libs/base/json';
-import { Abort, Roster, type Signal } from '#libs/base/lean';
+import { Abort, Roster, type Signal } from '#libs/base/hot-path';
 import { describeError } from '#libs/platform/log';
 import { ServerFailure } from './failure.js';
 import {

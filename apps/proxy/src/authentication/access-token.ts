@@ -1,5 +1,5 @@
 import { TokenRefused, type Caller } from '#libs/auth/identity';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { addressesOf, rightsOf, signingKeysOf, type AccessToken } from '#libs/auth/logins';
 import type { Admitted, Authenticated } from '../request.js';
 import type { Snapshot } from '../tenants/snapshot.js';

@@ -1,6 +1,6 @@
 import { LIMITS } from '#libs/platform/config';
 import { bearerToken, hashApiKey, looksLikeToken } from '#libs/auth/identity';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import type { Rate } from '#libs/base/units';
 import type { Admitted, Authenticated } from '../request.js';
 import { Rejection, retryAfter } from '../rejection.js';

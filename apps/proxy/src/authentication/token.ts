@@ -10,7 +10,7 @@ import {
   type Claims,
   type TrustedIssuer,
 } from '#libs/auth/identity';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { addressesOf, isIssuedBy } from '#libs/auth/logins';
 import type { Redemption } from '#libs/platform/state';
 import type { Admitted, Authenticated } from '../request.js';

@@ -1,4 +1,4 @@
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { isLong } from '#libs/platform/state';
 import type { Call } from '../request.js';
 import { retryAfter } from '../rejection.js';

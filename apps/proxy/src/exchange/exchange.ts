@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Approval } from '#libs/database';
 import type { Overloaded } from '#libs/platform/inbound';
-import { Abort } from '#libs/base/lean';
+import { Abort } from '#libs/base/hot-path';
 import type { Message } from '#libs/mcp';
 import type { Exceeded, Window } from '#libs/platform/state';
 import type { Seat } from './concurrency-limiter.js';

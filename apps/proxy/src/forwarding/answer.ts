@@ -1,5 +1,5 @@
 import { isObject, rawElements } from '#libs/base/json';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { ServerFailure, type Response } from '#libs/mcp';
 import { Budget } from '#libs/policy';
 import type { Ending } from '../recording/call-events.js';

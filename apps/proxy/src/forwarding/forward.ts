@@ -1,6 +1,6 @@
 import { DatabaseUnavailable } from '#libs/database';
 import { Overloaded } from '#libs/platform/inbound';
-import { untilAborted } from '#libs/base/lean';
+import { untilAborted } from '#libs/base/hot-path';
 import { ServerFailure, type Mirrored } from '#libs/mcp';
 import { fitsPin } from '#libs/upstreams/servers';
 import { resultEvent, type Ending } from '../recording/call-events.js';

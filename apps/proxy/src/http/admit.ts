@@ -1,5 +1,5 @@
 import { unexpectedHostOrOrigin } from '#libs/platform/config';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import type { Admitted, Arrival } from '../request.js';
 import { Rejection } from '../rejection.js';
 import { METADATA_PATH, resourceMetadata } from '../authentication/resource-metadata.js';

@@ -1,4 +1,4 @@
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import type { InSession, Negotiated } from '../request.js';
 import { Rejection } from '../rejection.js';
 

@@ -1,5 +1,5 @@
 import { clip, isObject, type JsonObject } from '#libs/base/json';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import {
   ALL_VERSIONS,
   findHeaderMismatch,

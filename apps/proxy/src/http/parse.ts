@@ -1,5 +1,5 @@
 import { Overloaded } from '#libs/platform/inbound';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { readClientMessage } from './read-message.js';
 import type { Authenticated, Parsed } from '../request.js';
 import { Overload, Rejection } from '../rejection.js';

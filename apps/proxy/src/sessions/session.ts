@@ -1,5 +1,5 @@
 import type { Holder } from '#libs/upstreams/accounts';
-import { Roster } from '#libs/base/lean';
+import { Roster } from '#libs/base/hot-path';
 import type { Peers } from '#libs/platform/state';
 import type { Exchange } from '../exchange/exchange.js';
 import type { Authenticated, Endpoint } from '../request.js';

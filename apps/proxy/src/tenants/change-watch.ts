@@ -1,4 +1,4 @@
-import { Roster } from '#libs/base/lean';
+import { Roster } from '#libs/base/hot-path';
 import { occasionally, type Logger } from '#libs/platform/log';
 import type { Snapshot } from './snapshot.js';
 import type { Tenants } from './tenants.js';

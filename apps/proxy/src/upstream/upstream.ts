@@ -1,7 +1,7 @@
 import type { Accounts } from '#libs/upstreams/accounts';
 import type { Database } from '#libs/database';
 import { RawObject, type JsonObject } from '#libs/base/json';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import {
   GATEHOUSE_INFO,
   listAll,

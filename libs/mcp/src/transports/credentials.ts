@@ -1,5 +1,5 @@
 import type { Egress, Inbound, Outbound } from '#libs/platform/egress';
-import { extend } from '#libs/base/lean';
+import { extend } from '#libs/base/hot-path';
 import { discard } from './http-body.js';
 
 export interface HttpTarget {

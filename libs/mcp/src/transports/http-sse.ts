@@ -1,5 +1,5 @@
 import type { Egress, Inbound } from '#libs/platform/egress';
-import type { Signal } from '#libs/base/lean';
+import type { Signal } from '#libs/base/hot-path';
 import { ServerFailure } from '../failure.js';
 import { Credentials, type HttpTarget } from './credentials.js';
 import { asFailure, decodedBody, discard, isEventStream, statusFailure } from './http-body.js';

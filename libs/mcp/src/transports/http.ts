@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Egress, Inbound, Outbound } from '#libs/platform/egress';
-import { extend, type Signal } from '#libs/base/lean';
+import { extend, type Signal } from '#libs/base/hot-path';
 import { ServerFailure } from '../failure.js';
 import { Credentials, type HttpTarget } from './credentials.js';
 import {

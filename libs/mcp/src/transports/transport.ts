@@ -1,4 +1,4 @@
-import type { Signal } from '#libs/base/lean';
+import type { Signal } from '#libs/base/hot-path';
 import type { ServerFailure } from '../failure.js';
 
 /** Takes one message's text. Reading pauses until it resolves, which is the back-pressure. */

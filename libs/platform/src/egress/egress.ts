@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
 import type { Cidr } from '#libs/platform/config';
-import { extend, type Signal } from '#libs/base/lean';
+import { extend, type Signal } from '#libs/base/hot-path';
 import { addressRefusal } from './address.js';
 
 export interface Outbound {
