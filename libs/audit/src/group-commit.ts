@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, binaryArray, DatabaseUnavailable, type Database } from '#libs/database';
+import { Batcher } from '#libs/base/async';
+import { binaryArray, DatabaseUnavailable, type Database } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
 import { occasionally, type Logger } from '#libs/platform/log';
 import type { AuditEvent } from './event.js';

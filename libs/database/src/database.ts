@@ -5,7 +5,7 @@ import { occasionally, type Logger } from '#libs/platform/log';
 import { openDataSource, POOL_OPTIONS } from './data-source.js';
 import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
 import { checkSchemaVersion } from './migrate.js';
-import { dropReadOnlyConnections, PooledClient } from './pool.js';
+import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
 import { DISK_PROBE, READ_ONLY_PROBE } from './write-probe.js';
 
 export interface TenantTransaction {

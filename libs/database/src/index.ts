@@ -1,4 +1,3 @@
-export { Batcher } from './batcher.js';
 export { binaryArray } from './binary-array.js';
 export { Database, DatabaseUnavailable, type TenantTransaction } from './database.js';
 export * from './entities/accounts.js';
@@ -19,6 +18,4 @@ export * from './entities/webhooks.js';
 export { DISK_FULL, isUniqueViolation } from './errors.js';
 export { lockFreeNames, lockName, lockTenant, raiseVersion } from './locks.js';
 export { installationAt, migrate, MIGRATION_NAMES, schemaDrift } from './migrate.js';
-export { dropReadOnlyConnections, PooledClient } from './pool.js';
-export { sharedProbe } from './shared-probe.js';
 export { DISK_PROBE } from './write-probe.js';

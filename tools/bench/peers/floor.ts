@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import pg from 'pg';
 import { Pool } from 'undici';
-import { Batcher } from '#libs/database';
+import { Batcher } from '#libs/base/async';
 
 /**
  * The least that an auditing proxy can do in Node: parse, hash, and commit a row before each call

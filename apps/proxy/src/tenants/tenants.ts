@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { MasterKey } from '#libs/platform/config';
-import { Batcher, type Database } from '#libs/database';
+import { Batcher } from '#libs/base/async';
+import type { Database } from '#libs/database';
 import { loadSnapshot } from './load-snapshot.js';
 import type { Snapshot } from './snapshot.js';
 

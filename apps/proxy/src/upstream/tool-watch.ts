@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, lockTenant, raiseVersion, type ServerSettings } from '#libs/database';
+import { Batcher } from '#libs/base/async';
+import { lockTenant, raiseVersion, type ServerSettings } from '#libs/database';
 import type { Comparable, ToolDefinition } from '#libs/mcp';
 import { differenceFrom, fitsPin, noteToolChanges } from '#libs/upstreams/servers';
 import { filterInSlices } from '../threads/slices.js';

@@ -8,7 +8,7 @@ import {
 } from 'bullmq';
 import pg from 'pg';
 import { StartupError, type Config } from '#libs/platform/config';
-import { dropReadOnlyConnections, PooledClient } from '#libs/database';
+import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
 import { describeError } from '#libs/platform/log';
 import { isDemoted } from '#libs/platform/state';
 

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { Batcher, type Database } from '#libs/database';
+import { Batcher } from '#libs/base/async';
+import type { Database } from '#libs/database';
 import { isLong, spendInLongWindows } from './long-windows.js';
 import type { Exceeded, SharedState, Window } from './shared-state.js';
 

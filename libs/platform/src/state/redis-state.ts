@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { StartupError } from '#libs/platform/config';
-import { Batcher, sharedProbe } from '#libs/database';
+import { Batcher, sharedProbe } from '#libs/base/async';
 import { describeError, occasionally, type Logger } from '#libs/platform/log';
 import { isDemoted } from './failover.js';
 import type { Peers } from './peers.js';

@@ -1,0 +1,2 @@
+export { Batcher } from './batcher.js';
+export { sharedProbe } from './shared-probe.js';
