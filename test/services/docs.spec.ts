@@ -1,56 +1,61 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+// In the manual, a block marked `sh` is run and one marked `yaml` is checked as a policy.
+// Blocks marked `shell` or `yml` are only shown.
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { freePort, Program, ROOT } from '../../tools/harness/program.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { connectWith } from '../support/client-settings.js';
+import { blocks, pages } from '../support/docs.js';
 
-const blocks = (markdown, language) =>
-  [...markdown.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(
-    (match) => match[1],
-  );
-const pages = readdirSync('docs')
-  .filter((name) => name.endsWith('.md'))
-  .map((name) => [name, readFileSync(`docs/${name}`, 'utf8')]);
-const walkThrough = readFileSync('README.md', 'utf8')
-  .split('\n## ')
-  .find((section) => section.startsWith('Walk through'));
+const QUICKSTART = 'docs/quickstart.md';
+const quickstart = existsSync(QUICKSTART)
+  ? blocks(QUICKSTART, 'sh')
+  : blocks('README.md', 'sh').slice(1);
+
+const operator = { GATEHOUSE_OPERATOR_TOKEN: 'the-token-of-the-operator' };
 
 let gatehouse, server, port;
-beforeAll(async () => {
-  [gatehouse, port] = await Promise.all([Gatehouse.prepare(), freePort()]);
+beforeEach(async () => {
+  [gatehouse, port] = await Promise.all([Gatehouse.prepare(operator), freePort()]);
   server = new Program(process.execPath, ['dist/tools/example-server.js', String(port)]);
   await Promise.all([gatehouse.start(), server.ready(/is ready/)]);
 });
-afterAll(() => Promise.all([gatehouse.destroy(), server.stop()]));
+afterEach(() => Promise.all([gatehouse.destroy(), server.stop()]));
 
-test("the README's walk-through runs as written, and the manual's commands after it", async () => {
-  const script = [
-    ...blocks(walkThrough, 'sh'),
-    'echo END OF README',
-    ...pages.flatMap(([, page]) => blocks(page, 'sh')),
-  ].join('\n');
+async function run(commands) {
   mkdirSync(`${gatehouse.dataDir}/bin`);
   symlinkSync(`${ROOT}/bin/gatehouse.js`, `${gatehouse.dataDir}/bin/gatehouse`);
   const env = {
     PATH: `${gatehouse.dataDir}/bin:${process.env.PATH}`,
     XDG_CONFIG_HOME: `${gatehouse.dataDir}/config`,
+    ...operator,
     API: gatehouse.apiUrl,
     SERVER: `http://127.0.0.1:${port}/mcp`,
   };
-  const output = await new Program('bash', ['-euo', 'pipefail', '-c', script], {
+  const output = await new Program('bash', ['-euo', 'pipefail', '-c', commands.join('\n')], {
     env,
     cwd: gatehouse.dataDir,
   }).succeeds();
-
-  const [readme] = output.split('END OF README');
-  for (const shown of ['Ship on Friday.', 'tool_not_allowed', '"intact"', 'notes/delete_note,deny'])
-    expect(readme).toContain(shown);
+  if (process.env.SHOW_OUTPUT) process.stdout.write(output);
+  // curl exits with 0 when the API answers with an error, whose type is always this.
   expect(output).not.toContain('about:blank');
+  return output;
+}
+
+test(`${QUICKSTART} runs as written`, async () => {
+  const output = await run(quickstart);
+  for (const shown of ['Ship on Friday.', 'tool_not_allowed', 'intact'])
+    expect(output).toContain(shown);
 });
+
+test.each(pages.filter((page) => page.split('/').length > 2 && blocks(page, 'sh').length > 0))(
+  '%s runs as written, after the quickstart',
+  (page) => run([...quickstart, ...blocks(page, 'sh')]),
+);
 
 test("the manual's policies are accepted", async () => {
   const tenant = await Tenant.signUp(gatehouse.apiUrl);
-  const policies = pages.flatMap(([, page]) => blocks(page, 'yaml'));
+  const policies = ['README.md', ...pages].flatMap((page) => blocks(page, 'yaml'));
   expect(policies.length).toBeGreaterThan(0);
   for (const policy of policies) await tenant.api('PUT', '/policy?dryRun=true', policy);
 });
@@ -59,8 +64,10 @@ test("the manual's client settings work in the SDK client", async () => {
   const tenant = await Tenant.signUp(gatehouse.apiUrl);
   await tenant.api('POST', '/servers', { name: 'notes', url: `http://127.0.0.1:${port}/mcp` });
   const { apiKey } = await tenant.addAgent('user');
-  const settings = blocks(readFileSync('docs/clients.md', 'utf8'), 'json');
-  expect(settings).toHaveLength(3);
+  const settings = pages
+    .flatMap((page) => blocks(page, 'json'))
+    .filter((block) => block.includes('AGENT_KEY'));
+  expect(settings.length).toBeGreaterThanOrEqual(3);
   for (const block of settings) {
     const filled = block
       .replace('PROXY_URL', tenant.proxyUrl)

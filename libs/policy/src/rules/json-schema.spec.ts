@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
+import { blocks, pages } from '../../../../test/support/docs.js';
 import { policyJsonSchema } from './json-schema.js';
 import { readPolicy } from './read-policy.js';
 import { STARTING_POLICY } from './starting-policy.js';
@@ -12,10 +12,7 @@ const fits = new Ajv({ validateFormats: false, allowUnionTypes: true }).compile(
 );
 
 it("accepts the manual's policies", () => {
-  const policies = readdirSync('docs')
-    .filter((name) => name.endsWith('.md'))
-    .flatMap((name) => [...readFileSync(`docs/${name}`, 'utf8').matchAll(/^```yaml\n(.*?)^```/gms)])
-    .map((match) => match[1]);
+  const policies = pages.flatMap((page) => blocks(page, 'yaml'));
   expect(policies.length).toBeGreaterThan(5);
   for (const policy of [STARTING_POLICY, 'deny:', TESTED, ...policies])
     expect([policy, fits(parse(policy)) || fits.errors]).toEqual([policy, true]);
