@@ -1,4 +1,5 @@
-import type { TokenFault, TokenRefused } from '#libs/auth/identity';
+import type { TokenRefused } from '#libs/auth/identity';
+import { REJECTIONS, type RejectionCode } from '#libs/contracts/codes';
 import type { Overloaded } from '#libs/platform/inbound';
 import { errorText, RPC_ERROR } from '#libs/mcp';
 import type { Exceeded, Window } from '#libs/platform/state';
@@ -7,45 +8,7 @@ import { statusOf } from './exchange/eras.js';
 import type { Arrival, Negotiated } from './request.js';
 import { Stop } from './step.js';
 
-const { parse, invalidRequest, invalidParams, methodNotFound, internal, refused } = RPC_ERROR;
-
-/** The HTTP status and the JSON-RPC code of each way to turn a request away before it is a call. */
-const REJECTIONS = {
-  malformed_json: [400, parse],
-  duplicate_key: [400, invalidRequest],
-  too_deep: [400, invalidRequest],
-  batch_not_allowed: [400, invalidRequest],
-  invalid_message: [400, invalidRequest],
-  invalid_params: [200, invalidParams],
-  invalid_meta: [400, invalidParams],
-  header_mismatch: [400, RPC_ERROR.headerMismatch],
-  unsupported_version: [400, RPC_ERROR.unsupportedVersion],
-  server_unavailable: [200, refused],
-  unknown_method: [200, methodNotFound],
-  unknown_notification: [400, methodNotFound],
-  unauthenticated: [401, refused],
-  host_not_allowed: [403, refused],
-  caller_suspended: [403, refused],
-  tenant_suspended: [403, refused],
-  not_found: [404, refused],
-  session_not_found: [404, refused],
-  method_not_allowed: [405, refused],
-  request_timeout: [408, invalidRequest],
-  body_too_large: [413, invalidRequest],
-  unsupported_media_type: [415, invalidRequest],
-  rate_limited: [429, refused],
-  too_many_failures: [429, refused],
-  too_many_tokens: [429, refused],
-  internal_error: [500, internal],
-  overloaded: [503, refused],
-  audit_unavailable: [503, refused],
-  state_unavailable: [503, refused],
-  issuer_unavailable: [503, refused],
-} as const;
-
-export type RejectionCode = keyof typeof REJECTIONS | TokenFault;
-
-const isListed = (code: RejectionCode): code is keyof typeof REJECTIONS => code in REJECTIONS;
+export type { RejectionCode };
 
 export class Rejection extends Stop {
   /** In place of the code's usual one. */
@@ -69,9 +32,10 @@ export class Rejection extends Stop {
   deliver(): void {
     const { exchange, services, tenant, caller, client, message, keyHash = '' } = this.request;
     const { code, reason } = this;
-    const [usualStatus, rpcCode] = REJECTIONS[isListed(code) ? code : 'unauthenticated'];
+    const entry = REJECTIONS[code];
+    const rpcCode = RPC_ERROR['rpc' in entry ? entry.rpc : 'refused'];
     const status =
-      this.status ?? (usualStatus === 200 && client ? statusOf(client, rpcCode) : usualStatus);
+      this.status ?? (entry.status === 200 && client ? statusOf(client, rpcCode) : entry.status);
     const error = {
       code: rpcCode,
       message: `Gatehouse refused this request: ${reason}.`,

@@ -16,6 +16,6 @@ export {
   personId,
 } from './person.js';
 export { fetchKeySet, ProviderFailure } from './provider.js';
-export { TokenRefused, type Mismatch, type TokenFault } from './token-refused.js';
+export { TokenRefused, type Mismatch } from './token-refused.js';
 export { TokenVerifier } from './token-verifier.js';
 export { sealSecret, TrustedIssuer } from './trusted-issuer.js';

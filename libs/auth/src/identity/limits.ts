@@ -1,8 +1,10 @@
+import { TOKEN_ID_LENGTH } from '#libs/contracts/codes';
+
 /** docs/tokens.md lists these for users. */
 export const TOKEN_LIMITS = {
   skewSeconds: 30,
   proofAgeSeconds: 60,
-  identifierLength: 1024,
+  identifierLength: TOKEN_ID_LENGTH,
   issuersPerTenant: 50,
   keysPerSet: 100,
   documentBytes: 256 * 1024,

@@ -1,15 +1,10 @@
 import type { Mismatch } from '#libs/auth/identity';
+import type { ProblemCode } from '#libs/contracts/codes';
 
 /** The message is for the person who tried. What was expected is for the audit log alone. */
 export class LoginRefused extends Error {
   constructor(
-    readonly code:
-      | 'login_not_set_up'
-      | 'login_state_mismatch'
-      | 'login_answer_invalid'
-      | 'login_denied_by_provider'
-      | 'login_claim_mismatch'
-      | 'login_offboarded',
+    readonly code: Exclude<ProblemCode & `login_${string}`, 'login_required'>,
     message: string,
     readonly mismatch?: Mismatch,
   ) {

@@ -1,4 +1,5 @@
 import type { Server } from 'node:net';
+import { OWN_FAULTS } from '#libs/contracts/codes';
 import type { Counter } from 'prom-client';
 import { connectionsOf, MetricSet } from './metric-set.js';
 
@@ -9,9 +10,6 @@ export interface ProxyState {
   readonly connector: { readonly openConnections: number };
   readonly audit: { readonly backlog: number };
 }
-
-/** Prometheus sees no increase in a series that begins at 1, and alerts watch these. */
-const OWN_FAULTS = ['audit_unavailable', 'state_unavailable', 'internal_error'];
 
 /** Counts by one label, whose child is resolved once for each value. */
 function tally(childOf: (value: string) => Counter.Internal): (value: string) => void {
@@ -62,6 +60,7 @@ export class ProxyMetrics extends MetricSet {
   constructor() {
     super();
     this.decisions.labels('allow', 'none').inc(0);
+    // Prometheus sees no increase in a series that begins at 1, and alerts watch these.
     for (const code of OWN_FAULTS) {
       this.decisions.labels('deny', code).inc(0);
       this.rejections.labels(code).inc(0);

@@ -1,3 +1,4 @@
+import { refusalLabel } from '#libs/contracts/codes';
 import type { Facts } from '../facts/facts.js';
 import type { Ranked } from '../facts/ranking.js';
 import type { Sheet } from '../layout/sheet.js';
@@ -5,27 +6,10 @@ import { table, type Cell } from '../layout/table.js';
 import { counted, number } from '../layout/words.js';
 import { chainHeading, rankingTable } from './shared.js';
 
-const MEANINGS = new Map([
-  ['tool_not_allowed', 'Not allowed by the policy, or unknown'],
-  ['tool_changed', 'The tool changed after it was accepted'],
-  ['argument_not_allowed', 'An argument broke a rule'],
-  ['masked_value', 'It would have stored a placeholder for a secret'],
-  ['schema_mismatch', 'The arguments did not fit the schema'],
-  ['threat_detected', 'The threat score was too high'],
-  ['flow_not_allowed', 'Not allowed given the caller’s earlier calls'],
-  ['rate_limited', 'Over a rate limit'],
-  ['approval_denied', 'A person denied it'],
-  ['approval_expired', 'Nobody approved it in time'],
-  ['caller_suspended', 'The caller was suspended'],
-  ['tenant_suspended', 'The tenant was suspended'],
-  ['credential_revoked', 'The credential was revoked'],
-  ['account_not_linked', 'The caller had no account at the server'],
-]);
-
 function reason({ key, label: code }: Ranked<'deny'>): Cell {
   if (!code) return { text: 'Details erased', colour: 'muted' };
   const rule = key.slice(code.length + 1);
-  return { text: MEANINGS.get(code) ?? code, note: rule ? `${code}, rule ${rule}` : code };
+  return { text: refusalLabel(code), note: rule ? `${code}, rule ${rule}` : code };
 }
 
 export function refusals(sheet: Sheet, facts: Facts): void {
