@@ -62,7 +62,7 @@ export const REMOVALS: readonly Removal[] = [
     guarantee: 'History cannot change unnoticed',
     mechanism: "each record's MAC is verified",
     file: 'libs/audit/src/check-link.ts',
-    change: ["!key || macOfDigest(key.secret, digest) !== event.mac.toString('latin1')", 'false'],
+    change: ['!key || !macOfHash(key, event.hash).equals(event.mac)', 'false'],
     test: ['services', 'test/services/tampering', 'with a fitting hash'],
   },
   {

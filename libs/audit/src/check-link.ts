@@ -1,9 +1,9 @@
-import { hash } from 'node:crypto';
 import type { Keyring } from '#libs/keyring';
-import { macOfDigest } from './hmac.js';
 import type { Tip } from './head.js';
 import {
   hashDetail,
+  hashRecord,
+  macOfHash,
   SALT_BYTES,
   searchColumnsIn,
   type ChainRecord,
@@ -38,11 +38,10 @@ function objection(
   previous: Tip | undefined,
   isErased: boolean,
 ): string | undefined {
-  const digest = hash('sha256', event.record, 'binary');
-  if (digest !== event.hash.toString('latin1')) return 'the record does not match its hash';
+  if (!hashRecord(event.record).equals(event.hash)) return 'the record does not match its hash';
   const text = event.record.toString();
   const key = keyring.find('audit', /"keyId":"([\w-]+)"/.exec(text)?.[1] ?? '');
-  if (!key || macOfDigest(key.secret, digest) !== event.mac.toString('latin1'))
+  if (!key || !macOfHash(key, event.hash).equals(event.mac))
     return "the record was not made with the tenant's audit key";
 
   const record = JSON.parse(text) as ChainRecord;

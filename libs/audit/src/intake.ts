@@ -1,9 +1,9 @@
+import { createHmac } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { LessThanOrEqual } from 'typeorm';
 import { IntakeRow, type TenantTransaction } from '#libs/database';
 import type { KeyMaterial, Keyring } from '#libs/keyring';
 import type { AuditEvent } from './event.js';
-import { macOfLabelled } from './hmac.js';
 
 export type SealedEvent = Omit<IntakeRow, 'position'>;
 
@@ -13,7 +13,7 @@ export interface TimedEvent extends AuditEvent {
 }
 
 function macOfIntake(key: KeyMaterial, tenantId: string, id: string, body: Buffer): Buffer {
-  return macOfLabelled(key.secret, `intake/${tenantId}/${id}/`, body);
+  return createHmac('sha256', key.secret).update(`intake/${tenantId}/${id}/`).update(body).digest();
 }
 
 /** The MAC keeps anyone with only the database from slipping an event in before it is chained. */

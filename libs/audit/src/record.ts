@@ -1,8 +1,7 @@
-import { hash as digestOf } from 'node:crypto';
+import { createHmac, hash as digestOf } from 'node:crypto';
 import type { AuditDetailRow, AuditHead, AuditLogRow } from '#libs/database';
 import type { JsonObject } from '#libs/base/json';
 import type { KeyMaterial } from '#libs/keyring';
-import { macOfDigest, macOfLabelled } from './hmac.js';
 
 /** The format of docs/audit.md. Released chains depend on every byte of it. */
 export interface ChainRecord {
@@ -43,14 +42,14 @@ export const hashDetail = (salt: Buffer, detail: Buffer): string =>
   digestOf('sha256', Buffer.concat([salt, detail]), 'hex');
 
 export const macOfHash = (key: KeyMaterial, hash: Buffer): Buffer =>
-  Buffer.from(macOfDigest(key.secret, hash.toString('latin1')), 'latin1');
+  createHmac('sha256', key.secret).update(hash).digest();
 
 /** Unlike any record's MAC, so the head cannot be moved back to an earlier record. */
 export function macOfHead(
   key: KeyMaterial,
   { tenantId, seq, hash }: Pick<AuditHead, 'tenantId' | 'seq' | 'hash'>,
 ): Buffer {
-  return macOfLabelled(key.secret, `head/${tenantId}/${seq}/`, hash);
+  return createHmac('sha256', key.secret).update(`head/${tenantId}/${seq}/`).update(hash).digest();
 }
 
 /** JSON's own escapes, because a text column takes no NUL and no half of a surrogate pair. */
