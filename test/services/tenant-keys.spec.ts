@@ -4,7 +4,7 @@ import { sealTokens } from '../../libs/upstreams/src/accounts/tokens.js';
 import { Tenant } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { sealRequest } from '#libs/retention';
-import { addMissingKeys, SEALED_COLUMNS } from '#libs/key-rotation';
+import { SEALED_COLUMNS } from '#libs/key-rotation';
 import { sealUrl } from '#libs/exports/webhooks';
 import { eventually } from '../../tools/harness/program.js';
 import { useCompanyLogin } from '../support/company-login.js';
@@ -159,15 +159,6 @@ it('rotates on a schedule, which the new key takes over', async () => {
   expect(await tenant.events({ type: 'key.rotated' })).toMatchObject([
     { purpose: 'audit', keyId: active.keyId, trigger: 'schedule' },
   ]);
-});
-
-it('gives a tenant the key of a purpose that is newer than it', async () => {
-  const tenant = await deployment.signUp();
-  await asSuperuser(`DELETE FROM tenant_keys WHERE tenant_id = $1 AND purpose = 'token'`, [
-    tenant.id,
-  ]);
-  await withKeeper(deployment, addMissingKeys);
-  expect(await statesOf(tenant, 'token')).toEqual(['active']);
 });
 
 it('has one active key after rotations that race, and refuses what cannot be done', async () => {

@@ -8,7 +8,6 @@ import { occasionally } from '#libs/platform/log';
 import { forgetExpired } from '#libs/auth/logins';
 import { JobQueue } from '#libs/platform/queue';
 import { RETENTION } from '#libs/retention';
-import { addMissingKeys } from '#libs/key-rotation';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/platform/state';
 import { pruneLogs } from '#libs/exports/webhooks';
@@ -51,7 +50,6 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
         this.queueRechecks(),
       ),
       this.every(60_000, () => this.planDailyVerifications()),
-      this.every(60_000, () => addMissingKeys(this.context)),
       this.every(60_000, () => forgetExpired(this.context.database)),
       this.every(60_000, () => pruneLogs(this.context.database)),
       this.every(PRUNE_WINDOWS_EVERY_MS, () => windows.prune()),

@@ -53,7 +53,7 @@ export async function rotateKey(
   tx: KeyChange,
   masterKey: MasterKey,
   purpose: KeyPurpose,
-  trigger: 'request' | 'schedule' | 'upgrade',
+  trigger: 'request' | 'schedule',
 ): Promise<string> {
   const { overlapMs, sealsColumns } = PURPOSES[purpose];
   const old = await activeKey(tx, purpose);

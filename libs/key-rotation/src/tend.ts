@@ -1,10 +1,9 @@
 import { LessThanOrEqual } from 'typeorm';
 import { recordEvent } from '#libs/audit';
-import { raiseVersion, TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
-import { KEY_PURPOSES, Keyring, PURPOSES } from '#libs/keyring';
+import { raiseVersion, TenantKey, type TenantTransaction } from '#libs/database';
+import { Keyring, PURPOSES } from '#libs/keyring';
 import { columnsNeeding, reseal, type Keeper } from './reseal.js';
 import {
-  activeKey,
   overlapLeftMs,
   retireKey,
   rotateKey,
@@ -45,24 +44,6 @@ async function retireIfUnneeded(tx: KeyChange, key: TenantKey): Promise<string[]
   if (needing.length > 0) await updateKey(tx, key, { dueAt: new Date(Date.now() + SETTLE_MS) });
   else await retireKey(tx, key, 'overlap_ended');
   return needing;
-}
-
-/** A tenant that is older than a purpose gets its first key for it here. */
-export async function addMissingKeys(keeper: Keeper): Promise<void> {
-  const missing = await keeper.database.acrossTenants<{ tenant: string; purpose: KeyPurpose }>(
-    'SELECT * FROM keys_missing($1)',
-    [KEY_PURPOSES],
-  );
-  const failures: unknown[] = [];
-  for (const { tenant, purpose } of missing) {
-    if (keeper.stopping.aborted) return;
-    await change(keeper, tenant, async (tx) => {
-      if (!(await activeKey(tx, purpose)))
-        await rotateKey(tx, keeper.masterKey, purpose, 'upgrade');
-    }).catch((error: unknown) => failures.push(error));
-  }
-  // One damaged tenant must not keep the others waiting.
-  if (failures.length > 0) throw failures[0];
 }
 
 function change<T>(
