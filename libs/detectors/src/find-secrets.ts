@@ -1,3 +1,4 @@
+import { PLACEHOLDER } from './masking/placeholder.js';
 import { findAssignments } from './secrets/assignments.js';
 import { findInCommandLines } from './secrets/command-lines.js';
 import { findCookies } from './secrets/cookies.js';
@@ -11,7 +12,6 @@ import { findTokens } from './secrets/tokens.js';
 import { findUrlPasswords } from './secrets/url-passwords.js';
 import { END } from './strings.js';
 
-const PLACEHOLDER = /\[masked:\w{1,40}:\w{1,64}\]/g;
 /** How often JSON may have been put into a string of other JSON. */
 const DEEPEST = 4;
 

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 
 const TAG_LENGTH = 10;
-const PLACEHOLDER = /\[masked:[a-z]{1,20}:[\da-f]{10}\]/g;
+export const PLACEHOLDER = /\[masked:[a-z]{1,20}:[\da-f]{10}\]/g;
 
 /** Makes the placeholders of one message for one caller. A tag says nothing to whoever lacks the key. */
 export class Masker {

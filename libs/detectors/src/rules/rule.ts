@@ -23,8 +23,11 @@ export const CLEAR = 70;
 /** Enough for an alert, and too little to block a call to any tool. */
 export const DOUBTFUL = 40;
 
+/** One pattern's source from several, so that each can have a line of its own. */
 export const anyOf = (...patterns: RegExp[]): string =>
   patterns.map(({ source }) => source).join('|');
+
+export const anyPattern = (...patterns: RegExp[]): RegExp => new RegExp(anyOf(...patterns));
 
 export function ruleSet(
   options: Omit<RuleSet, 'rules' | 'pattern'>,

@@ -1,5 +1,5 @@
 import { wordsOf } from '../words.js';
-import { anyOf } from './any-of.js';
+import { anyPattern } from '../rules/rule.js';
 import type { Holds } from './names.js';
 import type { Form } from './values.js';
 
@@ -33,7 +33,7 @@ export function isHint(value: string, holds: keyof typeof ENDS_WITH_KIND): boole
   return describesItself(value) && ENDS_WITH_KIND[holds].test(value) && !TWO_WORDS.test(value);
 }
 
-const PASSPHRASE = anyOf(
+const PASSPHRASE = anyPattern(
   /^(?=.{20})[a-z]{3,12}(?:[ .-][a-z]{3,12}){2,}$/,
   /^(?:[A-Z]?[a-z]{2,12}[ .-]){2,}[A-Z]?[a-z]{2,12}[ .-]?\d{1,4}[!?]?$/,
 );

@@ -1,4 +1,4 @@
-import { anyOf } from './any-of.js';
+import { anyPattern } from '../rules/rule.js';
 import { isRandom, isWritten } from './randomness.js';
 
 /** The start of a value tells what it is. */
@@ -22,7 +22,7 @@ function isMostlyWords(value: string): boolean {
 }
 
 /** What a generator hardly ever makes, though it may be spelt unlike English. */
-const NOT_DRAWN = anyOf(
+const NOT_DRAWN = anyPattern(
   // Abbreviations that are joined as a name.
   /^(?:[a-z]+(?:[_.-][a-z]+)+|(?:[a-z]+\.)*[A-Z]+(?:_[A-Z]+)+)[,;]?$/,
   // A label in any language.
