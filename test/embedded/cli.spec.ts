@@ -74,7 +74,7 @@ test('the help loads no server and no library but commander', async () => {
   expect(code).toBe(0);
   expect(out).toMatch(/Set up a tenant:[^]*Examples:/);
   expect(err).toContain('/apps/cli/src/commands/policy.js');
-  const light = /\/(node_modules\/commander|bin|dist\/libs\/text|dist\/apps\/cli)\//;
+  const light = /\/(node_modules\/commander|bin|dist\/libs\/base\/src\/text|dist\/apps\/cli)\//;
   expect(err.split('\n').filter((url) => url.startsWith('file:') && !light.test(url))).toEqual([]);
 });
 
@@ -83,7 +83,8 @@ test('a tenant is set up, governed and audited without curl', async () => {
   const slug = `cli-${randomBytes(4).toString('hex')}`;
   const nowhere = `http://127.0.0.1:${await freePort()}`;
   const server = await deployment.mockServer({ tools: [...TOOLS] });
-  writeFileSync(`${folder}/policy.yaml`, `\ufeff${POLICY.replaceAll('\n', '\r\n')}`, 'utf16le');
+  writeFileSync(`${folder}/policy.yaml`, `\ufeff${POLICY.replaceAll('\n', '\r\n')}`);
+  writeFileSync(`${folder}/utf16.yaml`, `\ufeff${POLICY}`, 'utf16le');
   writeFileSync(`${folder}/bad.json`, '{\n  // a comment\n  "alow": [],\n}');
 
   const tenant = await json(`tenants create ${slug} --email owner@example.com --url ${apiUrl}`);
@@ -98,6 +99,7 @@ test('a tenant is set up, governed and audited without curl', async () => {
       input: 'from-stdin\n',
     }),
     fails('policy check bad.json', 1, /^bad\.json:3: alow is not a known field\n$/),
+    fails('policy check utf16.yaml', 1, /^utf16\.yaml: The file is not UTF-8\. Save it as UTF-8/),
     fails('agents list --bogus --json', 3, /^\{"error":\{"code":"usage"/),
     fails('policy rollback --version 3', 3, /unknown option/),
     fails('audit search --from yesterday', 3, /an age such as/),

@@ -27,7 +27,6 @@ export function parseSettings(bytes: Uint8Array): JsonObject {
     throw new JsonError('malformed', cause);
   };
   if (bytes.length > MAX_BYTES) refuse(`it is over the limit of ${describeSize(MAX_BYTES)}`);
-  if (bytes.includes(0)) refuse('it is UTF-16, or not text. Save it as UTF-8');
   const lines = decodeUtf8(bytes).replace(/\r\n?/g, '\n');
   const text = stripJsonComments(lines, { trailingCommas: true });
   if (!text.trim()) refuse('it is empty');

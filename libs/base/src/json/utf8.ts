@@ -1,3 +1,4 @@
+import { NOT_UTF8 } from '../text/index.js';
 import { JsonError } from './parse-strict.js';
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
@@ -7,6 +8,6 @@ export function decodeUtf8(bytes: Uint8Array): string {
   try {
     return decoder.decode(bytes);
   } catch {
-    throw new JsonError('malformed', 'the text is not UTF-8');
+    throw new JsonError('malformed', `the text ${NOT_UTF8}`);
   }
 }

@@ -12,3 +12,7 @@ export const plainLines = (text: string): string =>
 
 /** For comparing two files, where a missing last line end is no change either. */
 export const wholeLines = (text: string): string => plainLines(text).replace(/(?<!\n)$/, '\n');
+
+/** Most such files come from `>` in Windows PowerShell, which writes UTF-16. */
+export const NOT_UTF8 =
+  'is not UTF-8. Save it as UTF-8 (in Windows PowerShell, with Out-File -Encoding utf8)';

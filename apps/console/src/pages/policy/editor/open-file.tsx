@@ -1,23 +1,17 @@
 import { Button, FileButton, Group, Modal, Text } from '@mantine/core';
 import { useRef, useState, type ReactNode } from 'react';
-import { plainLines } from '#libs/base/text';
+import { NOT_UTF8, plainLines } from '#libs/base/text';
 import { Shown } from '../../../ui/text.js';
 
 const MAX_BYTES = 2 ** 20;
 
-/** Windows PowerShell writes UTF-16, with a mark that says so. */
-function encodingOf([first, second]: Uint8Array): string {
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
-}
-
 async function textOf(file: File): Promise<string> {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is over a policy's limit of 1 MiB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
+  const bytes = await file.arrayBuffer();
   try {
-    return plainLines(new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes));
+    return plainLines(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (cause) {
-    throw new Error(`${file.name} cannot be read. Save it as UTF-8 text.`, { cause });
+    throw new Error(`${file.name} ${NOT_UTF8}.`, { cause });
   }
 }
 
