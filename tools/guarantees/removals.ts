@@ -33,14 +33,14 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'What was checked is what is sent',
     mechanism: 'arguments stay the text that they came in',
-    file: 'libs/mcp/src/peer.ts',
+    file: 'libs/mcp/src/connection/peer.ts',
     change: ['requestText(id, method, sent)', 'JSON.stringify(JSON.parse(requestText(id, method, sent)))'],
     test: ['embedded', 'test/e2e/messages', 'byte for byte'],
   },
   {
     guarantee: 'A request runs at most once',
     mechanism: 'only a lost session repeats a call',
-    file: 'libs/mcp/src/server-connection.ts',
+    file: 'libs/mcp/src/connection/server-connection.ts',
     change: ['attempt === 1 && mayRepeat', 'attempt === 1'],
     test: ['embedded', 'test/e2e/messages', 'drops the connection'],
   },
@@ -61,14 +61,14 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'History cannot change unnoticed',
     mechanism: "each record's MAC is verified",
-    file: 'libs/audit/src/check-link.ts',
+    file: 'libs/audit/src/verify/check-link.ts',
     change: ['!key || !macOfHash(key, event.hash).equals(event.mac)', 'false'],
     test: ['services', 'test/services/tampering', 'with a fitting hash'],
   },
   {
     guarantee: 'Credentials stay inside',
     mechanism: "a server's stored credential is taken out of its answers",
-    file: 'libs/mcp/src/read-from-server.ts',
+    file: 'libs/mcp/src/connection/read-from-server.ts',
     change: ['known.fromJson(json, masker?.mask)', 'json'],
     test: ['embedded', 'test/e2e/control-plane', 'even when the server echoes it'],
   },

@@ -6,7 +6,7 @@ import { banner } from './banner.js';
 import { ControlThread } from './control-thread.js';
 import { claimDataDir } from './data-dir.js';
 import type { Service } from './lifecycle.js';
-import { waitForRoom } from './wait-for-room.js';
+import { waitForRoom } from './wait-for-disk-space.js';
 
 /** The proxy has the main thread to itself, so that no report or policy upload delays a call. */
 export async function startEverything(

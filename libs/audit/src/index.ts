@@ -1,6 +1,6 @@
 export { TENANTS_IN_BATCH } from './batch.js';
-export { Chainer, drainIntake } from './chain.js';
-export { startChain } from './head.js';
+export { Chainer, drainIntake } from './chain/chainer.js';
+export { startChain } from './chain/head.js';
 export { periodUpTo, type Period } from './counts/period.js';
 export {
   readAlerts,
@@ -12,18 +12,18 @@ export {
 export { pruneCounts } from './counts/prune.js';
 export { EVENT_TYPES, isCall, type AuditEvent, type EventType } from './event.js';
 export { eventView, type EventView } from './event-view.js';
-export { Folder, type FoldedEvent } from './folder.js';
+export { Folder, type FoldedEvent } from './refusal-coalescer.js';
 export { GroupCommit } from './group-commit.js';
 export { hasIntakeAfter, lastIntakePosition, isChainedUpTo, recordEvent } from './intake.js';
 export { scanEvents, searchEvents, spanOf, type EventFilter, type TimeRange } from './search.js';
-export { ChainWalk, type Verdict } from './verify.js';
-export { newVerification, triggerOf } from './new-verification.js';
+export { ChainWalk, type Verdict } from './verify/chain-walk.js';
+export { newVerification, triggerOf } from './verify/new-verification.js';
 export { publicKeysOf, signerOf } from './checkpoints/keys.js';
-export { tenantsOutside } from './checkpoints/outside.js';
+export { tenantsOutside } from './checkpoints/external.js';
 export { findLoss, recordLoss } from './checkpoints/recover.js';
 export { checkpointsBetween, lastCheckpoint } from './checkpoints/rows.js';
 export { Checkpointer } from './checkpoints/checkpointer.js';
 export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
-export type { ChainKeeper } from './keeper.js';
-export { authenticEvents, Notices } from './notices.js';
+export type { ChainKeeper } from './context.js';
+export { authenticEvents, Notices } from './verify/notices.js';
 export type { StoredEvent } from './record.js';

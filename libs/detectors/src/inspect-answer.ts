@@ -1,12 +1,12 @@
-import { detect } from './detect.js';
-import { findSecrets } from './find-secrets.js';
+import { detect } from './threats/detect.js';
+import { findSecrets } from './secrets/find-secrets.js';
 import type { Finding } from './finding.js';
 import { skipCharacters } from './json-string.js';
 import type { Masker } from './masking/placeholder.js';
 import { IN_ANSWERS } from './rules/aimed-at-model.js';
 import type { Span } from './secrets/span.js';
 import { joinStrings, KEY_END, PathCursor, StringCursor, type Strings } from './strings.js';
-import { DEFAULT_THRESHOLDS } from './threat-score.js';
+import { DEFAULT_THRESHOLDS } from './threats/threat-score.js';
 
 interface Edit extends Span {
   readonly replacement?: string;

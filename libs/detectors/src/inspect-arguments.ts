@@ -1,6 +1,6 @@
 import type { JsonObject } from '#libs/base/json';
-import { detect } from './detect.js';
-import { splitDocuments } from './documents.js';
+import { detect } from './threats/detect.js';
+import { splitDocuments } from './threats/documents.js';
 import type { Finding } from './finding.js';
 import { IN_ARGUMENTS } from './rules/aimed-at-model.js';
 import { COMMANDS } from './rules/commands.js';

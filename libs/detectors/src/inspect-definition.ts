@@ -1,4 +1,4 @@
-import { detect } from './detect.js';
+import { detect } from './threats/detect.js';
 import type { Finding } from './finding.js';
 import { IN_DEFINITIONS } from './rules/aimed-at-model.js';
 import { POISONING } from './rules/poisoning.js';

@@ -1,6 +1,6 @@
 export { ServerFailure } from './failure.js';
-export type { Dialect, ServerProfile } from './handshake.js';
-export { listAll } from './list-all.js';
+export type { Dialect, ServerProfile } from './connection/handshake.js';
+export { listAll } from './connection/list-all.js';
 export {
   errorText,
   InvalidMessage,
@@ -15,18 +15,31 @@ export {
   type Request,
   type Response,
   type RpcError,
-} from './message.js';
+} from './protocol/message.js';
 export {
   findHeaderMismatch,
   mirroredArguments,
   mirroredHeaders,
   type Mirrored,
-} from './mirrored-headers.js';
-export { outlinedMessage, outlineOfMessage, outlineWithinLimit } from './outlined-message.js';
-export type { Incoming, Origin } from './peer.js';
-export { parseFromServer, readFromServer, unreadable, type Reader } from './read-from-server.js';
-export { ServerConnection, type CallOptions, type ConnectionOptions } from './server-connection.js';
-export { Standing } from './standing.js';
+} from './protocol/mirrored-headers.js';
+export {
+  outlinedMessage,
+  outlineOfMessage,
+  outlineWithinLimit,
+} from './protocol/outlined-message.js';
+export type { Incoming, Origin } from './connection/peer.js';
+export {
+  parseFromServer,
+  readFromServer,
+  unreadable,
+  type Reader,
+} from './connection/read-from-server.js';
+export {
+  ServerConnection,
+  type CallOptions,
+  type ConnectionOptions,
+} from './connection/server-connection.js';
+export { Standing } from './connection/subscription-state.js';
 export {
   differenceBetween,
   outputSchemaAs,
@@ -34,13 +47,13 @@ export {
   type Comparable,
   type Difference,
   type ToolDefinition,
-} from './tool-definition.js';
+} from './tools/definition.js';
 export type { HttpTarget } from './transports/credentials.js';
 export { HttpSseTransport } from './transports/http-sse.js';
 export { HttpTransport } from './transports/http.js';
 export { readLines } from './transports/lines.js';
-export { dropped } from './transports/room.js';
+export { dropped } from './transports/memory-limits.js';
 export { readEvents, sseEvent } from './transports/sse.js';
 export { StdioTransport } from './transports/stdio.js';
 export type { OpenTransport } from './transports/transport.js';
-export * from './versions.js';
+export * from './protocol/versions.js';

@@ -2,12 +2,12 @@ import type { KeyObject } from 'node:crypto';
 import { AuditLogRow, type TenantTransaction } from '#libs/database';
 import { isSigned, type Gap } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
-import type { Fault } from '../check-link.js';
-import type { Tip } from '../head.js';
-import type { ChainKeeper } from '../keeper.js';
-import { isKnownLoss } from '../notices.js';
+import type { Fault } from '../verify/check-link.js';
+import type { Tip } from '../chain/head.js';
+import type { ChainKeeper } from '../context.js';
+import { isKnownLoss } from '../verify/notices.js';
 import { verifyingKeysOf } from './keys.js';
-import { claimsOutside, nameOf, type Claim } from './outside.js';
+import { claimsOutside, nameOf, type Claim } from './external.js';
 import { checkpointsBetween, hasCheckpointOutside } from './rows.js';
 
 const BEYOND = Number.MAX_SAFE_INTEGER;

@@ -1,15 +1,15 @@
 import { isSigned, type Gap } from '#libs/audit/evidence';
 import { Keyring, type KeyedTransaction } from '#libs/keyring';
-import { drainIntake } from '../chain.js';
+import { drainIntake } from '../chain/chainer.js';
 import { recordEvent } from '../intake.js';
-import type { ChainKeeper } from '../keeper.js';
-import { isKnownLoss, Notices } from '../notices.js';
+import type { ChainKeeper } from '../context.js';
+import { isKnownLoss, Notices } from '../verify/notices.js';
 import { firstLostBefore, hashAt } from './compare.js';
 import { verifyingKeysOf } from './keys.js';
-import { claimsOutside, nameOf, readOutside, type Claim } from './outside.js';
+import { claimsOutside, nameOf, readOutside, type Claim } from './external.js';
 import { addCheckpoints, checkpointsBetween, markPublished } from './rows.js';
 import { checkpointAt } from './sign.js';
-import { readChainEnd } from '../head.js';
+import { readChainEnd } from '../chain/head.js';
 
 export interface Loss {
   /** The records that the checkpoints cover and the database lacks. */

@@ -1,10 +1,10 @@
 import { CheckpointRow } from '#libs/database';
 import { isSigned, signCheckpoint, type Checkpoint } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
-import type { Tip } from '../head.js';
-import type { ChainKeeper } from '../keeper.js';
+import type { Tip } from '../chain/head.js';
+import type { ChainKeeper } from '../context.js';
 import { signerOf, verifyingKeysOf } from './keys.js';
-import { publish } from './outside.js';
+import { publish } from './external.js';
 import { addCheckpoints, checkpointIn, markPublished } from './rows.js';
 
 /** With the sweep's second and up to 1.5 s for the chain, an event has its checkpoint within 10 s. */

@@ -3,10 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { isSigned, type Checkpoint } from '#libs/audit/evidence';
 import type { Keyring } from '#libs/keyring';
 import { TENANTS_REMEMBERED, type Complain } from '../batch.js';
-import type { ChainKeeper } from '../keeper.js';
-import { isKnownLoss, Notices } from '../notices.js';
+import type { ChainKeeper } from '../context.js';
+import { isKnownLoss, Notices } from '../verify/notices.js';
 import { verifyingKeysOf } from './keys.js';
-import { claimsOutside, nameOf, type Claim } from './outside.js';
+import { claimsOutside, nameOf, type Claim } from './external.js';
 import { checkpointsBetween } from './rows.js';
 
 /** A tenant's last checkpoint in the database, and the one that has just been added after it. */

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '#libs/platform/config';
 import { describeError, occasionally, type Logger } from '#libs/platform/log';
 import { faultOf, fullDisk, lastWords, type Fault } from './fault.js';
-import { lackOfRoom } from './room.js';
+import { lackOfRoom } from './disk-space.js';
 
 /** Without a fault, the process is ready for clients. */
 export interface EmbeddedReport {

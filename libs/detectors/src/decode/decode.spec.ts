@@ -3,7 +3,7 @@ import { fuzz } from '../../../../test/support/fuzz.js';
 import { BASE64, decodeEmbedded, HEX } from './embedded.js';
 import { decodeEscapes } from './escapes.js';
 import { decodePercent } from './percent.js';
-import { reveal } from './reveal.js';
+import { reveal } from './layers.js';
 import { foldUnicode } from './unicode.js';
 
 const madeOf = (...pieces) => fc.string({ unit: fc.constantFrom(...pieces), size: 'medium' });

@@ -1,4 +1,4 @@
-import { reveal } from '../decode/reveal.js';
+import { reveal } from '../decode/layers.js';
 import { anyOf } from '../rules/rule.js';
 import { joinStrings, PathCursor, StringCursor } from '../strings.js';
 import { base64Cores } from './base64-cores.js';

@@ -4,7 +4,7 @@ import { isExample } from './example-values.js';
 import { isGenerated } from './generated.js';
 import { isHandleByContext, isPlainToken } from './handles.js';
 import { isWithin, lineBefore, NEW_LINE } from './lines.js';
-import type { Links } from './links.js';
+import type { Links } from './url-index.js';
 import { readItem, TO_NEXT_ITEM } from './list-items.js';
 import { isSecretValue } from './literals.js';
 import {
@@ -16,7 +16,7 @@ import {
   type Holds,
 } from './names.js';
 import { AFTER_LABEL, readPair } from './pairs.js';
-import { remembered } from './remembered.js';
+import { remembered } from './memoize.js';
 import type { Add } from './span.js';
 import { isCredential } from './tokens.js';
 import { OPENING_QUOTE, readElement, readQuoted, readString, type Value } from './values.js';

@@ -1,5 +1,5 @@
 /* eslint-disable no-control-regex */
-import { isPassphrase } from './chosen.js';
+import { isPassphrase } from './human-passwords.js';
 import { isGenerated, JUDGED } from './generated.js';
 import { isMargin, isWithin, LOOKED_BACK } from './lines.js';
 import { isWritten } from './randomness.js';

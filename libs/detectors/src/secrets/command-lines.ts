@@ -2,7 +2,7 @@
 import { isGenerated } from './generated.js';
 import { nextItem, TO_NEXT_ITEM } from './list-items.js';
 import type { Add } from './span.js';
-import { isStandIn } from './stand-ins.js';
+import { isStandIn } from './references.js';
 
 /** A command up to the end of its line or the next command. A backslash continues the line. */
 const COMMAND =

@@ -1,8 +1,8 @@
-import { isChosen } from './chosen.js';
+import { isChosen } from './human-passwords.js';
 import { isGenerated, JUDGED } from './generated.js';
 import type { Holds } from './names.js';
 import { isWritten } from './randomness.js';
-import { isStandIn } from './stand-ins.js';
+import { isStandIn } from './references.js';
 import type { Form } from './values.js';
 
 const SHORTEST: Readonly<Record<Form, number>> = { setting: 6, quoted: 8, bare: 8, near: 12 };

@@ -1,5 +1,5 @@
 /* eslint-disable no-control-regex */
-import { KEY_HEADER } from '../secret-patterns.js';
+import { KEY_HEADER } from '../redaction/secret-patterns.js';
 import { isRandom } from './randomness.js';
 import type { Add } from './span.js';
 

@@ -1,6 +1,6 @@
-import { isPassphrase } from './chosen.js';
+import { isPassphrase } from './human-passwords.js';
 import { isGenerated } from './generated.js';
-import type { Links } from './links.js';
+import type { Links } from './url-index.js';
 import type { Span } from './span.js';
 
 /** A value is looked up by its last characters: as many as `roll` remembers. */

@@ -1,11 +1,11 @@
-import { forEachToken } from '../secret-patterns.js';
+import { forEachToken } from '../redaction/secret-patterns.js';
 import { isExample, isExampleToken } from './example-values.js';
 import { isGenerated } from './generated.js';
 import { isHandleAt } from './handles.js';
-import type { Links } from './links.js';
+import type { Links } from './url-index.js';
 import { isSecretValue } from './literals.js';
 import { isWritten } from './randomness.js';
-import { remembered } from './remembered.js';
+import { remembered } from './memoize.js';
 import type { Add } from './span.js';
 
 /** A shape has a greatest length, and a token may go on past it. */

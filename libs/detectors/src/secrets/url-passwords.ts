@@ -1,8 +1,8 @@
 /* eslint-disable no-control-regex */
-import { isHint } from './chosen.js';
+import { isHint } from './human-passwords.js';
 import { isGenerated } from './generated.js';
 import type { Add } from './span.js';
-import { isStandIn } from './stand-ins.js';
+import { isStandIn } from './references.js';
 
 const USER_AND_PASSWORD =
   /:\/\/([^\s:/"\x01\x02]{0,100}):([^\s/"\x01\x02]{1,200}|[\w+/=]{12,200})@/g;

@@ -3,7 +3,7 @@ import { readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import type { Ceilings } from '#libs/platform/config';
-import { withinCeilings, type Job } from './ceilings.js';
+import { withinCeilings, type Job } from './resource-limits.js';
 import { CommandRefused } from './command.js';
 import type { Mount } from './mounts.js';
 import { findPrograms, isWithin, realPathOf } from './paths.js';

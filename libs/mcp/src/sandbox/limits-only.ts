@@ -3,7 +3,7 @@ import { chown, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { StdioSettings } from '#libs/platform/config';
-import { withinCeilings, type Job } from './ceilings.js';
+import { withinCeilings, type Job } from './resource-limits.js';
 import type { Launch } from './process.js';
 import { isRoot, NOBODY, systemTool, withoutPrivileges } from './tools.js';
 

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
-import type { Invocation } from './ceilings.js';
+import type { Invocation } from './resource-limits.js';
 import { CommandRefused } from './command.js';
 import { watchMemory } from './memory-watch.js';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Settings } from '#libs/platform/config';
 import { findBubblewrap, underBubblewrap, type Bubblewrap, type View } from './bubblewrap.js';
-import type { Job } from './ceilings.js';
+import type { Job } from './resource-limits.js';
 import { CommandRefused, type Command } from './command.js';
 import { underLimits } from './limits-only.js';
 import { closeMounts, openMounts, privateFolders } from './mounts.js';

@@ -3,7 +3,7 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { EgressRefused, type Inbound } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { ServerFailure } from '../failure.js';
-import { noRoomFor, tooLarge, type Room } from './room.js';
+import { noRoomFor, tooLarge, type Room } from './memory-limits.js';
 
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT|.*CERT|UNABLE_TO_VERIFY)/;

@@ -13,7 +13,7 @@ import {
   statusFailure,
 } from './http-body.js';
 import { forgottenSession, readRejection, type Probe } from './rejection.js';
-import type { Room } from './room.js';
+import type { Room } from './memory-limits.js';
 import { readEvents, type StreamPosition } from './sse.js';
 import type { Outgoing, Receive, Transport, TransportEvents } from './transport.js';
 

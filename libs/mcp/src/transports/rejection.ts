@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Inbound } from '#libs/platform/egress';
 import { clip, isObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
-import { RPC_ERROR } from '../message.js';
+import { RPC_ERROR } from '../protocol/message.js';
 import { discard, readText } from './http-body.js';
-import type { Room } from './room.js';
+import type { Room } from './memory-limits.js';
 
 /** What a server said with an HTTP status of 300 or more. */
 export interface Rejection {

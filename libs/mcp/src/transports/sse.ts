@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { ServerFailure } from '../failure.js';
-import { noRoomFor, tooLarge, type Room } from './room.js';
+import { noRoomFor, tooLarge, type Room } from './memory-limits.js';
 import type { SkippedMessage } from './skipped-message.js';
 
 /** Line breaks in JSON are only ever whitespace, so they can become `data:` lines. */

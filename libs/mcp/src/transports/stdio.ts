@@ -3,7 +3,7 @@ import { describeError } from '#libs/platform/log';
 import type { SandboxedProcess } from '#libs/mcp/sandbox';
 import { ServerFailure } from '../failure.js';
 import { readLines } from './lines.js';
-import { tooLarge } from './room.js';
+import { tooLarge } from './memory-limits.js';
 import { SkippedMessage } from './skipped-message.js';
 import type { Outgoing, Transport, TransportEvents } from './transport.js';
 

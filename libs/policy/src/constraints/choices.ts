@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { foldCase } from '#libs/base/json';
 import { listed, listOf, type ValueCheck } from './check.js';
 import { compileGlob, compileWildcard, GLOB_HELP, isGlob } from './glob.js';
-import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './readings.js';
+import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
 
 type Choice = string | number | bigint | boolean;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { foldCase } from '#libs/base/json';
 import { listed, listOf, textCheck, type Objection } from './check.js';
 import { compileGlob, GLOB_HELP, isGlob } from './glob.js';
-import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './readings.js';
+import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
 
 const MAX_LENGTH = 4096;
 

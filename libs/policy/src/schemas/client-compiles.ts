@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '#libs/base/json';
 import { sizeFault } from './compile-schema.js';
 import { draftOf, type Draft } from './dialects.js';
-import { typesOf } from './habits.js';
+import { typesOf } from './common-mistakes.js';
 import { References } from './references.js';
 
 /** Ajv compiles a reference within the schema that holds it, until the stack ends. */

@@ -7,7 +7,7 @@ import { mayHaveFormat } from './formats.js';
 import { declareInLinearTime } from './linear-scope.js';
 import { normalize, type Normalized } from './normalize.js';
 import { patternEngine, type Engine } from './patterns.js';
-import { Readings } from './readings.js';
+import { Readings } from './interpretations.js';
 import { withoutBigints } from './without-bigints.js';
 
 export interface Validator {

@@ -9,9 +9,9 @@ import {
   offeredValues,
   typesOf,
   withNumericBounds,
-} from './habits.js';
+} from './common-mistakes.js';
 import type { Engine } from './patterns.js';
-import type { Point } from './readings.js';
+import type { Point } from './interpretations.js';
 import { pointerTo, References } from './references.js';
 import {
   addToAllOf,

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Readings } from './readings.js';
+import type { Readings } from './interpretations.js';
 
 interface Pattern {
   /** Why it cannot run. */

@@ -20,7 +20,7 @@ import { Sandbox, type Command } from '#libs/mcp/sandbox';
 import { describeSize } from '#libs/base/units';
 import { Backoff } from './backoff.js';
 import { Bearer } from './bearer.js';
-import { Seats } from './seats.js';
+import { Seats } from './connection-cap.js';
 import { secretsOf } from './secrets.js';
 import { logTo, readStderr } from './stderr.js';
 import { isCommand, type Target } from './target.js';

@@ -2,8 +2,8 @@ export { combinedName, looksShortened } from './combined-name.js';
 export { Connector, type Connecting } from './connector.js';
 export { relayedCapabilities } from './capabilities.js';
 export { saveHealth, StatusLog } from './status-log.js';
-export { storedProfile, type StoredProfile, type Survey } from './survey.js';
-export { NobodyToAsk, Surveyor, type Surveyed } from './surveyor.js';
+export { storedProfile, type StoredProfile, type Survey } from './probe.js';
+export { NobodyToAsk, Surveyor, type Surveyed } from './prober.js';
 export { replacedCredentials, succeeding } from './replacement.js';
 export { distinctiveSecretsOf, secretsOf } from './secrets.js';
 export {

@@ -4,7 +4,7 @@ import { sortedJson } from '#libs/base/json';
 import type { Keyring } from '#libs/keyring';
 import { keepsText, RESTLESS } from './differences.js';
 import { reviewProfile } from './review.js';
-import { storedProfile, type StoredProfile } from './survey.js';
+import { storedProfile, type StoredProfile } from './probe.js';
 
 const isSame = (one: object, other: object): boolean =>
   sortedJson(JSON.stringify(one)) === sortedJson(JSON.stringify(other));

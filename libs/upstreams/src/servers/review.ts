@@ -3,7 +3,7 @@ import { inspectDefinition, type Finding } from '#libs/detectors';
 import { RawObject } from '#libs/base/json';
 import type { ToolDefinition } from '#libs/mcp';
 import { compileSchema } from '#libs/policy/schemas';
-import type { StoredProfile } from './survey.js';
+import type { StoredProfile } from './probe.js';
 
 /** Why an admin should read this definition before it is used. None means no reason. */
 export function reviewTool({ text }: ToolDefinition): Finding[] {

@@ -6,7 +6,7 @@ import type { Post } from '#libs/exports/webhooks';
 import { bodyOf } from './body.js';
 import type { Cursor } from './cursor.js';
 import { PUSH_LIMITS } from './limits.js';
-import { openTarget } from './target.js';
+import { openTarget } from './endpoint.js';
 
 export interface Batch {
   readonly request: Post;

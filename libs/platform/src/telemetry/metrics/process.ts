@@ -1,7 +1,7 @@
 import { collectDefaultMetrics } from 'prom-client';
 import type { Monitor } from '../monitor.js';
 import { MetricSet } from './metric-set.js';
-import { withinPatience } from './within-patience.js';
+import { withinPatience } from './shared-read.js';
 
 /** What every process shows, whichever apps it runs. */
 export class ProcessMetrics extends MetricSet {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Monitor } from '../monitor.js';
-import { withinPatience } from './within-patience.js';
+import { withinPatience } from './shared-read.js';
 
 /** One for each question, so that an answer needs no id. */
 export type MonitorPorts = Record<keyof Monitor, MessagePort>;

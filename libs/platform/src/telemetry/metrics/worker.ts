@@ -2,7 +2,7 @@ import type { Database } from '#libs/database';
 import type { Depth, JobName, JobQueue } from '#libs/platform/queue';
 import { Lags, type WaitingEvent } from './lags.js';
 import { MetricSet } from './metric-set.js';
-import { withinPatience } from './within-patience.js';
+import { withinPatience } from './shared-read.js';
 
 type Figures = Record<
   'broken_chains' | 'skew' | 'unconfirmed' | 'healthy' | 'failing' | 'unknown',

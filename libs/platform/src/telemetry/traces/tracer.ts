@@ -15,7 +15,7 @@ import {
 import { VERSION } from '#libs/platform/config';
 import { occasionally, type Logger } from '#libs/platform/log';
 import type { Rate } from '#libs/base/units';
-import { Allowance } from './allowance.js';
+import { Allowance } from './trace-quota.js';
 import { contextIn } from './caller-context.js';
 import { RequestTrace } from './request-trace.js';
 

@@ -1,0 +1,84 @@
+import { RawObject, type JsonObject } from '#libs/base/json';
+import { extend } from '#libs/base/hot-path';
+import type { Response } from '../protocol/message.js';
+import { mirroredHeaders, type Mirrored } from '../protocol/mirrored-headers.js';
+import type { Peer, RequestOptions } from './peer.js';
+import { META, STATELESS_VERSION, type Era } from '../protocol/versions.js';
+
+/** What a stateless server is told of the client with each request. */
+export interface Introduction {
+  readonly clientInfo: JsonObject;
+  readonly capabilities: JsonObject;
+  readonly logLevel?: string;
+}
+
+export interface LinkOptions extends Omit<RequestOptions, 'headers'> {
+  readonly introduction?: Partial<Introduction>;
+  /** The headers for a tool's arguments, which only a stateless server needs. */
+  readonly mirrored?: () => Mirrored;
+}
+
+const WITHOUT_INTRODUCTION = {
+  [META.version]: undefined,
+  [META.clientInfo]: undefined,
+  [META.capabilities]: undefined,
+  [META.logLevel]: undefined,
+};
+
+/** A peer, and the envelope that its era wants. */
+export class Link {
+  constructor(
+    readonly peer: Peer,
+    readonly era: Era,
+    private readonly clientInfo: JsonObject,
+  ) {}
+
+  request(method: string, params: RawObject, options: LinkOptions): Promise<Response> {
+    const meta = params.object('_meta');
+    if (this.era === 'session') {
+      const rest = meta.with(WITHOUT_INTRODUCTION);
+      const same = rest.keys().length === meta.keys().length;
+      return this.peer.request(
+        method,
+        same ? params : params.with({ _meta: rest.keys().length > 0 ? rest : undefined }),
+        options,
+      );
+    }
+
+    const {
+      clientInfo = this.clientInfo,
+      capabilities = {},
+      logLevel,
+    } = options.introduction ?? {};
+    const introduced = meta.with({
+      [META.version]: JSON.stringify(STATELESS_VERSION),
+      [META.clientInfo]: meta.get(META.clientInfo) ?? JSON.stringify(clientInfo),
+      [META.capabilities]: JSON.stringify(capabilities),
+      [META.logLevel]: logLevel && JSON.stringify(logLevel),
+    });
+    const [name, uri] = ['name', 'uri'].map((key): unknown =>
+      JSON.parse(params.get(key) ?? 'null'),
+    );
+    const headers = {
+      'mcp-protocol-version': STATELESS_VERSION,
+      ...mirroredHeaders(method, { name, uri }, options.mirrored?.()),
+    };
+    return this.peer.request(
+      method,
+      params.with({ _meta: introduced }),
+      extend(options, { headers }),
+    );
+  }
+
+  /** For Gatehouse's own requests. */
+  ask(
+    method: string,
+    params: JsonObject,
+    options: Omit<LinkOptions, 'repeatable'>,
+  ): Promise<Response> {
+    return this.request(method, RawObject.of(JSON.stringify(params)), {
+      ...options,
+      repeatable: true,
+    });
+  }
+}
