@@ -1,6 +1,6 @@
 import { validate as isUuid } from 'uuid';
 import { voidApprovalsOf } from '#libs/approvals';
-import { findLoss, recordLoss, tenantsOutside, type ChainKeeper } from '#libs/audit';
+import { findLoss, recordLoss, tenantsInStorage, type ChainContext } from '#libs/audit';
 import { StartupError, type Settings } from '#libs/platform/config';
 import { Tenant } from '#libs/database';
 import { openStorage, StorageUnavailable } from '#libs/platform/storage';
@@ -21,7 +21,7 @@ export function recover(settings: Settings, options: Options): Promise<void> {
       stopping: new AbortController().signal,
     };
     let [tenants, behind] = [0, 0];
-    for await (const tenantId of tenantsOutside(keeper.storage)) {
+    for await (const tenantId of tenantsInStorage(keeper.storage)) {
       if (!isUuid(tenantId)) continue;
       const news = await recoverTenant(keeper, tenantId, options);
       tenants++;
@@ -44,7 +44,7 @@ export function recover(settings: Settings, options: Options): Promise<void> {
 }
 
 async function recoverTenant(
-  keeper: ChainKeeper,
+  keeper: ChainContext,
   tenantId: string,
   { reason, dryRun }: Options,
 ): Promise<string | undefined> {

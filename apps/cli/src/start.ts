@@ -6,7 +6,7 @@ import { banner } from './banner.js';
 import { ControlThread } from './control-thread.js';
 import { claimDataDir } from './data-dir.js';
 import type { Service } from './lifecycle.js';
-import { waitForRoom } from './wait-for-disk-space.js';
+import { waitForDiskSpace } from './wait-for-disk-space.js';
 
 /** The proxy has the main thread to itself, so that no report or policy upload delays a call. */
 export async function startEverything(
@@ -18,7 +18,7 @@ export async function startEverything(
   if (settings.databaseUrl)
     await (await import('./master-key.js')).vetMasterKey(settings, settings.databaseUrl);
   const log = createLogger('database', settings.logLevel);
-  if (!settings.databaseUrl && (await waitForRoom(settings, log, signalled)) === 'stopped')
+  if (!settings.databaseUrl && (await waitForDiskSpace(settings, log, signalled)) === 'stopped')
     return { stop: () => Promise.resolve() };
   await claimDataDir(settings.dataDir);
 

@@ -1,7 +1,7 @@
 import { createServer, STATUS_CODES, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen, type Settings } from '#libs/platform/config';
-import { lackOfRoom } from '#libs/database/embedded';
+import { diskShortfall } from '#libs/database/embedded';
 import { occasionally, type Logger } from '#libs/platform/log';
 
 const LOOK_EVERY_MS = 500;
@@ -49,13 +49,13 @@ async function standIns(): Promise<[api: Server, proxy: Server]> {
 }
 
 /** Holds up a start for as long as the disk is too full for the embedded database. */
-export async function waitForRoom(
+export async function waitForDiskSpace(
   { dataDir, host, apiPort, proxyPort }: Settings,
   log: Logger,
   signalled: Promise<unknown>,
 ): Promise<'room' | 'stopped'> {
   // Claiming the data directory says what is wrong with one that cannot be looked at.
-  const look = (): Promise<string | undefined> => lackOfRoom(dataDir).catch(() => undefined);
+  const look = (): Promise<string | undefined> => diskShortfall(dataDir).catch(() => undefined);
   if (!(await look())) return 'room';
 
   const [api, proxy] = await standIns();

@@ -7,7 +7,7 @@ export const MCP_CLIENTS = {
 
 export type McpClient = keyof typeof MCP_CLIENTS;
 
-export interface Entrance {
+export interface ProxyAccess {
   /** A proxy URL for each name that the client is to know. */
   readonly urls: Readonly<Record<string, string>>;
   readonly agentKey: string;
@@ -18,7 +18,7 @@ export interface Entrance {
 /** The settings with which a client reaches its servers through the proxy. */
 export function clientSettings(
   client: McpClient,
-  { urls, agentKey, command: [command, ...args] = ['gatehouse'] }: Entrance,
+  { urls, agentKey, command: [command, ...args] = ['gatehouse'] }: ProxyAccess,
 ): Record<string, Record<string, object>> {
   const entry = (url: string): object =>
     client === 'claude-desktop'

@@ -7,7 +7,7 @@ export const TENANTS_IN_BATCH = 50;
 /** What a worker remembers of tenants only saves work, so it may forget those that rest. */
 export const TENANTS_REMEMBERED = 20_000;
 
-export type Complain = (error: unknown) => void;
+export type LogError = (error: unknown) => void;
 
 /** A transaction that sees no rows but through the functions that take a list of tenants, and enter each in turn. */
 export const inBatch = <T>(
@@ -23,7 +23,7 @@ export class Batches {
   constructor(
     private readonly database: Database,
     private readonly lockOf: (tenantId: string) => string,
-    private readonly complain: Complain,
+    private readonly complain: LogError,
   ) {}
 
   /** Leaves out the tenants whose lock someone else has, and those that fail. Only an outage is thrown. */

@@ -3,7 +3,7 @@ import type { Database } from '#libs/database';
 import type { Storage } from '#libs/platform/storage';
 
 /** What looking after chains takes. */
-export interface ChainKeeper {
+export interface ChainContext {
   readonly database: Database;
   readonly masterKey: MasterKey;
   readonly storage: Storage;

@@ -19,11 +19,11 @@ export { scanEvents, searchEvents, spanOf, type EventFilter, type TimeRange } fr
 export { ChainWalk, type Verdict } from './verify/chain-walk.js';
 export { newVerification, triggerOf } from './verify/new-verification.js';
 export { publicKeysOf, signerOf } from './checkpoints/keys.js';
-export { tenantsOutside } from './checkpoints/external.js';
+export { tenantsInStorage } from './checkpoints/external.js';
 export { findLoss, recordLoss } from './checkpoints/recover.js';
 export { checkpointsBetween, lastCheckpoint } from './checkpoints/rows.js';
 export { Checkpointer } from './checkpoints/checkpointer.js';
 export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
-export type { ChainKeeper } from './context.js';
+export type { ChainContext } from './context.js';
 export { authenticEvents, Notices } from './verify/notices.js';
 export type { StoredEvent } from './record.js';

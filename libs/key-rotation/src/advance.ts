@@ -13,18 +13,22 @@ import {
 } from './tenant-keys.js';
 
 /** Does what is due for a key: its rotation if it is active, or else the next step to its retirement. */
-export async function tendKey(keeper: Keeper, tenantId: string, id: string): Promise<void> {
+export async function tendKey(
+  context: RotationContext,
+  tenantId: string,
+  id: string,
+): Promise<void> {
   const findDue = ({ manager }: TenantTransaction): Promise<TenantKey | null> =>
     manager.findOneBy(TenantKey, { tenantId, id, dueAt: LessThanOrEqual(new Date()) });
-  const seen = await keeper.database.forTenant(tenantId, findDue);
+  const seen = await context.database.forTenant(tenantId, findDue);
   if (!seen) return;
-  if (seen.state === 'retiring' && PURPOSES[seen.purpose].sealsColumns) await reseal(keeper, seen);
+  if (seen.state === 'retiring' && PURPOSES[seen.purpose].sealsColumns) await reseal(context, seen);
 
-  const needing = await change(keeper, tenantId, async (tx) => {
+  const needing = await change(context, tenantId, async (tx) => {
     // Another worker, or an admin, may have been quicker.
     const key = await findDue(tx);
     if (key?.state === 'retiring') return retireIfUnneeded(tx, key);
-    if (key) await rotateKey(tx, keeper.masterKey, key.purpose, 'schedule');
+    if (key) await rotateKey(tx, context.masterKey, key.purpose, 'schedule');
     return [];
   });
   if (needing.length > 0)
@@ -47,7 +51,7 @@ async function retireIfUnneeded(tx: KeyChange, key: TenantKey): Promise<string[]
 }
 
 function change<T>(
-  { database, masterKey }: Keeper,
+  { database, masterKey }: RotationContext,
   tenantId: string,
   work: (tx: KeyChange) => Promise<T>,
 ): Promise<T> {

@@ -3,7 +3,7 @@ import type { Database, TenantKey, TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { SEALED_COLUMNS, type SealedColumn } from './sealed-columns.js';
 
-export interface Keeper {
+export interface RotationContext {
   readonly database: Database;
   readonly masterKey: MasterKey;
   readonly stopping: AbortSignal;
@@ -31,7 +31,7 @@ export async function columnsNeeding(
 
 /** Moves what `key` encrypts to the active data key, but for rows that are in use or damaged. */
 export async function reseal(
-  { database, masterKey, stopping }: Keeper,
+  { database, masterKey, stopping }: RotationContext,
   key: TenantKey,
 ): Promise<void> {
   for (const place of SEALED_COLUMNS) {

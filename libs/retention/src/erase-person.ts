@@ -1,5 +1,5 @@
 import { In } from 'typeorm';
-import { ChainWalk, eventView, type ChainKeeper, type StoredEvent } from '#libs/audit';
+import { ChainWalk, eventView, type ChainContext, type StoredEvent } from '#libs/audit';
 import {
   ApprovalVote,
   ErasureRequest,
@@ -86,11 +86,11 @@ async function idsInTables(
 
 /** Returns whether it could: a broken chain is left as it is, since it is evidence of the break. */
 export async function erasePerson(
-  keeper: ChainKeeper,
+  context: ChainContext,
   { tenantId, id, sealedRequest }: ErasureRequest,
 ): Promise<boolean> {
-  const { database } = keeper;
-  const search = await ChainWalk.begin(keeper, tenantId);
+  const { database } = context;
+  const search = await ChainWalk.begin(context, tenantId);
   const request = JSON.parse(
     search.keyring.decrypt(sealedRequest ?? Buffer.of(), placeOf(id)),
   ) as ErasureOrder;
@@ -104,7 +104,7 @@ export async function erasePerson(
   if (search.isBroken) return false;
 
   // Or a run that is cut short would lose the ids whose events it has already erased.
-  await unlessOnHold(keeper, tenantId, ({ manager, keyring }) =>
+  await unlessOnHold(context, tenantId, ({ manager, keyring }) =>
     manager.update(
       ErasureRequest,
       { tenantId, id },
@@ -113,7 +113,7 @@ export async function erasePerson(
   );
   const names = new Set([...ids, ...(email ? [email] : [])]);
   const erase = (seqs: number[]): Promise<unknown> =>
-    unlessOnHold(keeper, tenantId, async (tx) => {
+    unlessOnHold(context, tenantId, async (tx) => {
       const count = await eraseDetails(tx, {
         ranges: rangesOf(seqs),
         cause: 'request',
@@ -123,7 +123,7 @@ export async function erasePerson(
       });
       return tx.manager.increment(ErasureRequest, { tenantId, id }, 'erased', count);
     });
-  const walk = await ChainWalk.begin(keeper, tenantId);
+  const walk = await ChainWalk.begin(context, tenantId);
   const waiting: number[] = [];
   for await (const page of walk.pages()) {
     if (walk.isBroken) return false;
@@ -131,7 +131,7 @@ export async function erasePerson(
     if (waiting.length >= BATCH) await erase(waiting.splice(0));
   }
   await erase(waiting);
-  await unlessOnHold(keeper, tenantId, (tx) => forget(tx, [...ids]));
+  await unlessOnHold(context, tenantId, (tx) => forget(tx, [...ids]));
   return true;
 }
 

@@ -1,4 +1,4 @@
-import { recordEvent, type ChainKeeper } from '#libs/audit';
+import { recordEvent, type ChainContext } from '#libs/audit';
 import { NOTICE_TYPES, type Erasure } from '#libs/audit/evidence';
 import { Keyring, type KeyedTransaction } from '#libs/keyring';
 
@@ -6,7 +6,7 @@ export class OnHold extends Error {}
 
 /** Runs work that removes personal data, unless there is a legal hold. A hold that is being placed waits for it. */
 export function unlessOnHold<T>(
-  { database, masterKey, stopping }: ChainKeeper,
+  { database, masterKey, stopping }: ChainContext,
   tenantId: string,
   work: (tx: KeyedTransaction) => Promise<T>,
 ): Promise<T> {

@@ -1,5 +1,5 @@
 import { In, LessThan, Not, Raw, type FindOptionsWhere } from 'typeorm';
-import { ChainWalk, Notices, recordEvent, type ChainKeeper } from '#libs/audit';
+import { ChainWalk, Notices, recordEvent, type ChainContext } from '#libs/audit';
 import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/database';
 import { reportKey } from '#libs/exports/reports';
 import { lastRecordOlderThan } from './clock/ages.js';
@@ -12,11 +12,11 @@ const daysBefore = (now: Date, days: number): Date => new Date(now.getTime() - d
 
 /** Only what has just been verified goes, so neither a forged date nor an earlier removal can hide behind it. */
 export async function expireDetails(
-  keeper: ChainKeeper,
+  context: ChainContext,
   tenantId: string,
   now: Date,
 ): Promise<void> {
-  const { days, lastOld, erasures } = await unlessOnHold(keeper, tenantId, async (tx) => {
+  const { days, lastOld, erasures } = await unlessOnHold(context, tenantId, async (tx) => {
     const { retentionDays } = await tx.manager.findOneByOrFail(Tenant, { id: tenantId });
     const days = Math.max(retentionDays, RETENTION.shortestDays);
     const { erasures } = await Notices.load(tx, tx.keyring);
@@ -25,7 +25,7 @@ export async function expireDetails(
   let done = erasures.findLast(({ cause }) => cause === 'retention')?.ranges[0]?.[1] ?? 0;
   if (lastOld <= done) return;
   const cutoff = daysBefore(now, days);
-  const walk = await ChainWalk.begin(keeper, tenantId, () => Promise.resolve(done + 1));
+  const walk = await ChainWalk.begin(context, tenantId, () => Promise.resolve(done + 1));
 
   let through = done;
   const erase = async (): Promise<void> => {
@@ -35,7 +35,7 @@ export async function expireDetails(
       reason: `older than ${days} days`,
       by: { id: null },
     };
-    if (through > done) await unlessOnHold(keeper, tenantId, (tx) => eraseDetails(tx, notice));
+    if (through > done) await unlessOnHold(context, tenantId, (tx) => eraseDetails(tx, notice));
     done = through;
   };
   for await (const page of walk.pages()) {
@@ -50,11 +50,11 @@ export async function expireDetails(
 }
 
 export async function expireReports(
-  keeper: ChainKeeper,
+  context: ChainContext,
   tenantId: string,
   now: Date,
 ): Promise<void> {
-  const old = await unlessOnHold(keeper, tenantId, async (tx) =>
+  const old = await unlessOnHold(context, tenantId, async (tx) =>
     tx.manager.findBy(Report, {
       tenantId,
       status: Not('running' as const),
@@ -70,9 +70,9 @@ export async function expireReports(
   );
   for (const report of old) {
     // A hold may have come since, and the file cannot go inside a transaction.
-    await unlessOnHold(keeper, tenantId, () => Promise.resolve());
-    await keeper.storage.remove(reportKey(report));
-    await unlessOnHold(keeper, tenantId, async (tx) => {
+    await unlessOnHold(context, tenantId, () => Promise.resolve());
+    await context.storage.remove(reportKey(report));
+    await unlessOnHold(context, tenantId, async (tx) => {
       await tx.manager.delete(Report, { tenantId, id: report.id });
       await recordEvent(tx, tx.keyring, {
         type: 'report.deleted',
@@ -102,8 +102,12 @@ export async function deleteApprovals(
   }
 }
 
-export const expireApprovals = (keeper: ChainKeeper, tenantId: string, now: Date): Promise<void> =>
-  unlessOnHold(keeper, tenantId, async (tx) =>
+export const expireApprovals = (
+  context: ChainContext,
+  tenantId: string,
+  now: Date,
+): Promise<void> =>
+  unlessOnHold(context, tenantId, async (tx) =>
     deleteApprovals(tx, {
       expiresAt: LessThan(daysBefore(now, RETENTION.closedApprovalDays)),
       // Its own time may come from a clock that was behind.

@@ -1,4 +1,4 @@
-import { drainIntake, Notices, pruneCounts, type ChainKeeper } from '#libs/audit';
+import { drainIntake, Notices, pruneCounts, type ChainContext } from '#libs/audit';
 import { DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/database';
 import type { KeyedTransaction } from '#libs/keyring';
 import { StorageUnavailable } from '#libs/platform/storage';
@@ -9,12 +9,12 @@ import { expireApprovals, expireDetails, expireReports } from './expire.js';
 import { RETENTION } from './limits.js';
 
 /** Runs a tenant's waiting erasures, and once a day removes what it keeps no longer. */
-export async function tidy(keeper: ChainKeeper, tenantId: string): Promise<void> {
-  const { database } = keeper;
+export async function tidy(context: ChainContext, tenantId: string): Promise<void> {
+  const { database } = context;
   for (const request of await database.forTenant(tenantId, ({ manager }) =>
     manager.findBy(ErasureRequest, { tenantId, status: 'running' }),
   ))
-    await runErasure(keeper, request);
+    await runErasure(context, request);
 
   const tenant = await database.forTenant(tenantId, ({ manager }) =>
     manager.findOneByOrFail(Tenant, { id: tenantId }),
@@ -24,26 +24,26 @@ export async function tidy(keeper: ChainKeeper, tenantId: string): Promise<void>
   await database.forTenant(tenantId, ({ manager }) =>
     manager.update(Tenant, { id: tenantId }, { tidiedAt: new Date() }),
   );
-  await applyRetention(keeper, tenantId, new Date());
+  await applyRetention(context, tenantId, new Date());
 }
 
 /** Something goes once it is old enough by its own time, and by the time that has surely passed. */
 export async function applyRetention(
-  keeper: ChainKeeper,
+  context: ChainContext,
   tenantId: string,
   now: Date,
 ): Promise<void> {
-  const { database, masterKey, stopping } = keeper;
+  const { database, masterKey, stopping } = context;
   const confirmed = await database.forTenant(tenantId, (tx) => confirmedTime(tx, now));
   // They are no evidence, so a legal hold does not keep them.
   await database.forTenant(tenantId, (tx) => pruneCounts(tx, confirmed));
   await drainIntake(database, masterKey, tenantId, stopping);
   await database.forTenant(tenantId, markChain);
   try {
-    if (await unlessOnHold(keeper, tenantId, isPausedByRecovery)) return;
-    await expireApprovals(keeper, tenantId, confirmed);
-    await expireDetails(keeper, tenantId, now);
-    await expireReports(keeper, tenantId, confirmed);
+    if (await unlessOnHold(context, tenantId, isPausedByRecovery)) return;
+    await expireApprovals(context, tenantId, confirmed);
+    await expireDetails(context, tenantId, now);
+    await expireReports(context, tenantId, confirmed);
   } catch (error) {
     if (!(error instanceof OnHold)) throw error;
   }
@@ -54,10 +54,10 @@ async function isPausedByRecovery(tx: KeyedTransaction): Promise<boolean> {
   return gap !== undefined && gap.seq > (await lastRecordOlderThan(tx, RETENTION.pauseDays));
 }
 
-async function runErasure(keeper: ChainKeeper, request: ErasureRequest): Promise<void> {
+async function runErasure(context: ChainContext, request: ErasureRequest): Promise<void> {
   const { tenantId, id } = request;
   const end = (status: ErasureRequest['status']): Promise<unknown> =>
-    keeper.database.forTenant(tenantId, ({ manager }) =>
+    context.database.forTenant(tenantId, ({ manager }) =>
       manager.update(
         ErasureRequest,
         { tenantId, id },
@@ -65,10 +65,10 @@ async function runErasure(keeper: ChainKeeper, request: ErasureRequest): Promise
       ),
     );
   try {
-    await end((await erasePerson(keeper, request)) ? 'done' : 'chain_broken');
+    await end((await erasePerson(context, request)) ? 'done' : 'chain_broken');
   } catch (error) {
     if (
-      keeper.stopping.aborted ||
+      context.stopping.aborted ||
       error instanceof DatabaseUnavailable ||
       error instanceof StorageUnavailable
     )

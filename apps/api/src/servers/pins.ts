@@ -12,7 +12,7 @@ import {
   reviewTool,
   saveHealth,
   storedProfile,
-  type Survey,
+  type ProbeResult,
 } from '#libs/upstreams/servers';
 import { describeSize } from '#libs/base/units';
 import { Problem } from '../http/problem.js';
@@ -45,7 +45,7 @@ export async function harmlessOf(tools: readonly ToolDefinition[]): Promise<Tool
 export async function pinAtLast(
   tx: TenantTransaction,
   server: Server,
-  { profile }: Survey,
+  { profile }: ProbeResult,
   harmless: readonly ToolDefinition[],
 ): Promise<readonly ToolDefinition[] | undefined> {
   const { manager, tenantId } = tx;
@@ -110,7 +110,7 @@ export async function pinTools(
 export async function takeSurvey(
   tx: Work,
   server: Server,
-  { profile, tools, stderr }: Survey,
+  { profile, tools, stderr }: ProbeResult,
 ): Promise<string[]> {
   await noteProfile(tx, tx.keyring, server, profile);
   await saveHealth(tx, server.id, undefined, stderr);

@@ -6,7 +6,7 @@ import { ServerFailure } from '#libs/mcp';
 import {
   asProtected,
   authOf,
-  NobodyToAsk,
+  NoTokenToProbe,
   noteToolChanges,
   openTarget,
   replacedCredentials,
@@ -14,9 +14,9 @@ import {
   saveHealth,
   sealTarget,
   storedProfile,
-  succeeding,
+  withReplacedCredentials,
   Surveyor,
-  type Survey,
+  type ProbeResult,
   type Target,
 } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
@@ -116,7 +116,7 @@ export class ServersService {
     const { saved, unlinked } = await this.store.change(actor, async (tx) => {
       const before = await unchanged(tx, seen);
       const sealedTarget = touchesTarget(body)
-        ? sealTarget(tx.keyring, before.id, succeeding(current, target))
+        ? sealTarget(tx.keyring, before.id, withReplacedCredentials(current, target))
         : before.sealedTarget;
       const changes = { enabled: body.enabled ?? before.enabled, settings, sealedTarget };
       await tx.manager.update(Server, keyOf(before), changes);
@@ -153,7 +153,7 @@ export class ServersService {
     const survey = await this.surveyor
       .survey({ ...seen, target: current }, actor.id)
       .catch(async (error: unknown) => {
-        if (error instanceof ServerFailure && !(error instanceof NobodyToAsk))
+        if (error instanceof ServerFailure && !(error instanceof NoTokenToProbe))
           await this.store.read(actor, (tx) => saveHealth(tx, seen.id, error.message));
         throw error;
       });
@@ -226,8 +226,8 @@ export class ServersService {
 }
 
 /** A server that only callers can talk to is saved without a survey. */
-function putOff(error: unknown): Survey {
-  if (error instanceof NobodyToAsk) return error.survey;
+function putOff(error: unknown): ProbeResult {
+  if (error instanceof NoTokenToProbe) return error.survey;
   throw error;
 }
 

@@ -11,7 +11,7 @@ import { counted, safeJson } from '../terminal/text.js';
 import { callLines, eventColumns, type Event } from './event-text.js';
 import { withFirst, type Limited } from './first.js';
 import { actorId, namesFor, subjectName } from './names.js';
-import { finished, patiently } from './waiting.js';
+import { finished, retryDuringOutage } from './waiting.js';
 
 type Filter = Pick<Input<'GET /audit/events'>, 'type' | 'caller' | 'tool' | 'decision' | 'session'>;
 
@@ -89,12 +89,12 @@ export async function tail(options: Common & Filter & Limited): Promise<void> {
   if (process.stderr.isTTY) note('Waiting for events. Ctrl-C ends.');
 
   for (;;) {
-    const { items, nextCursor } = await patiently(
+    const { items, nextCursor } = await retryDuringOutage(
       () => client.call('GET /audit/events', { ...filter, cursor: String(last), limit: 1000 }),
       () => options.json || note('Gatehouse is unavailable. Trying again for a minute.'),
     );
     if (items.some(({ type }) => RENAMING.test(type)))
-      cells = Object.values(eventColumns(await patiently(() => namesFor(client, options))));
+      cells = Object.values(eventColumns(await retryDuringOutage(() => namesFor(client, options))));
     print(items.map(lineOf));
     last = items.at(-1)?.seq ?? last;
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');

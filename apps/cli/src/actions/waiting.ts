@@ -7,7 +7,10 @@ const LONGEST_PAUSE_MS = 2000;
 const OUTAGE_MS = 60_000;
 
 /** Repeats a read for a minute while Gatehouse is unavailable, so that a restart ends no long wait. */
-export async function patiently<T>(read: () => Promise<T>, onOutage?: () => void): Promise<T> {
+export async function retryDuringOutage<T>(
+  read: () => Promise<T>,
+  onOutage?: () => void,
+): Promise<T> {
   const deadline = Date.now() + OUTAGE_MS;
   for (let isFirst = true; ; isFirst = false) {
     try {
@@ -29,7 +32,7 @@ export async function finished<Job extends { status: string }>(
   let latest = job;
   for (let pause = FIRST_PAUSE_MS; latest.status === 'running'; pause *= 1.5) {
     await sleep(Math.min(pause, LONGEST_PAUSE_MS));
-    latest = await patiently(read);
+    latest = await retryDuringOutage(read);
   }
   return latest;
 }

@@ -11,7 +11,7 @@ export interface DatabaseReport {
   readonly upToDate?: boolean;
 }
 
-interface Facts {
+interface DatabaseStatus {
   readonly version: string;
   readonly readOnly: boolean;
   readonly fsync: boolean;
@@ -52,7 +52,7 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
     };
   }
   try {
-    const [facts] = (await client.query<Facts>(FACTS)).rows as [Facts];
+    const [facts] = (await client.query<DatabaseStatus>(FACTS)).rows as [DatabaseStatus];
     const applied = facts.migrated
       ? (await client.query<{ name: string }>('SELECT name FROM public.migrations')).rows
       : [];
@@ -85,7 +85,7 @@ export const fullDisk = (details: string): Finding =>
 const asFullDisk = (error: unknown): Finding | undefined =>
   new DatabaseUnavailable(error).reason === DISK_FULL ? fullDisk(describeError(error)) : undefined;
 
-function checkServer({ version, readOnly, fsync }: Facts, embedded: boolean): Finding {
+function checkServer({ version, readOnly, fsync }: DatabaseStatus, embedded: boolean): Finding {
   const name = `PostgreSQL ${version}`;
   if (embedded) return embeddedDatabase(`opens (${name})`);
   if (readOnly)
@@ -121,7 +121,7 @@ function checkSchema(applied: readonly string[]): Finding {
   );
 }
 
-function checkRole(facts: Facts, upToDate: boolean): Finding {
+function checkRole(facts: DatabaseStatus, upToDate: boolean): Finding {
   const { user, createsRoles, createsTables, migrated, isMember, bypasses } = facts;
   const asSuperuser = (sql: string): string => `As a superuser, run: ${sql};`;
   const grant = `GRANT gatehouse_app TO ${pg.escapeIdentifier(user)}`;

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { constants, cp, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { isLocked, lackOfRoom, startEmbeddedDatabase } from '#libs/database/embedded';
+import { isLocked, diskShortfall, startEmbeddedDatabase } from '#libs/database/embedded';
 import { describeError } from '#libs/platform/log';
 import { checkDatabase, embeddedDatabase, fullDisk, type DatabaseReport } from './database.js';
 import { failed } from './finding.js';
@@ -16,7 +16,7 @@ export async function checkEmbedded(dataDir: string): Promise<EmbeddedReport> {
   const cluster = path.join(dataDir, 'database');
   const absence = existsSync(cluster) ? undefined : 'fresh';
   // The check of the data directory says what is wrong with one that cannot be looked at.
-  const lack = await lackOfRoom(dataDir).catch(() => undefined);
+  const lack = await diskShortfall(dataDir).catch(() => undefined);
   if (lack) return { absence, findings: [fullDisk(lack)] };
   if (absence) return { absence, findings: [embeddedDatabase('will be made at the first start')] };
   // Between a crash of the database and its recovery, only the first of these is held.

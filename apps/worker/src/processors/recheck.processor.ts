@@ -7,14 +7,14 @@ import { ServerFailure } from '#libs/mcp';
 import type { Jobs } from '#libs/platform/queue';
 import {
   Connector,
-  NobodyToAsk,
+  NoTokenToProbe,
   noteListed,
   noteProfile,
   noteToolChanges,
   openTarget,
   saveHealth,
   Surveyor,
-  type Survey,
+  type ProbeResult,
 } from '#libs/upstreams/servers';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
@@ -60,7 +60,7 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
       await database.forTenant(tenantId, (tx) => note(tx, keyring, server, survey));
     } catch (error) {
       // Its callers' own connections still compare its tools with the pins.
-      if (error instanceof NobodyToAsk) return;
+      if (error instanceof NoTokenToProbe) return;
       if (!(error instanceof ServerFailure) || stopping.aborted) throw error;
       await database.forTenant(tenantId, (tx) => saveHealth(tx, id, error.message));
     }
@@ -71,7 +71,7 @@ async function note(
   tx: TenantTransaction,
   keyring: Keyring,
   surveyed: Server,
-  { profile, tools }: Survey,
+  { profile, tools }: ProbeResult,
 ): Promise<void> {
   const { manager, tenantId } = tx;
   await lockTenant(tx);

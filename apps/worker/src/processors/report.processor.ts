@@ -21,7 +21,7 @@ export class ReportProcessor extends JobProcessor<'report'> {
     }));
     if (!report) return;
 
-    const outcome = await writeReport({ keeper: context, report, tenant }).then(
+    const outcome = await writeReport({ context, report, tenant }).then(
       (summary) => ({ status: 'ready' as const, summary, error: null }),
       (error: unknown) => ({
         status: 'failed' as const,

@@ -1,6 +1,6 @@
 import { Egress } from '#libs/platform/egress';
 import type { JobName, Jobs } from '#libs/platform/queue';
-import type { Courier } from '#libs/exports/webhooks';
+import type { DeliveryContext } from '#libs/exports/webhooks';
 import type { WorkerContext } from '../worker-context.js';
 import { JobProcessor } from './job-processor.js';
 
@@ -9,7 +9,7 @@ const TURN_MS = 5000;
 
 /** A job that sends to one receiver, a request at a time. */
 export abstract class SendingProcessor<Name extends JobName> extends JobProcessor<Name> {
-  protected readonly courier: Courier;
+  protected readonly courier: DeliveryContext;
 
   constructor(context: WorkerContext) {
     super(context);

@@ -5,7 +5,7 @@ import { lockName, type Database } from '#libs/database';
 import type { JsonObject } from '#libs/base/json';
 import type { Keyring } from '#libs/keyring';
 import { appendToChains, type Addition } from './append.js';
-import { Batches, inBatch, type Complain } from '../batch.js';
+import { Batches, inBatch, type LogError } from '../batch.js';
 import type { EventType } from '../event.js';
 import { chainEndIn, readEndRows, sealHead, type ChainEnd } from './head.js';
 import {
@@ -15,7 +15,7 @@ import {
   type SealedEvent,
   type TimedEvent,
 } from '../intake.js';
-import type { ChainKeeper } from '../context.js';
+import type { ChainContext } from '../context.js';
 import { KeyringCache } from '../keyring-cache.js';
 import { link } from './link.js';
 import { hashRecord } from '../record.js';
@@ -37,7 +37,7 @@ export class Chainer {
   private readonly batches: Batches;
   private readonly keyrings: KeyringCache;
 
-  constructor({ database, masterKey }: ChainKeeper, complain: Complain) {
+  constructor({ database, masterKey }: ChainContext, complain: LogError) {
     this.batches = new Batches(database, lockOf, complain);
     this.keyrings = new KeyringCache(masterKey);
   }

@@ -1,14 +1,14 @@
 import type { EntityManager } from 'typeorm';
 import { DatabaseUnavailable, type CheckpointRow } from '#libs/database';
 import { StorageUnavailable } from '#libs/platform/storage';
-import { Batches, inBatch, type Complain } from '../batch.js';
+import { Batches, inBatch, type LogError } from '../batch.js';
 import { signedTip, type HeadColumns } from '../chain/head.js';
-import type { ChainKeeper } from '../context.js';
+import type { ChainContext } from '../context.js';
 import { KeyringCache, type ActiveKeys } from '../keyring-cache.js';
 import { publish } from './external.js';
 import { addCheckpoints, checkpointIn, markPublished } from './rows.js';
 import { isDue, publishWaiting, sign } from './sign.js';
-import { RollbackWatch, type Sighting, type Watched } from './watch.js';
+import { RollbackWatch, type CheckpointPair, type Watched } from './watch.js';
 
 type State = HeadColumns &
   ActiveKeys & { readonly hasUnpublished: boolean } & (
@@ -30,20 +30,20 @@ export class Checkpointer {
   private readonly underWay = new Set<string>();
 
   constructor(
-    private readonly keeper: ChainKeeper,
-    private readonly complain: Complain,
-    complainOfLoss: Complain = () => undefined,
+    private readonly context: ChainContext,
+    private readonly complain: LogError,
+    complainOfLoss: LogError = () => undefined,
   ) {
-    this.batches = new Batches(keeper.database, (id) => `checkpoint/${id}`, complain);
-    this.keyrings = new KeyringCache(keeper.masterKey);
-    this.watch = new RollbackWatch(keeper, complainOfLoss);
+    this.batches = new Batches(context.database, (id) => `checkpoint/${id}`, complain);
+    this.keyrings = new KeyringCache(context.masterKey);
+    this.watch = new RollbackWatch(context, complainOfLoss);
   }
 
   /** Signs each chain's head where that is due. Returns the tenants whose checkpoints call for a verification. */
   async keep(tenantIds: readonly string[]): Promise<string[]> {
     const free = tenantIds.filter((id) => !this.underWay.has(id));
     for (const id of free) this.underWay.add(id);
-    let sightings: Sighting[];
+    let sightings: CheckpointPair[];
     try {
       sightings = await this.signAndPublish(free);
     } finally {
@@ -52,7 +52,7 @@ export class Checkpointer {
     return this.findDoubtful(sightings);
   }
 
-  private async signAndPublish(tenantIds: readonly string[]): Promise<Sighting[]> {
+  private async signAndPublish(tenantIds: readonly string[]): Promise<CheckpointPair[]> {
     // Those with a checkpoint left over publish it first, so that nothing piles up while the storage is down.
     const leftOver = new Set<string>();
     const sightings = await this.batches.run(tenantIds, async (manager, locked) => {
@@ -66,7 +66,7 @@ export class Checkpointer {
     await this.publishAdded(sightings);
 
     const caughtUp = await this.each([...leftOver], AT_ONCE.transactions, (id) =>
-      publishWaiting(this.keeper, id),
+      publishWaiting(this.context, id),
     );
     // What they have left now is forged, and must not hold back a real one.
     const later = await this.batches.run(caughtUp, async (manager, locked) =>
@@ -76,8 +76,11 @@ export class Checkpointer {
     return [...sightings, ...later];
   }
 
-  private async signDue(manager: EntityManager, states: readonly State[]): Promise<Sighting[]> {
-    const sightings: Sighting[] = [];
+  private async signDue(
+    manager: EntityManager,
+    states: readonly State[],
+  ): Promise<CheckpointPair[]> {
+    const sightings: CheckpointPair[] = [];
     for (const state of states) {
       const keyring = await this.keyrings.get(manager, state);
       const head = signedTip(keyring, state);
@@ -92,15 +95,15 @@ export class Checkpointer {
     return sightings;
   }
 
-  private async publishAdded(sightings: readonly Sighting[]): Promise<void> {
-    const { database, storage } = this.keeper;
+  private async publishAdded(sightings: readonly CheckpointPair[]): Promise<void> {
+    const { database, storage } = this.context;
     const added = sightings.flatMap(({ added }) => added ?? []);
     const published = await this.each(added, AT_ONCE.files, (each) => publish(storage, each));
     if (published.length > 0)
       await inBatch(database, (manager) => markPublished(manager, published));
   }
 
-  private async findDoubtful(sightings: readonly Sighting[]): Promise<string[]> {
+  private async findDoubtful(sightings: readonly CheckpointPair[]): Promise<string[]> {
     const doubtful: string[] = [];
     const batch: Watched[] = [];
     await this.each(sightings, sightings.length, (sighting) => {
@@ -125,7 +128,7 @@ export class Checkpointer {
     let outages = 0;
     const loop = async (): Promise<void> => {
       for (const item of rest) {
-        if (outages >= AT_ONCE.files || this.keeper.stopping.aborted) return;
+        if (outages >= AT_ONCE.files || this.context.stopping.aborted) return;
         try {
           await work(item);
           done.push(item);

@@ -4,10 +4,10 @@ import { isSigned, type Gap } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
 import type { Fault } from '../verify/check-link.js';
 import type { Tip } from '../chain/head.js';
-import type { ChainKeeper } from '../context.js';
+import type { ChainContext } from '../context.js';
 import { isKnownLoss } from '../verify/notices.js';
 import { verifyingKeysOf } from './keys.js';
-import { claimsOutside, nameOf, type Claim } from './external.js';
+import { listExternal, nameOf, type CheckpointSummary } from './external.js';
 import { checkpointsBetween, hasCheckpointOutside } from './rows.js';
 
 const BEYOND = Number.MAX_SAFE_INTEGER;
@@ -29,7 +29,7 @@ export async function hashAt(
  */
 export async function firstLostBefore(
   { manager, tenantId }: TenantTransaction,
-  lost: Claim,
+  lost: CheckpointSummary,
 ): Promise<number> {
   const [found] = await manager.query<{ seq: number }[]>(
     `WITH shared AS (SELECT coalesce(max(seq), 0) AS seq FROM audit_checkpoints
@@ -44,19 +44,19 @@ export async function firstLostBefore(
 /** Compares a chain, a page at a time, with its checkpoints in the database and outside it. */
 export class CheckpointComparison {
   private keys: Map<string, KeyObject>;
-  private readonly outside: AsyncGenerator<Claim, undefined>;
-  private next: Claim | undefined;
+  private readonly outside: AsyncGenerator<CheckpointSummary, undefined>;
+  private next: CheckpointSummary | undefined;
   /** It waits for the end, since a restore that loses a checkpoint's row has mostly lost records too. */
   private unlisted: Fault | undefined;
 
   constructor(
-    private readonly keeper: ChainKeeper,
+    private readonly context: ChainContext,
     private readonly keyring: Keyring,
     private from: number,
     private readonly gaps: readonly Gap[],
   ) {
     this.keys = verifyingKeysOf(keyring);
-    this.outside = claimsOutside(keeper.storage, keyring.tenantId, from);
+    this.outside = listExternal(context.storage, keyring.tenantId, from);
   }
 
   /** For the next records, which follow each other. With none, for all that lies past the last page. */
@@ -64,22 +64,24 @@ export class CheckpointComparison {
     const [from, to] = [this.from, page.at(-1)?.seq ?? BEYOND];
     this.from = to + 1;
     // The files first: one that is made meanwhile has its row by then.
-    const claims = (await this.claimsUpTo(to)).filter((claim) => !isKnownLoss(claim, this.gaps));
-    return this.keeper.database.forTenant(this.keyring.tenantId, async (tx) => {
+    const summaries = (await this.summariesUpTo(to)).filter(
+      (summary) => !isKnownLoss(summary, this.gaps),
+    );
+    return this.context.database.forTenant(this.keyring.tenantId, async (tx) => {
       const rows = await checkpointsBetween(tx, from, to);
       // The key may have been rotated since the walk began.
       if (rows.some(({ key }) => !this.keys.has(key)))
-        this.keys = verifyingKeysOf(await Keyring.load(tx, this.keeper.masterKey));
+        this.keys = verifyingKeysOf(await Keyring.load(tx, this.context.masterKey));
       const known = new Set(rows.map(nameOf));
-      for (const claim of [...rows, ...claims].sort((a, b) => a.seq - b.seq)) {
-        const { seq } = claim;
-        const row = rows.find((candidate) => candidate === claim);
+      for (const summary of [...rows, ...summaries].sort((a, b) => a.seq - b.seq)) {
+        const { seq } = summary;
+        const row = rows.find((candidate) => candidate === summary);
         if (row && !isSigned(row, this.keys))
           return this.unlisted ?? { seq: page.length > 0 ? seq : from, reason: FORGED };
         const hash = page[seq - from]?.hash.toString('hex') ?? (await hashAt(tx, seq));
-        if (hash !== claim.hash)
-          return { seq: await firstLostBefore(tx, claim), reason: lossOf(claim) };
-        if (!known.has(nameOf(claim))) this.unlisted ??= { seq, reason: UNLISTED };
+        if (hash !== summary.hash)
+          return { seq: await firstLostBefore(tx, summary), reason: lossOf(summary) };
+        if (!known.has(nameOf(summary))) this.unlisted ??= { seq, reason: UNLISTED };
       }
       if (page.length > 0) return undefined;
       const isPlanted = await hasCheckpointOutside(tx, 1, BEYOND);
@@ -87,17 +89,17 @@ export class CheckpointComparison {
     });
   }
 
-  private async claimsUpTo(seq: number): Promise<Claim[]> {
-    const claims: Claim[] = [];
+  private async summariesUpTo(seq: number): Promise<CheckpointSummary[]> {
+    const summaries: CheckpointSummary[] = [];
     for (
       this.next ??= (await this.outside.next()).value;
       this.next && this.next.seq <= seq;
       this.next = (await this.outside.next()).value
     )
-      claims.push(this.next);
-    return claims;
+      summaries.push(this.next);
+    return summaries;
   }
 }
 
-const lossOf = ({ seq, time }: Claim): string =>
+const lossOf = ({ seq, time }: CheckpointSummary): string =>
   `the database lacks the history up to record ${seq} that a checkpoint signed at ${time}: it was rolled back, or the end of the chain was removed`;

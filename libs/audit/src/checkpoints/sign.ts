@@ -2,7 +2,7 @@ import { CheckpointRow } from '#libs/database';
 import { isSigned, signCheckpoint, type Checkpoint } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
 import type { Tip } from '../chain/head.js';
-import type { ChainKeeper } from '../context.js';
+import type { ChainContext } from '../context.js';
 import { signerOf, verifyingKeysOf } from './keys.js';
 import { publish } from './external.js';
 import { addCheckpoints, checkpointIn, markPublished } from './rows.js';
@@ -29,21 +29,21 @@ export function isDue(head: Tip, last: Checkpoint | undefined): boolean {
 
 /** For a record that has just been verified. */
 export async function checkpointAt(
-  keeper: ChainKeeper,
+  context: ChainContext,
   keyring: Keyring,
   tip: Tip,
 ): Promise<Checkpoint> {
   const checkpoint = sign(keyring, tip);
-  await keeper.database.forTenant(keyring.tenantId, ({ manager }) =>
+  await context.database.forTenant(keyring.tenantId, ({ manager }) =>
     addCheckpoints(manager, [checkpoint]),
   );
-  await publishWaiting(keeper, keyring.tenantId);
+  await publishWaiting(context, keyring.tenantId);
   return checkpoint;
 }
 
 /** The database has each one first, so a file without a row shows that the database went back. */
 export async function publishWaiting(
-  { database, storage, masterKey }: ChainKeeper,
+  { database, storage, masterKey }: ChainContext,
   tenantId: string,
 ): Promise<void> {
   const waiting = await database.forTenant(tenantId, async (tx) => {

@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { isSigned, type Checkpoint } from '#libs/audit/evidence';
 import type { Keyring } from '#libs/keyring';
-import { TENANTS_REMEMBERED, type Complain } from '../batch.js';
-import type { ChainKeeper } from '../context.js';
+import { TENANTS_REMEMBERED, type LogError } from '../batch.js';
+import type { ChainContext } from '../context.js';
 import { isKnownLoss, Notices } from '../verify/notices.js';
 import { verifyingKeysOf } from './keys.js';
-import { claimsOutside, nameOf, type Claim } from './external.js';
+import { listExternal, nameOf, type CheckpointSummary } from './external.js';
 import { checkpointsBetween } from './rows.js';
 
 /** A tenant's last checkpoint in the database, and the one that has just been added after it. */
-export interface Sighting {
+export interface CheckpointPair {
   readonly keyring: Keyring;
   readonly last: Checkpoint | undefined;
   readonly added: Checkpoint | undefined;
@@ -35,12 +35,12 @@ export class RollbackWatch {
   private readonly tenants = new LRUCache<string, Watched>({ max: TENANTS_REMEMBERED });
 
   constructor(
-    private readonly keeper: ChainKeeper,
-    private readonly complainOfLoss: Complain,
+    private readonly context: ChainContext,
+    private readonly complainOfLoss: LogError,
   ) {}
 
   /** Nothing if its last checkpoint is forged: such a row with a high number would hold back every real one. */
-  note({ keyring, last, added }: Sighting): Watched | undefined {
+  note({ keyring, last, added }: CheckpointPair): Watched | undefined {
     const before = this.tenants.get(keyring.tenantId);
     const { newest } = before ?? {};
     if (last && !isDeepStrictEqual(last, newest) && !isSigned(last, verifyingKeysOf(keyring)))
@@ -67,11 +67,12 @@ export class RollbackWatch {
   async isBehind(watched: Watched): Promise<boolean> {
     const { keyring, agreedUpTo, newest } = watched;
     watched.comparedAt = 0;
-    const page: Claim[] = [];
+    const page: CheckpointSummary[] = [];
     let hasAgreed = agreedUpTo === 0;
-    for await (const claim of claimsOutside(this.keeper.storage, keyring.tenantId, agreedUpTo)) {
-      hasAgreed ||= claim.seq === agreedUpTo;
-      if (page.push(claim) === PAGE && (await this.lacksAny(keyring, page.splice(0)))) return true;
+    for await (const summary of listExternal(this.context.storage, keyring.tenantId, agreedUpTo)) {
+      hasAgreed ||= summary.seq === agreedUpTo;
+      if (page.push(summary) === PAGE && (await this.lacksAny(keyring, page.splice(0))))
+        return true;
     }
     if (!hasAgreed) this.complainOfLoss(`record ${agreedUpTo} of tenant ${keyring.tenantId}`);
     if (await this.lacksAny(keyring, page)) return true;
@@ -80,15 +81,18 @@ export class RollbackWatch {
     return false;
   }
 
-  private async lacksAny(keyring: Keyring, claims: readonly Claim[]): Promise<boolean> {
-    const [first, last] = [claims.at(0), claims.at(-1)];
+  private async lacksAny(
+    keyring: Keyring,
+    summaries: readonly CheckpointSummary[],
+  ): Promise<boolean> {
+    const [first, last] = [summaries.at(0), summaries.at(-1)];
     if (!first || !last) return false;
-    return this.keeper.database.forTenant(keyring.tenantId, async (tx) => {
+    return this.context.database.forTenant(keyring.tenantId, async (tx) => {
       const known = new Set((await checkpointsBetween(tx, first.seq, last.seq)).map(nameOf));
-      const missing = claims.filter((claim) => !known.has(nameOf(claim)));
+      const missing = summaries.filter((summary) => !known.has(nameOf(summary)));
       if (missing.length === 0) return false;
       const gaps = await Notices.gaps(tx, keyring);
-      return missing.some((claim) => !isKnownLoss(claim, gaps));
+      return missing.some((summary) => !isKnownLoss(summary, gaps));
     });
   }
 }

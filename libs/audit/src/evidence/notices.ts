@@ -45,15 +45,18 @@ export function covers(
   return wanted < own && (ranges[low]?.[0] ?? Infinity) <= wanted;
 }
 
-export interface Notices {
+export interface PackNotices {
   /** The hash of each notice's record, by its number. */
   readonly hashes: Map<number, string>;
   readonly erasures: Map<number, Erasure>;
   readonly gaps: Gap[];
 }
 
-export async function readNotices(tenant: string, lines: AsyncIterable<Buffer>): Promise<Notices> {
-  const notices: Notices = { hashes: new Map(), erasures: new Map(), gaps: [] };
+export async function readNotices(
+  tenant: string,
+  lines: AsyncIterable<Buffer>,
+): Promise<PackNotices> {
+  const notices: PackNotices = { hashes: new Map(), erasures: new Map(), gaps: [] };
   let ranges = 0;
   for await (const line of lines) {
     const given = parseAs(noticeLineSchema, line, 'a notice');

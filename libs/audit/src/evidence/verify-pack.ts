@@ -23,7 +23,7 @@ export interface VerifyOptions {
   readonly after?: string;
 }
 
-interface Sound {
+interface ValidPack {
   readonly status: 'intact' | 'gap';
   readonly manifest: Manifest;
   readonly signerChecked: boolean;
@@ -34,7 +34,7 @@ interface Sound {
 }
 
 export type PackVerdict =
-  | Sound
+  | ValidPack
   | { readonly status: 'broken'; readonly firstBadSeq: number | null; readonly reason: string };
 
 /** Needs no network, database or secret. It throws only if a file cannot be opened. */
@@ -64,7 +64,7 @@ async function check(
   file: string,
   key?: string,
   watched?: number,
-): Promise<Sound & { watchedHash: string | undefined }> {
+): Promise<ValidPack & { watchedHash: string | undefined }> {
   const archive = await Archive.open(file);
   try {
     const { manifest, keys } = await readSigned(archive);
@@ -161,8 +161,8 @@ async function requireUnchanged(
 }
 
 function requireContinues(
-  { manifest, lineage, gaps }: Sound,
-  { manifest: earlier, gaps: known }: Sound,
+  { manifest, lineage, gaps }: ValidPack,
+  { manifest: earlier, gaps: known }: ValidPack,
   hashThere: string | undefined,
 ): void {
   const { seq, hash } = earlier.last;

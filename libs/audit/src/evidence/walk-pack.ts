@@ -12,7 +12,7 @@ import {
   type Manifest,
   type Position,
 } from './format.js';
-import { covers, NOTICE_TYPES, type Notices } from './notices.js';
+import { covers, NOTICE_TYPES, type PackNotices } from './notices.js';
 import { isSigned } from './signatures.js';
 
 export interface Walked {
@@ -37,7 +37,7 @@ export class PackWalk {
     archive: Archive,
     private readonly manifest: Manifest,
     private readonly keys: ReadonlyMap<string, KeyObject>,
-    private readonly notices: Notices,
+    private readonly notices: PackNotices,
   ) {
     this.records = archive.lines(FILES.records, PACK_LIMITS.recordBytes);
     this.details = archive.lines(FILES.details, PACK_LIMITS.detailBytes);

@@ -5,7 +5,7 @@ import { drainIntake } from '../chain/chainer.js';
 import { checkLink, type Fault } from './check-link.js';
 import { CheckpointComparison, hashAt } from '../checkpoints/compare.js';
 import { readChainEnd, type ChainEnd, type Tip } from '../chain/head.js';
-import type { ChainKeeper } from '../context.js';
+import type { ChainContext } from '../context.js';
 import { Notices } from './notices.js';
 import { GENESIS_HASH, type StoredEvent } from '../record.js';
 import { readRun } from './read-run.js';
@@ -38,7 +38,7 @@ export class ChainWalk {
   private fault: Fault | undefined;
 
   private constructor(
-    private readonly keeper: ChainKeeper,
+    private readonly context: ChainContext,
     start: Start,
   ) {
     ({
@@ -48,7 +48,7 @@ export class ChainWalk {
       previous: this.previous,
     } = start);
     this.checkpoints = new CheckpointComparison(
-      keeper,
+      context,
       start.keyring,
       start.previous.seq + 1,
       start.notices.gaps,
@@ -57,11 +57,11 @@ export class ChainWalk {
 
   /** Covers every event that was recorded before this call, from the one that `findFirst` names. */
   static async begin(
-    keeper: ChainKeeper,
+    context: ChainContext,
     tenantId: string,
     findFirst?: (tx: TenantTransaction, lastSeq: number) => Promise<number>,
   ): Promise<ChainWalk> {
-    const { database, masterKey, stopping } = keeper;
+    const { database, masterKey, stopping } = context;
     await drainIntake(database, masterKey, tenantId, stopping);
     const read = async (tx: TenantTransaction): Promise<Start> => {
       const keyring = await Keyring.load(tx, masterKey);
@@ -71,7 +71,7 @@ export class ChainWalk {
       const hash = seq === 0 ? GENESIS_HASH : Buffer.from((await hashAt(tx, seq)) ?? '', 'hex');
       return { keyring, end, notices: await Notices.load(tx, keyring), previous: { seq, hash } };
     };
-    return new ChainWalk(keeper, await database.forTenant(tenantId, read, 'REPEATABLE READ'));
+    return new ChainWalk(context, await database.forTenant(tenantId, read, 'REPEATABLE READ'));
   }
 
   get isBroken(): boolean {
@@ -85,7 +85,7 @@ export class ChainWalk {
       const page = await reading;
       const last = page.at(-1);
       if (!last) break;
-      this.keeper.stopping.throwIfAborted();
+      this.context.stopping.throwIfAborted();
       // The database reads the next page while this one is checked.
       reading = last.seq < this.end.last.seq ? this.read(last.seq) : Promise.resolve([]);
       reading.catch(() => undefined);
@@ -114,7 +114,7 @@ export class ChainWalk {
   }
 
   private async read(after: number | undefined): Promise<StoredEvent[]> {
-    const found = await this.keeper.database.forTenant(this.keyring.tenantId, (tx) =>
+    const found = await this.context.database.forTenant(this.keyring.tenantId, (tx) =>
       readRun(tx, after, PAGE),
     );
     return found.filter(({ seq }) => seq <= this.end.last.seq);
@@ -141,7 +141,7 @@ export class ChainWalk {
 
   /** An erasure may have run since the walk began. */
   private async readNoticesAgain(): Promise<void> {
-    const { database, masterKey, stopping } = this.keeper;
+    const { database, masterKey, stopping } = this.context;
     const { tenantId } = this.keyring;
     await drainIntake(database, masterKey, tenantId, stopping);
     this.notices = await database.forTenant(tenantId, async (tx) =>

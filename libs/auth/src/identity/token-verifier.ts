@@ -8,7 +8,7 @@ import { personId } from './person.js';
 import { TokenRefused } from './token-refused.js';
 import type { TrustedIssuer } from './trusted-issuer.js';
 
-interface Trusting {
+interface TrustingTenant {
   readonly id: string;
   readonly slug: string;
   readonly issuers: readonly TrustedIssuer[];
@@ -36,7 +36,7 @@ export class TokenVerifier {
 
   async verify(
     text: string,
-    tenant: Trusting,
+    tenant: TrustingTenant,
   ): Promise<{ token: VerifiedToken; issuer: TrustedIssuer }> {
     const place = `${tenant.id}/${createHash('sha256').update(text).digest('base64')}`;
     const cached = this.verified.get(place);

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { PGlite } from '@electric-sql/pglite';
 import { Framer, includesType, query, typeOf } from './wire.js';
 
-export interface Reply {
+export interface BackendOutput {
   readonly bytes: Buffer;
   /** No transaction is open, so the backend can go to another client. */
   readonly idle: boolean;
@@ -38,7 +38,7 @@ export class Backend extends EventEmitter<{ notification: [channel: string, mess
     return giveBack;
   }
 
-  async execute(messages: Buffer): Promise<Reply> {
+  async execute(messages: Buffer): Promise<BackendOutput> {
     const framer = new Framer(1);
     const kept: Buffer[] = [];
     let ready: Buffer | undefined;

@@ -17,7 +17,7 @@ async function freeBytes(folder: string): Promise<number> {
 }
 
 /** How far the disk falls short of what the database in `dataDir` needs to open, if it does. */
-export async function lackOfRoom(dataDir: string): Promise<string | undefined> {
+export async function diskShortfall(dataDir: string): Promise<string | undefined> {
   const cluster = path.join(dataDir, 'database');
   const needed = existsSync(cluster) ? TO_OPEN_MIB : TO_CREATE_MIB;
   const free = Math.floor((await freeBytes(cluster)) / MIB);

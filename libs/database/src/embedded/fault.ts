@@ -18,5 +18,5 @@ export const faultOf = (message: string): Fault =>
     : { message, isDiskFull: false };
 
 /** What PostgreSQL would say before it closes the connection: `disk_full`, or `cannot_connect_now`. */
-export const lastWords = ({ message, isDiskFull }: Fault): Buffer =>
+export const fatalErrorFrame = ({ message, isDiskFull }: Fault): Buffer =>
   frame('E', `SFATAL\0VFATAL\0C${isDiskFull ? '53100' : '57P03'}\0M${message}\0\0`);

@@ -1,3 +1,3 @@
 export { startEmbeddedDatabase } from './launch.js';
 export { isLocked, lockDirectory } from './lock.js';
-export { lackOfRoom } from './disk-space.js';
+export { diskShortfall } from './disk-space.js';

@@ -8,8 +8,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '#libs/platform/config';
 import { describeError, occasionally, type Logger } from '#libs/platform/log';
-import { faultOf, fullDisk, lastWords, type Fault } from './fault.js';
-import { lackOfRoom } from './disk-space.js';
+import { faultOf, fullDisk, fatalErrorFrame, type Fault } from './fault.js';
+import { diskShortfall } from './disk-space.js';
 
 /** Without a fault, the process is ready for clients. */
 export interface EmbeddedReport {
@@ -88,7 +88,7 @@ class Supervisor implements EmbeddedDatabase {
 
   private admit(socket: net.Socket): void {
     socket.on('error', () => socket.destroy());
-    if (this.fault) return void socket.resume().end(lastWords(this.fault));
+    if (this.fault) return void socket.resume().end(fatalErrorFrame(this.fault));
     this.queued.add(socket);
     this.child?.send('client', socket, (error) => {
       this.queued.delete(socket);
@@ -98,7 +98,7 @@ class Supervisor implements EmbeddedDatabase {
 
   /** Resolves once a new process is ready, or has ended and left a fault. */
   private async open(mode: 'create' | 'reopen'): Promise<void> {
-    const lack = await lackOfRoom(this.dataDir);
+    const lack = await diskShortfall(this.dataDir);
     if (lack) this.fault = fullDisk(lack);
     if (lack || this.stopping.signal.aborted) return;
 

@@ -6,7 +6,7 @@ import { Backend } from './backend.js';
 import { serveClient } from './bridge.js';
 import { clusterIn, createCluster, syncIfNewHere } from './cluster.js';
 import { openEngine } from './engine.js';
-import { faultOf, lastWords } from './fault.js';
+import { faultOf, fatalErrorFrame } from './fault.js';
 import type { EmbeddedReport } from './launch.js';
 import { lockDirectory } from './lock.js';
 
@@ -23,7 +23,7 @@ function report(message: EmbeddedReport): void {
 function crash(cause: string): never {
   const fault = faultOf(cause);
   report({ fault });
-  for (const client of clients) client.write(lastWords(fault));
+  for (const client of clients) client.write(fatalErrorFrame(fault));
   process.exit(1);
 }
 

@@ -1,8 +1,8 @@
-import { ChainWalk, type ChainKeeper, type StoredEvent, type Verdict } from '#libs/audit';
+import { ChainWalk, type ChainContext, type StoredEvent, type Verdict } from '#libs/audit';
 import type { Report, Tenant } from '#libs/database';
 
 export interface Writing {
-  readonly keeper: ChainKeeper;
+  readonly context: ChainContext;
   readonly report: Report;
   readonly tenant: Tenant;
 }
@@ -26,10 +26,10 @@ export class ReportRefused extends Error {}
  * altered time can hide an event unseen.
  */
 export async function* fromEvents<Output>(
-  { keeper, report }: Writing,
+  { context, report }: Writing,
   take: (events: StoredEvent[]) => Output,
 ): AsyncGenerator<Output, Covered & { readonly walk: ChainWalk }> {
-  const walk = await ChainWalk.begin(keeper, report.tenantId);
+  const walk = await ChainWalk.begin(context, report.tenantId);
   const [from, to] = [report.fromTime ?? -Infinity, report.toTime ?? Infinity];
   let events = 0;
   for await (const page of walk.pages()) {

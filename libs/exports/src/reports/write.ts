@@ -5,7 +5,7 @@ import { FORMATS, reportKey } from './formats.js';
 
 /** Puts the report in storage, whole or not at all. */
 export async function writeReport(writing: Writing): Promise<ReportSummary> {
-  const { keeper, report } = writing;
+  const { context, report } = writing;
   const digest = createHash('sha256');
   let bytes = 0;
   let covered: Covered | undefined;
@@ -21,7 +21,7 @@ export async function writeReport(writing: Writing): Promise<ReportSummary> {
       yield chunk;
     }
   }
-  await keeper.storage.write(reportKey(report), measured());
+  await context.storage.write(reportKey(report), measured());
   if (!covered) throw new Error('the storage did not take the whole report');
 
   const { status, firstBadSeq } = covered.verdict;

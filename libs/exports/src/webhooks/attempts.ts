@@ -4,7 +4,7 @@ import { GAP_MS, RETRY_DELAYS_MS, WEBHOOK_LIMITS } from './limits.js';
 import { lockWebhooks } from './lock.js';
 import type { Sent } from './post.js';
 
-export interface Claim {
+export interface LeasedDelivery {
   readonly webhook: Webhook;
   readonly delivery: WebhookDelivery;
 }
@@ -17,7 +17,10 @@ const CAN_WAIT: readonly NoticeType[] = ['threat.alert', 'tool.changed', 'webhoo
 const inMs = (ms: number): Date => new Date(Date.now() + ms);
 
 /** Takes the most urgent delivery that is due. A webhook has one request under way at a time. */
-export async function claim(tx: TenantTransaction, id: string): Promise<Claim | undefined> {
+export async function claim(
+  tx: TenantTransaction,
+  id: string,
+): Promise<LeasedDelivery | undefined> {
   const { manager, tenantId } = tx;
   await lockWebhooks(tx);
   const passed = LessThanOrEqual(new Date());
@@ -47,7 +50,7 @@ export async function claim(tx: TenantTransaction, id: string): Promise<Claim | 
 /** Logs an attempt, plans the next if there is to be one, and lets go of the webhook. */
 export async function settle(
   tx: TenantTransaction,
-  { webhook, delivery }: Claim,
+  { webhook, delivery }: LeasedDelivery,
   { attempt, restMs }: Sent,
 ): Promise<void> {
   const { manager, tenantId } = tx;

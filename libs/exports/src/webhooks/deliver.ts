@@ -4,7 +4,7 @@ import type { Config, MasterKey } from '#libs/platform/config';
 import { Tenant, Webhook, type Database, type TenantTransaction } from '#libs/database';
 import type { Egress } from '#libs/platform/egress';
 import { Keyring } from '#libs/keyring';
-import { claim, settle, type Claim } from './attempts.js';
+import { claim, settle, type LeasedDelivery } from './attempts.js';
 import { bodyOf } from './body.js';
 import type { Notice } from './notice.js';
 import { unsent } from './post.js';
@@ -12,7 +12,7 @@ import { openEndpoint } from './secrets.js';
 import { send, type Message } from './send.js';
 import { setEnabled } from './switch.js';
 
-export interface Courier {
+export interface DeliveryContext {
   readonly config: Pick<Config, 'apiUrl' | 'masterKey'>;
   readonly database: Database;
   readonly egress: Egress;
@@ -22,7 +22,7 @@ const GONE = 410;
 
 /** Makes one attempt at the webhook's next delivery, and says whether there was one to make. */
 export async function deliverNext(
-  { config, database, egress }: Courier,
+  { config, database, egress }: DeliveryContext,
   tenantId: string,
   webhookId: string,
 ): Promise<boolean> {
@@ -43,8 +43,8 @@ export async function deliverNext(
 
 async function compose(
   tx: TenantTransaction,
-  { apiUrl, masterKey }: Courier['config'],
-  { webhook, delivery }: Claim,
+  { apiUrl, masterKey }: DeliveryContext['config'],
+  { webhook, delivery }: LeasedDelivery,
 ): Promise<Message> {
   const { slug } = await tx.manager.findOneByOrFail(Tenant, { id: tx.tenantId });
   const endpoint = openEndpoint(await Keyring.load(tx, masterKey), webhook);

@@ -1,4 +1,4 @@
-export { deliverNext, type Courier } from './deliver.js';
+export { deliverNext, type DeliveryContext } from './deliver.js';
 export { announce, queueTest } from './enqueue.js';
 export { followChain } from './follow.js';
 export { allowedPerMinute, WEBHOOK_LIMITS } from './limits.js';

@@ -1,6 +1,6 @@
 import { clip, isObject, type JsonObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
-import type { Link } from './versioned-peer.js';
+import type { VersionedPeer } from './versioned-peer.js';
 import { notificationText, type Response } from '../protocol/message.js';
 import {
   LATEST_SESSION_VERSION,
@@ -20,7 +20,7 @@ export interface ServerProfile {
   readonly instructions?: string;
 }
 
-export interface Greeting {
+export interface HandshakeOptions {
   readonly clientInfo: JsonObject;
   /** For a server of the session era. A stateless one is told with each request. */
   readonly capabilities: JsonObject;
@@ -29,9 +29,9 @@ export interface Greeting {
 
 /** Always the newest version, whatever the client's: a server's tools must not differ by who asks. */
 export async function handshake(
-  link: Link,
+  link: VersionedPeer,
   dialect: Dialect,
-  greeting: Greeting,
+  greeting: HandshakeOptions,
 ): Promise<ServerProfile> {
   const { clientInfo, capabilities, handshakeTimeoutMs: timeoutMs } = greeting;
   if (link.era === 'stateless') {

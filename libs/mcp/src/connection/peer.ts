@@ -13,7 +13,7 @@ import {
   type Response,
 } from '../protocol/message.js';
 import type { Reader } from './read-from-server.js';
-import { Reading } from './pending-reads.js';
+import { PendingReads } from './pending-reads.js';
 import { intendedAnswer, splitRunOn } from '../transports/stray-text.js';
 import type { OpenTransport, Outgoing, Transport } from '../transports/transport.js';
 import { META, type Era } from '../protocol/versions.js';
@@ -70,7 +70,7 @@ const NO_LONGER_WANTED = new Error('the reply is no longer wanted');
 export class Peer implements Origin {
   readonly transport: Transport;
   private readonly pending = new Roster<Pending>();
-  private readonly reading = new Reading();
+  private readonly reading = new PendingReads();
   /** The requests that a broken answer with no id may belong to. It is the one that gets no other. */
   private unclaimed: { readonly ids: Set<string>; readonly failure: ServerFailure } | undefined;
   private strayLines = 0;

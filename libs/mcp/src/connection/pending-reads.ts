@@ -4,7 +4,7 @@ const GRACE_MS = 100;
 const MAX_WAITS = 16;
 
 /** The messages that have come from a server, and are still being parsed or inspected in another thread. */
-export class Reading {
+export class PendingReads {
   private readonly underWay = new Set<Promise<unknown>>();
 
   async track(read: Promise<void>): Promise<void> {

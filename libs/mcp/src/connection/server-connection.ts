@@ -1,7 +1,7 @@
 import type { RawObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
-import { handshake, type Dialect, type Greeting, type ServerProfile } from './handshake.js';
-import { Link, type LinkOptions } from './versioned-peer.js';
+import { handshake, type Dialect, type HandshakeOptions, type ServerProfile } from './handshake.js';
+import { VersionedPeer, type VersionedPeerOptions } from './versioned-peer.js';
 import {
   errorText,
   readMessage,
@@ -14,7 +14,7 @@ import type { Reader } from './read-from-server.js';
 import { Standing } from './subscription-state.js';
 import type { OpenTransport } from '../transports/transport.js';
 
-export interface ConnectionOptions extends Greeting {
+export interface ConnectionOptions extends HandshakeOptions {
   /** Tried in order, as long as the server answers in a way that suggests another. */
   readonly dialects: readonly Dialect[];
   readonly open: (dialect: Dialect) => OpenTransport;
@@ -28,14 +28,14 @@ export interface ConnectionOptions extends Greeting {
   readonly report?: (failure?: ServerFailure) => void;
 }
 
-export interface CallOptions extends LinkOptions {
+export interface CallOptions extends VersionedPeerOptions {
   readonly timeoutMs: number;
   /** May throw, to keep a request from being sent again after a new handshake. */
   readonly beforeRepeat?: () => Promise<void>;
 }
 
 interface Session {
-  readonly link: Link;
+  readonly link: VersionedPeer;
   readonly profile: ServerProfile;
 }
 
@@ -195,7 +195,7 @@ export class ServerConnection {
       unrelated: unrelated ?? declineRequests,
       onLost,
     }));
-    const link = new Link(peer, era, clientInfo);
+    const link = new VersionedPeer(peer, era, clientInfo);
     try {
       const profile = await handshake(link, dialect, this.options);
       if (unrelated) await this.standing.restore(link, profile, unrelated);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type JsonObject } from '#libs/base/json';
 import type { ServerProfile } from './handshake.js';
-import type { Link } from './versioned-peer.js';
+import type { VersionedPeer } from './versioned-peer.js';
 import type { Incoming } from './peer.js';
 
 const TIMEOUT_MS = 10_000;
@@ -16,7 +16,7 @@ export class Standing {
   private relistening = Promise.resolve<unknown[]>([]);
 
   /** Tells a new link of it all. */
-  async restore(link: Link, profile: ServerProfile, unrelated: Incoming): Promise<void> {
+  async restore(link: VersionedPeer, profile: ServerProfile, unrelated: Incoming): Promise<void> {
     if (link.era === 'stateless')
       return void (await this.listen(link, profile, unrelated, ACKNOWLEDGEMENT_MS));
     await link.peer.transport.listen?.();
@@ -25,13 +25,13 @@ export class Standing {
       await link.ask('resources/subscribe', { uri }, { timeoutMs: TIMEOUT_MS });
   }
 
-  async sendLogLevel(link: Link, { capabilities }: ServerProfile): Promise<void> {
+  async sendLogLevel(link: VersionedPeer, { capabilities }: ServerProfile): Promise<void> {
     if (link.era === 'stateless' || !this.logLevel || !capabilities.logging) return;
     await link.ask('logging/setLevel', { level: this.logLevel }, { timeoutMs: TIMEOUT_MS });
   }
 
   /** After the URIs have changed. One at a time, since each stream replaces the last. */
-  relisten(link: Link, profile: ServerProfile, unrelated: Incoming): Promise<unknown[]> {
+  relisten(link: VersionedPeer, profile: ServerProfile, unrelated: Incoming): Promise<unknown[]> {
     return (this.relistening = this.relistening.then(() =>
       this.listen(link, profile, unrelated, TIMEOUT_MS),
     ));
@@ -39,7 +39,7 @@ export class Standing {
 
   /** Opens a stateless server's stream of changes, and gives the URIs that it accepted. */
   private async listen(
-    link: Link,
+    link: VersionedPeer,
     { capabilities }: ServerProfile,
     unrelated: Incoming,
     patienceMs: number,
@@ -72,7 +72,7 @@ export class Standing {
 }
 
 async function keepOpen(
-  link: Link,
+  link: VersionedPeer,
   params: JsonObject,
   related: Incoming,
   signal: AbortSignal,

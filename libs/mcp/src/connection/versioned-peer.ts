@@ -6,14 +6,14 @@ import type { Peer, RequestOptions } from './peer.js';
 import { META, STATELESS_VERSION, type Era } from '../protocol/versions.js';
 
 /** What a stateless server is told of the client with each request. */
-export interface Introduction {
+export interface ClientDescription {
   readonly clientInfo: JsonObject;
   readonly capabilities: JsonObject;
   readonly logLevel?: string;
 }
 
-export interface LinkOptions extends Omit<RequestOptions, 'headers'> {
-  readonly introduction?: Partial<Introduction>;
+export interface VersionedPeerOptions extends Omit<RequestOptions, 'headers'> {
+  readonly introduction?: Partial<ClientDescription>;
   /** The headers for a tool's arguments, which only a stateless server needs. */
   readonly mirrored?: () => Mirrored;
 }
@@ -26,14 +26,14 @@ const WITHOUT_INTRODUCTION = {
 };
 
 /** A peer, and the envelope that its era wants. */
-export class Link {
+export class VersionedPeer {
   constructor(
     readonly peer: Peer,
     readonly era: Era,
     private readonly clientInfo: JsonObject,
   ) {}
 
-  request(method: string, params: RawObject, options: LinkOptions): Promise<Response> {
+  request(method: string, params: RawObject, options: VersionedPeerOptions): Promise<Response> {
     const meta = params.object('_meta');
     if (this.era === 'session') {
       const rest = meta.with(WITHOUT_INTRODUCTION);
@@ -74,7 +74,7 @@ export class Link {
   ask(
     method: string,
     params: JsonObject,
-    options: Omit<LinkOptions, 'repeatable'>,
+    options: Omit<VersionedPeerOptions, 'repeatable'>,
   ): Promise<Response> {
     return this.request(method, RawObject.of(JSON.stringify(params)), {
       ...options,

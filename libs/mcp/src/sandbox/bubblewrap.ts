@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import type { Ceilings } from '#libs/platform/config';
-import { withinCeilings, type Job } from './resource-limits.js';
+import type { ResourceLimits } from '#libs/platform/config';
+import { withResourceLimits, type Job } from './resource-limits.js';
 import { CommandRefused } from './command.js';
 import type { Mount } from './mounts.js';
 import { findPrograms, isWithin, realPathOf } from './paths.js';
@@ -55,7 +55,7 @@ export async function underBubblewrap(
   bwrap: Bubblewrap,
   job: Job,
   view: View,
-  ceilings: Ceilings,
+  ceilings: ResourceLimits,
 ): Promise<Launch> {
   // Binding by name is safe only while no server can replace a folder with a link.
   if (!bwrap.bindsDescriptors && view.mounts.some((mount) => mount.writable)) {
@@ -90,7 +90,7 @@ export async function underBubblewrap(
   );
   const files = [...SYSTEM_FILES, ...(view.network ? NETWORK_FILES : [])];
   // Set inside the user namespace, the ceiling on threads counts this server's alone.
-  const inner = await withinCeilings(job, ceilings, { home: HOME, tmp: '/tmp' });
+  const inner = await withResourceLimits(job, ceilings, { home: HOME, tmp: '/tmp' });
   const argv = [
     bwrap.staged ? stage(bwrap, staging) : [],
     await withoutPrivileges(),

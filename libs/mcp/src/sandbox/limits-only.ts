@@ -3,7 +3,7 @@ import { chown, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { StdioSettings } from '#libs/platform/config';
-import { withinCeilings, type Job } from './resource-limits.js';
+import { withResourceLimits, type Job } from './resource-limits.js';
 import type { Launch } from './process.js';
 import { isRoot, NOBODY, systemTool, withoutPrivileges } from './tools.js';
 
@@ -25,7 +25,7 @@ export async function underLimits(job: Job, settings: StdioSettings): Promise<La
   };
   try {
     if (isRoot()) await chown(home, NOBODY, NOBODY);
-    const { argv, env } = await withinCeilings(job, ceilings, { home, tmp: home });
+    const { argv, env } = await withResourceLimits(job, ceilings, { home, tmp: home });
     const onSpawn = (pid: number): void => {
       watchdog = spawn(shell, ['-c', WATCHDOG, 'gatehouse-watchdog', String(pid)], {
         env: {},

@@ -1,4 +1,4 @@
-import type { Ceilings } from '#libs/platform/config';
+import type { ResourceLimits } from '#libs/platform/config';
 import { SYSTEM_PATH, systemTool } from './tools.js';
 import type { Runtime } from './runtime.js';
 
@@ -20,9 +20,9 @@ export interface Invocation {
  * The program's variables travel as the values of V0, V1 and so on, which mean nothing to the tools
  * on the way and show on no command line. `env -S` unpacks them, and drops all others, last of all.
  */
-export async function withinCeilings(
+export async function withResourceLimits(
   job: Job,
-  ceilings: Ceilings,
+  ceilings: ResourceLimits,
   folders: { readonly home: string; readonly tmp: string },
 ): Promise<Invocation> {
   const variables = Object.entries({

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { exactValue, isObject, type JsonObject } from '#libs/base/json';
 
 /** Hashes of one spelling for all the definitions that say the same. */
-export interface Meaning {
+export interface DefinitionHashes {
   readonly withText: string;
   readonly withoutText: string;
 }
@@ -16,7 +16,7 @@ const INDEXED = /\/(anyOf|oneOf|allOf)(?=\/\d)/g;
 const REFERENCE = /"\$(?:ref|dynamicRef|recursiveRef)":"([^"\\]*(?:\\.[^"\\]*)*)"/g;
 
 /** `definition` must be as `sortedJson` writes it. */
-export function meaningOf(definition: string): Meaning {
+export function hashDefinition(definition: string): DefinitionHashes {
   const tool = exactValue(definition) as JsonObject;
   const indexed = indexedKeywords(definition);
   return {

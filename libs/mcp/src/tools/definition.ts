@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { LIMITS } from '#libs/platform/config';
 import { clip, isObject, JsonError, parseStrict, RawObject, sortedJson } from '#libs/base/json';
 import { describeSize } from '#libs/base/units';
-import { meaningOf, type Meaning } from './definition-hashes.js';
+import { hashDefinition, type DefinitionHashes } from './definition-hashes.js';
 
 export interface ToolDefinition {
   readonly name: string;
@@ -11,7 +11,7 @@ export interface ToolDefinition {
   readonly text: string;
   /** The same however the keys are ordered and spaced. Pins, approvals and the audit log store it. */
   readonly digest: string;
-  readonly meaning: Meaning;
+  readonly meaning: DefinitionHashes;
 }
 
 /** A definition that was just read, or one that is stored. */
@@ -23,17 +23,17 @@ export type Comparable =
 export type Difference = 'none' | 'text' | 'meaning';
 
 /** By digest, since the same definitions come with every listing. */
-const meanings = new LRUCache<string, Meaning>({ max: 2 * LIMITS.toolsPerTenant });
+const meanings = new LRUCache<string, DefinitionHashes>({ max: 2 * LIMITS.toolsPerTenant });
 
-function cachedMeaning(digest: string, essence: () => string): Meaning {
-  const meaning = meanings.get(digest) ?? meaningOf(essence());
+function cachedMeaning(digest: string, essence: () => string): DefinitionHashes {
+  const meaning = meanings.get(digest) ?? hashDefinition(essence());
   meanings.set(digest, meaning);
   return meaning;
 }
 
 export function differenceBetween(one: Comparable, other: Comparable): Difference {
   if (one.digest === other.digest) return 'none';
-  const meaning = (tool: Comparable): Meaning =>
+  const meaning = (tool: Comparable): DefinitionHashes =>
     'meaning' in tool ? tool.meaning : cachedMeaning(tool.digest, () => essenceOf(tool.definition));
   const [first, second] = [meaning(one), meaning(other)];
   if (first.withText === second.withText) return 'none';

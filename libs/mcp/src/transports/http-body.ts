@@ -3,7 +3,7 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { EgressRefused, type Inbound } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { ServerFailure } from '../failure.js';
-import { noRoomFor, tooLarge, type Room } from './memory-limits.js';
+import { failureToReserve, tooLarge, type MemoryLimits } from './memory-limits.js';
 
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT|.*CERT|UNABLE_TO_VERIFY)/;
@@ -39,7 +39,7 @@ export function decodedBody({ headers, body }: Inbound): Readable {
 const decoder = new TextDecoder();
 
 /** With events, since `for await` costs more than reading a small body. */
-export function readText(response: Inbound, room: Room): Promise<string> {
+export function readText(response: Inbound, room: MemoryLimits): Promise<string> {
   const claim = room.claim?.();
   const body = decodedBody(response);
   const chunks: Buffer[] = [];
@@ -53,7 +53,8 @@ export function readText(response: Inbound, room: Room): Promise<string> {
     body
       .on('data', (chunk: Buffer) => {
         size += chunk.length;
-        const failure = size > room.maxBytes ? tooLarge(room.maxBytes) : noRoomFor(size, claim);
+        const failure =
+          size > room.maxBytes ? tooLarge(room.maxBytes) : failureToReserve(size, claim);
         if (failure) body.destroy(failure);
         else chunks.push(chunk);
       })

@@ -4,7 +4,7 @@ import { ServerFailure } from '../failure.js';
 import { Credentials, type HttpTarget } from './credentials.js';
 import { asFailure, decodedBody, discard, isEventStream, statusFailure } from './http-body.js';
 import { forgottenSession, readRejection } from './rejection.js';
-import type { Room } from './memory-limits.js';
+import type { MemoryLimits } from './memory-limits.js';
 import { SkippedMessage } from './skipped-message.js';
 import { readSharedEvents } from './sse.js';
 import type { Outgoing, Transport, TransportEvents } from './transport.js';
@@ -19,7 +19,7 @@ export class HttpSseTransport implements Transport {
   constructor(
     egress: Egress,
     target: HttpTarget,
-    private readonly room: Room,
+    private readonly room: MemoryLimits,
     private readonly events: TransportEvents,
   ) {
     const url = new URL(target.url);

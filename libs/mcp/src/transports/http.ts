@@ -13,11 +13,11 @@ import {
   statusFailure,
 } from './http-body.js';
 import { forgottenSession, readRejection, type Probe } from './rejection.js';
-import type { Room } from './memory-limits.js';
+import type { MemoryLimits } from './memory-limits.js';
 import { readEvents, type StreamPosition } from './sse.js';
 import type { Outgoing, Receive, Transport, TransportEvents } from './transport.js';
 
-type Reply = NonNullable<Outgoing['reply']>;
+type ResponseHandler = NonNullable<Outgoing['reply']>;
 
 const EVENT_STREAM = 'text/event-stream';
 const POST_HEADERS = {
@@ -39,7 +39,7 @@ export class HttpTransport implements Transport {
   constructor(
     egress: Egress,
     target: HttpTarget,
-    private readonly room: Room,
+    private readonly room: MemoryLimits,
     private readonly events: TransportEvents,
   ) {
     this.url = new URL(target.url);
@@ -110,7 +110,10 @@ export class HttpTransport implements Transport {
     if (hasSessions && typeof session === 'string') this.sessionHeaders['mcp-session-id'] = session;
   }
 
-  private async handleRejection(response: Inbound, reply: Reply | undefined): Promise<void> {
+  private async handleRejection(
+    response: Inbound,
+    reply: ResponseHandler | undefined,
+  ): Promise<void> {
     const rejection = await readRejection(response, this.room);
     const { status, text } = rejection;
     const forgotten =
@@ -134,7 +137,11 @@ export class HttpTransport implements Transport {
   private readonly probe: Probe = (body, signal) =>
     this.request('POST', POST_HEADERS, { body, signal, followRedirects: false });
 
-  private async readAnswer(response: Inbound, reply: Reply, signal: Signal): Promise<void> {
+  private async readAnswer(
+    response: Inbound,
+    reply: ResponseHandler,
+    signal: Signal,
+  ): Promise<void> {
     const type = mediaTypeOf(response);
     if (type === EVENT_STREAM) await this.readAnswerStream(response, reply, signal);
     else if (type === 'application/json') await reply.receive(await readText(response, this.room));
@@ -149,7 +156,11 @@ export class HttpTransport implements Transport {
   }
 
   /** A long request's stream may be closed by the server or cut on the way, and is then resumed. */
-  private async readAnswerStream(first: Inbound, reply: Reply, signal: Signal): Promise<void> {
+  private async readAnswerStream(
+    first: Inbound,
+    reply: ResponseHandler,
+    signal: Signal,
+  ): Promise<void> {
     const position: StreamPosition = {};
     for (let response = first; ;) {
       let broken: ServerFailure | undefined;

@@ -3,7 +3,7 @@ import { describeSize } from '#libs/base/units';
 import { ServerFailure } from '../failure.js';
 
 /** The memory that a server's messages may take while they are read and passed on. */
-export interface Room {
+export interface MemoryLimits {
   /** For one message. */
   readonly maxBytes: number;
   /** For all of them together. */
@@ -21,7 +21,10 @@ export function tooLarge(maxBytes: number): ServerFailure {
 export const dropped = (cause: string): ServerFailure =>
   new ServerFailure('outcome_unknown', `its message was dropped, as ${cause}`, { ownDoing: true });
 
-export function noRoomFor(bytes: number, claim: Claim | undefined): ServerFailure | undefined {
+export function failureToReserve(
+  bytes: number,
+  claim: Claim | undefined,
+): ServerFailure | undefined {
   const refusal = claim?.growTo(bytes);
   return refusal && dropped(refusal.message);
 }

@@ -4,10 +4,10 @@ import { clip, isObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
 import { RPC_ERROR } from '../protocol/message.js';
 import { discard, readText } from './http-body.js';
-import type { Room } from './memory-limits.js';
+import type { MemoryLimits } from './memory-limits.js';
 
 /** What a server said with an HTTP status of 300 or more. */
-export interface Rejection {
+export interface HttpRejection {
   readonly status: number;
   readonly text: string;
   /** The message of its JSON-RPC error, or else all of its text. It may hold a credential. */
@@ -39,7 +39,7 @@ function parse(text: string): unknown {
   }
 }
 
-export async function readRejection(response: Inbound, room: Room): Promise<Rejection> {
+export async function readRejection(response: Inbound, room: MemoryLimits): Promise<HttpRejection> {
   const giveUp = setTimeout(() => response.body.destroy(), ERROR_PATIENCE_MS);
   const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(
     () => undefined,
@@ -57,7 +57,10 @@ export async function readRejection(response: Inbound, room: Room): Promise<Reje
   };
 }
 
-async function rejectionOfPing(probe: Probe, room: Room): Promise<Rejection | undefined> {
+async function rejectionOfPing(
+  probe: Probe,
+  room: MemoryLimits,
+): Promise<HttpRejection | undefined> {
   const ping = `{"jsonrpc":"2.0","id":"probe-${randomUUID()}","method":"ping"}`;
   const response = await probe(ping, AbortSignal.timeout(PROBE_PATIENCE_MS)).catch(() => undefined);
   if (response && response.statusCode >= 300) return readRejection(response, room);
@@ -65,7 +68,7 @@ async function rejectionOfPing(probe: Probe, room: Room): Promise<Rejection | un
   return undefined;
 }
 
-const mayMeanForgotten = ({ status, message }: Rejection): boolean =>
+const mayMeanForgotten = ({ status, message }: HttpRejection): boolean =>
   MAY_MEAN_FORGOTTEN.includes(status) || (status >= 400 && ABOUT_SESSION.test(message));
 
 /**
@@ -74,9 +77,9 @@ const mayMeanForgotten = ({ status, message }: Rejection): boolean =>
  * apart. If it is turned away in the very same words about the session, the request was never read.
  */
 export async function forgottenSession(
-  rejection: Rejection,
+  rejection: HttpRejection,
   probe: Probe,
-  room: Room,
+  room: MemoryLimits,
   hasSessionId: boolean,
 ): Promise<ServerFailure | undefined> {
   const { status, message, mayBeAnswer } = rejection;

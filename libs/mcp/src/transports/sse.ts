@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { ServerFailure } from '../failure.js';
-import { noRoomFor, tooLarge, type Room } from './memory-limits.js';
+import { failureToReserve, tooLarge, type MemoryLimits } from './memory-limits.js';
 import type { SkippedMessage } from './skipped-message.js';
 
 /** Line breaks in JSON are only ever whitespace, so they can become `data:` lines. */
@@ -21,7 +21,7 @@ const FRAMING_BYTES = 4096;
 
 export async function* readEvents(
   body: AsyncIterable<Buffer>,
-  room: Room,
+  room: MemoryLimits,
   position: StreamPosition,
 ): AsyncGenerator<EventSourceMessage> {
   const { maxBytes } = room;
@@ -41,7 +41,7 @@ export async function* readEvents(
   let held = 0;
   try {
     for await (const chunk of body) {
-      const failure = noRoomFor(Math.min((held += chunk.length), maxBytes), claim);
+      const failure = failureToReserve(Math.min((held += chunk.length), maxBytes), claim);
       if (failure) throw failure;
       const text = decoder.decode(chunk, { stream: true });
       if (!text) continue;
@@ -72,7 +72,7 @@ export async function* readEvents(
  */
 export async function* readSharedEvents(
   body: AsyncIterable<Buffer>,
-  room: Room,
+  room: MemoryLimits,
   skip: (failure: ServerFailure) => Pick<SkippedMessage, 'add' | 'end'>,
 ): AsyncGenerator<EventSourceMessage> {
   const { maxBytes } = room;
@@ -107,7 +107,7 @@ export async function* readSharedEvents(
           const failure =
             size > maxBytes + FRAMING_BYTES
               ? tooLarge(maxBytes)
-              : noRoomFor(Math.min(size, maxBytes), claim);
+              : failureToReserve(Math.min(size, maxBytes), claim);
           if (failure) startSkipping(failure, held.slice(held.indexOf('data:') + 'data:'.length));
         }
         if (!endsEvent) continue;

@@ -1,6 +1,6 @@
 import type { Variables } from './variables.js';
 
-export interface Ceilings {
+export interface ResourceLimits {
   readonly memoryBytes: number;
   readonly cpuSeconds: number;
   /** Processes and threads together, as the kernel counts them. */
@@ -19,7 +19,7 @@ export interface StdioSettings {
   readonly weakIsolation: boolean;
   /** Running servers of one tenant, in one Gatehouse process. */
   readonly maxProcesses: number;
-  readonly ceilings: Ceilings;
+  readonly ceilings: ResourceLimits;
 }
 
 export function stdioSettings(env: Variables): StdioSettings {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { Server as Listener, type Socket } from 'node:net';
 
-export interface Patience {
+export interface ReadTimeouts {
   readonly headersMs: number;
   /** A body may take this long, and a second more for each `bytesPerSecond` that has come. */
   readonly bodyMs: number;
@@ -9,7 +9,7 @@ export interface Patience {
   readonly checkEveryMs: number;
 }
 
-const PATIENCE: Patience = {
+const PATIENCE: ReadTimeouts = {
   headersMs: 10_000,
   bodyMs: 10_000,
   bytesPerSecond: 8192,

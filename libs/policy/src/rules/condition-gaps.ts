@@ -8,7 +8,7 @@ import { isGap, MORE } from './gaps.js';
  * result is the same either way, as in `false && x`.
  */
 
-interface Lack {
+interface MissingData {
   /** Members or elements are missing, and not only their values. */
   readonly cut: boolean;
   /** What `in` can be sure of, and whether that is all. */
@@ -16,8 +16,8 @@ interface Lack {
   readonly allVisible: boolean;
 }
 
-const lacks = new WeakMap<object, Lack>();
-const lackOf = (value: unknown): Lack | undefined =>
+const lacks = new WeakMap<object, MissingData>();
+const lackOf = (value: unknown): MissingData | undefined =>
   typeof value === 'object' && value !== null ? lacks.get(value) : undefined;
 
 // Evaluation is synchronous, so these belong to one condition at a time.

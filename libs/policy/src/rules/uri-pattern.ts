@@ -36,7 +36,7 @@ function resolved(uri: string): string {
 }
 
 /** As written, resolved, without its query, and as a URL parser gives it. The proxy cannot know which a server uses. */
-export function readingsOf(uri: string): string[] {
+export function uriVariants(uri: string): string[] {
   const url = URL.parse(uri);
   return [
     uri,
@@ -62,7 +62,7 @@ export interface UriPattern {
 export function parseUriPattern(text: string): UriPattern | undefined {
   const [, server, uri] = /^([\w*-]+)\/(.+)$/s.exec(text === '*' ? '*/*' : text) ?? [];
   if (server === undefined || uri === undefined) return undefined;
-  const matchers = readingsOf(uri).map(compileWildcard);
+  const matchers = uriVariants(uri).map(compileWildcard);
   const fixed = uri.split('*', 1)[0] ?? '';
   return {
     text,
@@ -70,7 +70,7 @@ export function parseUriPattern(text: string): UriPattern | undefined {
     matchesServer: compileWildcard(server),
     matchesReadings: (readings) => matchers.map((matches, index) => matches(readings[index] ?? '')),
     matchesStart(start) {
-      const whole = readingsOf(start);
+      const whole = uriVariants(start);
       if (uri.endsWith('*') && matchers.every((matches, index) => matches(whole[index] ?? '')))
         return true;
       const [ours, theirs] = [resolved(fixed), resolved(start)];

@@ -7,7 +7,7 @@ import { mayHaveFormat } from './formats.js';
 import { declareInLinearTime } from './linear-scope.js';
 import { normalize, type Normalized } from './normalize.js';
 import { patternEngine, type Engine } from './patterns.js';
-import { Readings } from './interpretations.js';
+import { Interpretations } from './interpretations.js';
 import { withoutBigints } from './without-bigints.js';
 
 export interface Validator {
@@ -55,7 +55,7 @@ export function sizeFault(schema: unknown): string | undefined {
 }
 
 /** Each schema has an ajv of its own, so that nothing outlives the validator. */
-function compile(schema: JsonObject, regExp: Engine, readings: Readings): ValidateFunction {
+function compile(schema: JsonObject, regExp: Engine, readings: Interpretations): ValidateFunction {
   const ajv = new Ajv2020({
     meta: false,
     validateSchema: false,
@@ -86,7 +86,7 @@ function compile(schema: JsonObject, regExp: Engine, readings: Readings): Valida
 
 function withNormalized<T>(
   schema: unknown,
-  use: (normalized: Normalized, engine: Engine, readings: Readings) => T,
+  use: (normalized: Normalized, engine: Engine, readings: Interpretations) => T,
 ): T | { fault: string } {
   const fault = sizeFault(schema);
   if (fault !== undefined) return { fault };
@@ -94,7 +94,7 @@ function withNormalized<T>(
   if (!isObject(plain) && typeof plain !== 'boolean')
     return { fault: 'the schema is not an object' };
   try {
-    const readings = new Readings();
+    const readings = new Interpretations();
     const engine = patternEngine(readings);
     return use(normalize(plain, engine), engine, readings);
   } catch (error) {
@@ -123,7 +123,7 @@ export function unenforcedParts(schema: unknown): string[] {
 
 function validate(
   fits: ValidateFunction,
-  readings: Readings,
+  readings: Interpretations,
   value: unknown,
   mayHoldBigints: boolean,
 ): string | undefined {

@@ -18,7 +18,7 @@ export type Point = keyof typeof POINTS;
  * A value is refused only if every reading refuses it. Each reading holds for the whole schema, so
  * `not`, `oneOf` and `if` stay exact. Only points that the value touches are tried both ways.
  */
-export class Readings {
+export class Interpretations {
   private current = 0;
   private readonly toTry = new Set<number>();
 

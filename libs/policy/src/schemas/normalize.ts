@@ -31,7 +31,7 @@ export interface Normalized {
 }
 
 /** A part while its keywords are read. */
-interface Reading {
+interface PartInProgress {
   readonly part: Part;
   readonly source: JsonObject;
   /** It and the schemas around it that describe the same value, whose defaults count here too. */
@@ -128,7 +128,7 @@ class Normalizer {
   }
 
   private child(
-    reading: Reading,
+    reading: PartInProgress,
     keyword: string,
     source: unknown,
     key?: string | number,
@@ -149,7 +149,7 @@ class Normalizer {
     return child.schema;
   }
 
-  private readKeywords(reading: Reading): void {
+  private readKeywords(reading: PartInProgress): void {
     const { part, source } = reading;
     // Up to draft 7, a reference replaces the schema that holds it.
     const isReplaced = this.draft <= 7 && isName(source.$ref);
@@ -167,7 +167,11 @@ class Normalizer {
   }
 
   /** Gives the flaw, if there is one. */
-  private readKeyword(reading: Reading, keyword: string, value: unknown): string | undefined {
+  private readKeyword(
+    reading: PartInProgress,
+    keyword: string,
+    value: unknown,
+  ): string | undefined {
     const { part, source } = reading;
     const keep = (kept: unknown): undefined => void (part.keywords[keyword] = kept);
 
@@ -219,7 +223,7 @@ class Normalizer {
   }
 
   private *readMembers(
-    reading: Reading,
+    reading: PartInProgress,
     keyword: string,
     members: JsonObject,
   ): Generator<[string, unknown]> {
@@ -238,7 +242,7 @@ class Normalizer {
     }
   }
 
-  private readReference({ part, source }: Reading, keyword: string): string | undefined {
+  private readReference({ part, source }: PartInProgress, keyword: string): string | undefined {
     const found = this.references.resolve(source, keyword);
     if (found === undefined) return 'it does not name one schema within this one';
     const pointer = this.references.pointerOf(found) ?? pointerTo(part.pointer, keyword);
@@ -253,7 +257,7 @@ class Normalizer {
   }
 
   /** Before 2020-12, a tuple is a list under `items`, and `additionalItems` is for the rest. */
-  private readItems(reading: Reading): void {
+  private readItems(reading: PartInProgress): void {
     const { part, source } = reading;
     const { items } = source;
     const isTuple = Array.isArray(items);
@@ -264,7 +268,7 @@ class Normalizer {
       part.keywords.items = this.child(reading, keyword, source[keyword]);
   }
 
-  private readRequired(reading: Reading): void {
+  private readRequired(reading: PartInProgress): void {
     const { part, source } = reading;
     const { keywords } = part;
     // True or false is draft 3's mark, which the schema around this one reads.
@@ -289,7 +293,7 @@ class Normalizer {
 
   /** `literal` demands all the names, in the readings that supply no default. */
   private stillRequired(
-    { part, scope }: Reading,
+    { part, scope }: PartInProgress,
     names: readonly string[],
     literal: JsonObject,
   ): string[] {
@@ -300,7 +304,7 @@ class Normalizer {
   }
 
   /** Keywords whose meaning rests on one beside them that was skipped. */
-  private relaxSiblings({ part, source }: Reading): void {
+  private relaxSiblings({ part, source }: PartInProgress): void {
     const { keywords } = part;
     const drop = (keyword: string, sibling: string): void => {
       if (keywords[keyword] === undefined || !part.skipped.has(sibling)) return;

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Readings } from './interpretations.js';
+import type { Interpretations } from './interpretations.js';
 
 interface Pattern {
   /** Why it cannot run. */
@@ -36,7 +36,7 @@ function widened(source: string, escape: string, characters: string): string {
 }
 
 /** Linear-time patterns for one schema, each compiled once. */
-export function patternEngine(readings: Readings): Engine {
+export function patternEngine(readings: Interpretations): Engine {
   const patterns = new Map<string, Pattern>();
   let room = MAX_SIZE_OF_ALL;
 

@@ -5,7 +5,7 @@ import { withReadings, type ClockSpan } from './spans.js';
 /** By how many milliseconds each wall clock has moved since the last reading, beyond the time that has passed. */
 export type ClockSteps = Record<'worker' | 'database', number>;
 
-interface Reading {
+interface ClockReading {
   readonly runningMs: number;
   readonly monotonic: number;
   readonly worker: number;
@@ -39,7 +39,7 @@ async function signUpTimes(manager: EntityManager): Promise<number[]> {
  * many workers count, and no faster than the database's clock.
  */
 export class RunningTime {
-  private last: Reading | undefined;
+  private last: ClockReading | undefined;
 
   constructor(private readonly database: Database) {}
 

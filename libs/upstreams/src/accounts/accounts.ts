@@ -8,18 +8,18 @@ import { addressesOf, Logins, type Site } from '#libs/auth/logins';
 import type { ProtectedServer } from './auth.js';
 import { NotLinked, TokenUnavailable } from './faults.js';
 import type { Removed } from './links.js';
-import { isCompanys, subjectFor, type Holder } from './subject.js';
+import { isCompanyProvider, subjectFor, type Holder } from './subject.js';
 import { TokenService } from './token-service.js';
 import { TokenStore, type Need } from './token-store.js';
 import { isUsable, placeOf, type Place, type Tokens } from './tokens.js';
 
-export interface Held extends Omit<Tokens, 'refreshToken'> {
+export interface CachedTokens extends Omit<Tokens, 'refreshToken'> {
   readonly accountId?: string;
   readonly secrets: KnownSecrets;
 }
 
 /** Gives a token for a server: another than `rejected`, if that is named. */
-export type TokenSource = (rejected?: string) => Promise<Held>;
+export type TokenSource = (rejected?: string) => Promise<CachedTokens>;
 
 export interface VersionedSite extends Site {
   readonly version: number;
@@ -31,7 +31,7 @@ const GATEHOUSE: Holder = { caller: { id: 'gatehouse', name: 'Gatehouse', email:
 const GRANT_ENDED = ['invalid_grant', 'bad_refresh_token'];
 const REPEAT_FAILURE_MS = 60_000;
 
-function held({ accessToken, refreshToken, renewAt }: Tokens, accountId?: string): Held {
+function held({ accessToken, refreshToken, renewAt }: Tokens, accountId?: string): CachedTokens {
   const secrets = new KnownSecrets([accessToken, refreshToken ?? '']);
   return { accessToken, renewAt, accountId, secrets };
 }
@@ -41,12 +41,12 @@ export class Accounts {
   readonly egress: Egress;
   private readonly logins: Logins;
   private readonly store: TokenStore;
-  private readonly known = new LRUCache<string, { version: number; token: Held }>({
+  private readonly known = new LRUCache<string, { version: number; token: CachedTokens }>({
     max: 20_000,
     maxSize: 4 * 2 ** 20,
     sizeCalculation: ({ token }) => token.accessToken.length,
   });
-  private readonly underWay = new Map<string, Promise<Held>>();
+  private readonly underWay = new Map<string, Promise<CachedTokens>>();
   private readonly recorded = new LRUCache<string, true>({ max: 10_000, ttl: REPEAT_FAILURE_MS });
 
   constructor(
@@ -64,7 +64,7 @@ export class Accounts {
     server: ProtectedServer,
     holder: Holder,
     rejected?: string,
-  ): Promise<Held> {
+  ): Promise<CachedTokens> {
     const { binding, settings } = server.auth;
     const holderId = settings.type === 'client_credentials' ? server.id : holder.caller.id;
     const place = { serverId: server.id, binding, holderId };
@@ -84,11 +84,11 @@ export class Accounts {
   ownTokens(site: Site, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
     const service = new TokenService(auth, this.egress);
     const { issuer } = addressesOf(this.config, site.slug);
-    let last: Held | undefined;
+    let last: CachedTokens | undefined;
     return async (rejected) => {
       if (last && isUsable(last, rejected)) return last;
       const tokens =
-        auth.settings.type === 'token_exchange' && !isCompanys(site, auth)
+        auth.settings.type === 'token_exchange' && !isCompanyProvider(site, auth)
           ? await service.exchange(await subjectFor(this.logins, site, issuer, auth, GATEHOUSE))
           : await service.clientCredentials();
       return (last = held(tokens));
@@ -137,7 +137,7 @@ export class Accounts {
     holder: Holder,
     place: Place,
     rejected: string | undefined,
-  ): Promise<Held> {
+  ): Promise<CachedTokens> {
     const { id: tenantId, version } = site;
     const { holderId } = place;
     try {

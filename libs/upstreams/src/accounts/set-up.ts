@@ -8,7 +8,7 @@ import { discoverIssuer, discoverResource, type ProviderMetadata } from './disco
 import { SetUpFailed } from './faults.js';
 import { methodFor, registerClient } from './register-client.js';
 
-export interface Wanted {
+export interface AuthRequest {
   readonly name: string;
   readonly target: HttpTarget;
   readonly settings: AuthSettings;
@@ -38,7 +38,7 @@ const grantOf = ({ settings, client, scopes, resource }: Omit<UpstreamAuth, 'bin
   ]);
 
 /** Completes an admin's settings. Neither a stored secret nor a token follows a server to a new place. */
-export async function setUpAuth(egress: Egress, wanted: Wanted): Promise<UpstreamAuth> {
+export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<UpstreamAuth> {
   const { target, before, addresses } = wanted;
   const { clientSecret, ...settings } = wanted.settings;
   const ofServer =
@@ -106,7 +106,7 @@ function providerOf(settings: AuthSettings, metadata: ProviderMetadata | undefin
 
 async function clientOf(
   egress: Egress,
-  { name, addresses, settings: { type, clientId, clientAuthentication } }: Wanted,
+  { name, addresses, settings: { type, clientId, clientAuthentication } }: AuthRequest,
   metadata: ProviderMetadata | undefined,
   givenSecret: string | undefined,
   kept: UpstreamAuth | undefined,

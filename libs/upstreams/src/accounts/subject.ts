@@ -14,7 +14,7 @@ export interface Holder {
 }
 
 /** Only an owner chooses the company's provider, so no admin can make this true of an address. */
-export function isCompanys({ loginProvider }: Site, { provider }: UpstreamAuth): boolean {
+export function isCompanyProvider({ loginProvider }: Site, { provider }: UpstreamAuth): boolean {
   const metadata = JSON.parse(loginProvider?.metadata ?? '{}') as { token_endpoint?: string };
   return metadata.token_endpoint === provider.tokenEndpoint;
 }
@@ -27,7 +27,7 @@ export async function subjectFor(
   auth: UpstreamAuth,
   { caller, loginId }: Holder,
 ): Promise<Subject> {
-  if (loginId === undefined || !isCompanys(site, auth))
+  if (loginId === undefined || !isCompanyProvider(site, auth))
     return { token: await vouchFor(site, issuer, auth, caller), type: 'jwt' };
   const login = await logins.byId(site, loginId, true).catch((error: unknown) => {
     throw error instanceof ProviderDown

@@ -23,7 +23,7 @@ export interface Need {
   readonly discard: (tokens: Tokens) => Promise<void>;
 }
 
-export interface Kept extends Tokens {
+export interface StoredTokens extends Tokens {
   readonly accountId: string;
 }
 
@@ -37,7 +37,7 @@ export class TokenStore {
     private readonly config: Pick<Config, 'masterKey'>,
   ) {}
 
-  async obtain(need: Need): Promise<Kept> {
+  async obtain(need: Need): Promise<StoredTokens> {
     const deadline = Date.now() + ACCOUNT_LIMITS.leaseMs + 10 * POLL_MS;
     let first: number | undefined;
     do {
@@ -77,7 +77,7 @@ export class TokenStore {
     need: Need,
     row: UpstreamAccount,
     request: () => Promise<Tokens>,
-  ): Promise<Kept> {
+  ): Promise<StoredTokens> {
     const { tenantId, id, generation } = row;
     const tokens = await request().catch(async (error: unknown) => {
       await this.within(tenantId, async (tx) => {

@@ -1,7 +1,7 @@
 import { ServerFailure, type ServerConnection } from '#libs/mcp';
 
 /** Caps each tenant's live connections. When they are full, the one that has been idle longest goes. */
-export class Seats {
+export class ConnectionCap {
   private readonly byTenant = new Map<string, Set<ServerConnection>>();
 
   constructor(

@@ -20,7 +20,7 @@ import { Sandbox, type Command } from '#libs/mcp/sandbox';
 import { describeSize } from '#libs/base/units';
 import { Backoff } from './backoff.js';
 import { Bearer } from './bearer.js';
-import { Seats } from './connection-cap.js';
+import { ConnectionCap } from './connection-cap.js';
 import { secretsOf } from './secrets.js';
 import { logTo, readStderr } from './stderr.js';
 import { isCommand, type Target } from './target.js';
@@ -54,8 +54,8 @@ const STDIO_HANDSHAKE_MS = 50_000;
 export class Connector {
   readonly sandbox: Sandbox;
   private readonly egress: Egress;
-  private readonly connections = new Seats(LIMITS.connectionsPerTenant, 'connections');
-  private readonly processes: Seats;
+  private readonly connections = new ConnectionCap(LIMITS.connectionsPerTenant, 'connections');
+  private readonly processes: ConnectionCap;
   private readonly reading: Shares;
   private readonly backoffs = new LRUCache<string, Backoff>({
     max: 10_000,
@@ -68,7 +68,7 @@ export class Connector {
   ) {
     this.egress = new Egress(config.egressAllow);
     this.sandbox = new Sandbox(config);
-    this.processes = new Seats(config.stdio.maxProcesses, 'processes');
+    this.processes = new ConnectionCap(config.stdio.maxProcesses, 'processes');
     const bytes = Math.max(LIMITS.answerBytesAtOnce, 4 * config.maxResponseBytes);
     this.reading = new Shares(
       bytes,

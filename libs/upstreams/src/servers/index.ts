@@ -2,9 +2,9 @@ export { combinedName, looksShortened } from './combined-name.js';
 export { Connector, type Connecting } from './connector.js';
 export { relayedCapabilities } from './capabilities.js';
 export { saveHealth, StatusLog } from './status-log.js';
-export { storedProfile, type StoredProfile, type Survey } from './probe.js';
-export { NobodyToAsk, Surveyor, type Surveyed } from './prober.js';
-export { replacedCredentials, succeeding } from './replacement.js';
+export { storedProfile, type StoredProfile, type ProbeResult } from './probe.js';
+export { NoTokenToProbe, Surveyor, type ProbedServer } from './prober.js';
+export { replacedCredentials, withReplacedCredentials } from './replacement.js';
 export { distinctiveSecretsOf, secretsOf } from './secrets.js';
 export {
   asProtected,

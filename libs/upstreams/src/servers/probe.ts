@@ -30,7 +30,7 @@ export interface StoredProfile extends ServerProfile {
   };
 }
 
-export interface Survey {
+export interface ProbeResult {
   readonly profile: StoredProfile;
   readonly tools: readonly ToolDefinition[];
   readonly warnings: readonly string[];
@@ -52,13 +52,13 @@ export function storedProfile({ profile }: Pick<Server, 'profile'>): StoredProfi
 }
 
 /** Asks a server what it is and which tools it has. Throws a `ServerFailure`. */
-export async function surveyServer(
+export async function probeServer(
   connector: Connector,
   tenantId: string,
   target: Target,
   settings: ServerSettings,
   tokens?: TokenSource,
-): Promise<Survey> {
+): Promise<ProbeResult> {
   const stderr: string[] = [];
   const capabilities = relayedCapabilities(EVERY_CAPABILITY, settings);
   const visitor = { tenantId, clientInfo: GATEHOUSE_INFO, capabilities, tokens };

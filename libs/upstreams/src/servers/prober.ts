@@ -16,17 +16,17 @@ import {
 import { Keyring } from '#libs/keyring';
 import { LATEST_SESSION_VERSION, ServerFailure } from '#libs/mcp';
 import type { Connector } from './connector.js';
-import { surveyServer, type Survey } from './probe.js';
+import { probeServer, type ProbeResult } from './probe.js';
 import { authOf, type Target } from './target.js';
 
-export interface Surveyed extends Pick<Server, 'tenantId' | 'id' | 'name' | 'settings'> {
+export interface ProbedServer extends Pick<Server, 'tenantId' | 'id' | 'name' | 'settings'> {
   readonly target: Target;
 }
 
 /** The server answers only to a caller's token, and Gatehouse has none that it may use. */
-export class NobodyToAsk extends ServerFailure {
+export class NoTokenToProbe extends ServerFailure {
   /** What stands in for a survey until then. */
-  readonly survey: Survey;
+  readonly survey: ProbeResult;
 
   constructor(why: string) {
     super('not_run', `its tools cannot be listed, as ${why}`);
@@ -50,10 +50,10 @@ export class Surveyor {
   ) {}
 
   /** The linked account of `memberId` comes first. Throws a `ServerFailure`. */
-  async survey(server: Surveyed, memberId?: string): Promise<Survey> {
+  async survey(server: ProbedServer, memberId?: string): Promise<ProbeResult> {
     const { tenantId, target, settings } = server;
-    const survey = (tokens?: TokenSource): Promise<Survey> =>
-      surveyServer(this.connector, tenantId, target, settings, tokens);
+    const survey = (tokens?: TokenSource): Promise<ProbeResult> =>
+      probeServer(this.connector, tenantId, target, settings, tokens);
     const auth = authOf(target);
     if (!auth) return survey();
 
@@ -86,7 +86,7 @@ export class Surveyor {
     // Some servers list their tools to anyone.
     return survey().catch((error: unknown) => {
       throw error instanceof ServerFailure && error.facts.unauthorized
-        ? new NobodyToAsk(why)
+        ? new NoTokenToProbe(why)
         : error;
     });
   }

@@ -5,7 +5,7 @@ const STILL_REDACTED_MS = 86_400_000;
 const KEPT_VALUES = 64;
 
 /** A call that is held or running may still carry, or be answered with, a credential that has gone. */
-export function succeeding(before: Target, after: Target): Target {
+export function withReplacedCredentials(before: Target, after: Target): Target {
   const current = new Set(credentialsIn(after));
   const until = Date.now() + STILL_REDACTED_MS;
   const gone = credentialsIn(before).map((value) => ({ value, until }));

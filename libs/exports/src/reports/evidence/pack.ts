@@ -68,7 +68,7 @@ function noticesAbout(
 /** The walk goes on to the chain's end, so that the later checkpoints vouch for the range too. */
 async function copyRecords(
   draft: Draft,
-  { keeper, report }: Writing,
+  { context, report }: Writing,
 ): Promise<{
   walk: ChainWalk;
   range: Range;
@@ -78,7 +78,7 @@ async function copyRecords(
 }> {
   let range: Range = { after: 0, last: 0 };
   const walk = await ChainWalk.begin(
-    keeper,
+    context,
     report.tenantId,
     async (tx, end) => (range = await rangeOf(tx, report, end)).after,
   );
@@ -101,7 +101,7 @@ async function copyRecords(
     );
     await draft.appendLines(
       FILES.checkpoints,
-      await keeper.database.forTenant(report.tenantId, (tx) => checkpointsBetween(tx, from, to)),
+      await context.database.forTenant(report.tenantId, (tx) => checkpointsBetween(tx, from, to)),
     );
   }
   const { status, firstBadSeq, reason } = walk.verdict();
@@ -118,20 +118,20 @@ async function fill(
   draft: Draft,
   writing: Writing,
 ): Promise<{ covered: Covered; signed: Record<string, string> }> {
-  const { keeper, report, tenant } = writing;
+  const { context, report, tenant } = writing;
   const { walk, range, before, first, last } = await copyRecords(draft, writing);
   // Anew, for a key that has signed one of these checkpoints since the walk began.
-  const keyring = await keeper.database.forTenant(tenant.id, (tx) =>
-    Keyring.load(tx, keeper.masterKey),
+  const keyring = await context.database.forTenant(tenant.id, (tx) =>
+    Keyring.load(tx, context.masterKey),
   );
-  const checkpoint = await checkpointAt(keeper, keyring, last);
+  const checkpoint = await checkpointAt(context, keyring, last);
   await draft.appendLines(FILES.checkpoints, [checkpoint]);
   const notices = noticesAbout(range, (report.toTime ?? Infinity) > last.time, walk.notices);
   await draft.appendLines(FILES.notices, notices);
   await draft.append(FILES.keys, `${JSON.stringify(publicKeysOf(keyring), null, 2)}\n`);
   await draft.append(FILES.guide, GUIDE);
   for await (const policy of policiesInForce(
-    keeper.database,
+    context.database,
     keyring,
     [report.fromTime ?? first?.time ?? last.time, report.toTime ?? last.time],
     range,

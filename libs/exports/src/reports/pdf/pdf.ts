@@ -7,7 +7,7 @@ export const PDF: Format = {
   mediaType: 'application/pdf',
   extension: 'pdf',
   async *write(writing) {
-    const { keeper, report, tenant } = writing;
+    const { context, report, tenant } = writing;
     const digest = new Digest();
     const madeAt = new Date();
     // The first page has the verdict, so nothing can be written before the walk ends.
@@ -15,7 +15,7 @@ export const PDF: Format = {
     let step = await pages.next();
     while (!step.done) step = await pages.next();
     const { events, verdict, walk } = step.value;
-    const present = await keeper.database.forTenant(tenant.id, readPresent, 'REPEATABLE READ');
+    const present = await context.database.forTenant(tenant.id, readPresent, 'REPEATABLE READ');
 
     // Loaded here, so that no process pays for pdfkit when it starts.
     const { render } = await import('./render.js');

@@ -1,4 +1,4 @@
-import { post, unsent, type Courier } from '#libs/exports/webhooks';
+import { post, unsent, type DeliveryContext } from '#libs/exports/webhooks';
 import { nextBatch, type Batch } from './batch.js';
 import { claim, LEASE_MS, settle } from './lease.js';
 import { PUSH_LIMITS } from './limits.js';
@@ -8,7 +8,7 @@ import { PUSH_LIMITS } from './limits.js';
  * 2xx, so a crash repeats a batch and never skips one.
  */
 export async function pushNext(
-  { config, database, egress }: Courier,
+  { config, database, egress }: DeliveryContext,
   tenantId: string,
   id: string,
 ): Promise<boolean> {

@@ -1,12 +1,12 @@
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 /**
  * A part that is down or busy must not hold up a scrape or a probe: it reads as `undefined`.
  * Those who ask meanwhile share the one attempt, so that none pile up behind an outage.
  */
-export function withinPatience<T>(
+export function sharedRead<T>(
   read: () => Promise<T>,
-  patienceMs = PATIENCE_MS,
+  timeoutMs = TIMEOUT_MS,
 ): () => Promise<T | undefined> {
   const waiting = new Set<(value?: T) => void>();
   let reading = false;
@@ -21,7 +21,7 @@ export function withinPatience<T>(
         waiting.delete(answer);
         resolve(value);
       };
-      const timer = setTimeout(answer, patienceMs);
+      const timer = setTimeout(answer, timeoutMs);
       waiting.add(answer);
       if (reading) return;
       reading = true;

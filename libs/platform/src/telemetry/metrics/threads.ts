@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Monitor } from '../monitor.js';
-import { withinPatience } from './shared-read.js';
+import { sharedRead } from './shared-read.js';
 
 /** One for each question, so that an answer needs no id. */
 export type MonitorPorts = Record<keyof Monitor, MessagePort>;
@@ -27,7 +27,7 @@ export function offerMonitor(monitor: Monitor): MonitorPorts {
 /** A busy thread's metrics are left out, and do not keep the others back. */
 export function remoteMonitor(ports: MonitorPorts): Monitor {
   const asking = <T>(port: MessagePort): (() => Promise<T | undefined>) =>
-    withinPatience(async () => {
+    sharedRead(async () => {
       port.postMessage(undefined);
       return ((await once(port, 'message')) as [T | undefined])[0];
     }, PATIENCE_MS);

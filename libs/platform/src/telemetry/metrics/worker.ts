@@ -2,7 +2,7 @@ import type { Database } from '#libs/database';
 import type { Depth, JobName, JobQueue } from '#libs/platform/queue';
 import { Lags, type WaitingEvent } from './lags.js';
 import { MetricSet } from './metric-set.js';
-import { withinPatience } from './shared-read.js';
+import { sharedRead } from './shared-read.js';
 
 type Figures = Record<
   'broken_chains' | 'skew' | 'unconfirmed' | 'healthy' | 'failing' | 'unknown',
@@ -44,16 +44,16 @@ export class WorkerMetrics extends MetricSet {
 
   constructor(database: Database, queue: JobQueue) {
     super();
-    this.readFigures = withinPatience(() =>
+    this.readFigures = sharedRead(() =>
       database.acrossTenants<Figures>('SELECT * FROM installation_figures($1)', [new Date()]),
     );
     const lags = new Lags();
-    this.readLags = withinPatience(async () =>
+    this.readLags = sharedRead(async () =>
       lags.update(
         await database.acrossTenants<WaitingEvent>('SELECT * FROM oldest_waiting_events()'),
       ),
     );
-    this.readDepths = withinPatience(() => queue.depths());
+    this.readDepths = sharedRead(() => queue.depths());
     for (const name of queue.names) this.failures.labels(name).inc(0);
   }
 

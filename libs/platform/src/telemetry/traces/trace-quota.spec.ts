@@ -1,7 +1,7 @@
-import { Allowance } from './trace-quota.js';
+import { TraceQuota } from './trace-quota.js';
 
 it('gives one party at most half of the rate, all of them the rate, and renews both', () => {
-  const allowance = new Allowance({ limit: 10, windowMs: 1000, text: '10/s' });
+  const allowance = new TraceQuota({ limit: 10, windowMs: 1000, text: '10/s' });
   const granted = (party, now) =>
     Array.from({ length: 20 }).filter(
       () => allowance.hasRoomFor(party, now) && (allowance.spend(party), true),

@@ -1,7 +1,7 @@
 import type { Rate } from '#libs/base/units';
 
 /** Bounds the requests that are traced, whatever callers ask for. No one party can take more than half. */
-export class Allowance {
+export class TraceQuota {
   private readonly spent = new Map<string, number>();
   private total = 0;
   private until = 0;

@@ -15,7 +15,7 @@ import {
 import { VERSION } from '#libs/platform/config';
 import { occasionally, type Logger } from '#libs/platform/log';
 import type { Rate } from '#libs/base/units';
-import { Allowance } from './trace-quota.js';
+import { TraceQuota } from './trace-quota.js';
 import { contextIn } from './caller-context.js';
 import { RequestTrace } from './request-trace.js';
 
@@ -47,7 +47,7 @@ function complaining(exporter: SpanExporter, log: Logger): SpanExporter {
 export class Tracer {
   private readonly provider: BasicTracerProvider;
   private readonly tracer: ReturnType<BasicTracerProvider['getTracer']>;
-  private readonly allowance: Allowance;
+  private readonly allowance: TraceQuota;
 
   constructor(rate: Rate, log: Logger) {
     this.provider = new BasicTracerProvider({
@@ -57,7 +57,7 @@ export class Tracer {
       spanProcessors: [new BatchSpanProcessor(complaining(new OTLPTraceExporter(), log))],
     });
     this.tracer = this.provider.getTracer('gatehouse', VERSION);
-    this.allowance = new Allowance(rate);
+    this.allowance = new TraceQuota(rate);
   }
 
   /** As MCP's conventions have it, `_meta` names the parent, and the transport's context is then a link. */
