@@ -14,16 +14,16 @@ interface Options {
 /** Tells the operator of each tenant that a restore has set back. */
 export function recover(settings: Settings, options: Options): Promise<void> {
   return withInstallation(settings, async (database, masterKey) => {
-    const keeper = {
+    const context = {
       database,
       masterKey,
       storage: openStorage(settings),
       stopping: new AbortController().signal,
     };
     let [tenants, behind] = [0, 0];
-    for await (const tenantId of tenantsInStorage(keeper.storage)) {
+    for await (const tenantId of tenantsInStorage(context.storage)) {
       if (!isUuid(tenantId)) continue;
-      const news = await recoverTenant(keeper, tenantId, options);
+      const news = await recoverTenant(context, tenantId, options);
       tenants++;
       if (!news) continue;
       console.log(news);
@@ -44,18 +44,18 @@ export function recover(settings: Settings, options: Options): Promise<void> {
 }
 
 async function recoverTenant(
-  keeper: ChainContext,
+  context: ChainContext,
   tenantId: string,
   { reason, dryRun }: Options,
 ): Promise<string | undefined> {
-  const tenant = await keeper.database.forTenant(tenantId, ({ manager }) =>
+  const tenant = await context.database.forTenant(tenantId, ({ manager }) =>
     manager.findOneBy(Tenant, { id: tenantId }),
   );
   if (!tenant)
     return `${tenantId}: this tenant is not in the database. Its checkpoints are all that is left of it.`;
-  const loss = await findLoss(keeper, tenantId);
+  const loss = await findLoss(context, tenantId);
   if (!dryRun)
-    await recordLoss(keeper, tenantId, loss, reason, async (tx) => {
+    await recordLoss(context, tenantId, loss, reason, async (tx) => {
       // One that looks unused may have been used in the lost time.
       await voidApprovalsOf(tx, {}, 'the database was restored');
     });

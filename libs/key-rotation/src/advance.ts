@@ -2,7 +2,7 @@ import { LessThanOrEqual } from 'typeorm';
 import { recordEvent } from '#libs/audit';
 import { raiseVersion, TenantKey, type TenantTransaction } from '#libs/database';
 import { Keyring, PURPOSES } from '#libs/keyring';
-import { columnsNeeding, reseal, type Keeper } from './reseal.js';
+import { columnsNeeding, reseal, type RotationContext } from './reseal.js';
 import {
   overlapLeftMs,
   retireKey,
@@ -13,7 +13,7 @@ import {
 } from './tenant-keys.js';
 
 /** Does what is due for a key: its rotation if it is active, or else the next step to its retirement. */
-export async function tendKey(
+export async function advanceKeyRotation(
   context: RotationContext,
   tenantId: string,
   id: string,

@@ -10,4 +10,4 @@ export {
   SETTLE_MS,
   updateKey,
 } from './tenant-keys.js';
-export { tendKey } from './advance.js';
+export { advanceKeyRotation } from './advance.js';

@@ -28,7 +28,7 @@ export async function readPolicyFile(path: string): Promise<PolicyFile> {
 }
 
 /** For `catch`: the faults of a policy are then shown with its file's name. */
-export const blame =
+export const withFileName =
   (file: PolicyFile | undefined) =>
   (error: unknown): never => {
     const isInFile =

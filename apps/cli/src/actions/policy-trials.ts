@@ -7,7 +7,7 @@ import { withProgress } from '../terminal/progress.js';
 import { fields, table } from '../terminal/table.js';
 import { counted, decided } from '../terminal/text.js';
 import { callerId, subjectName } from './names.js';
-import { blame, printPolicy, readPolicyFile } from './policy-file.js';
+import { withFileName, printPolicy, readPolicyFile } from './policy-file.js';
 
 type Verdict = Pick<Answer<'POST /policy/explain'>, 'decision' | 'code' | 'rule'>;
 
@@ -66,7 +66,7 @@ export async function explain(subject: string, options: Example): Promise<void> 
   });
   const answer = await client
     .call('POST /policy/explain', { body: `${call.slice(0, -1)}${raw}}` })
-    .catch(blame(draft));
+    .catch(withFileName(draft));
 
   if (expect && answer.decision !== expect) process.exitCode = EXIT.failed;
   const refusal = answer.steps.find(({ outcome }) => outcome === 'deny');
@@ -90,7 +90,7 @@ export async function replay(
   const client = await signedIn(options);
   const body = { policy: file.source, from: options.from, to: options.to };
   const answer = await withProgress(options, 'Replaying', () =>
-    client.call('POST /policy/replay', { body }).catch(blame(file)),
+    client.call('POST /policy/replay', { body }).catch(withFileName(file)),
   );
 
   const counts = Object.entries(CHANGES).map(

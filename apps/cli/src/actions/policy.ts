@@ -9,7 +9,7 @@ import { confirm } from '../terminal/prompt.js';
 import { showList, time } from '../terminal/table.js';
 import { counted, linesOf } from '../terminal/text.js';
 import { subjectName } from './names.js';
-import { blame, printPolicy, readPolicyFile, type PolicyFile } from './policy-file.js';
+import { withFileName, printPolicy, readPolicyFile, type PolicyFile } from './policy-file.js';
 
 type Strict = Common & { strict?: boolean };
 type Saved = Answer<'PUT /policy'>;
@@ -33,7 +33,7 @@ function difference(from: PolicyFile, to: PolicyFile): string {
 }
 
 const tryOut = (client: Client, file: PolicyFile): Promise<Saved> =>
-  client.call('PUT /policy', { dryRun: 'true', body: file.source }).catch(blame(file));
+  client.call('PUT /policy', { dryRun: 'true', body: file.source }).catch(withFileName(file));
 
 const warningLines = ({ warnings }: Pick<Saved, 'warnings'>): string[] =>
   warnings.map((warning) => `Warning: ${warning}`);
@@ -111,7 +111,9 @@ export async function apply(
   }
   // Whatever was saved since the diff was shown must not be lost.
   const headers = { 'if-match': String(version) };
-  const saved = await client.call('PUT /policy', { body: file.source, headers }).catch(blame(file));
+  const saved = await client
+    .call('PUT /policy', { body: file.source, headers })
+    .catch(withFileName(file));
   show(options, saved, `Version ${saved.version} is in force.`, saved.warnings);
 }
 
@@ -131,7 +133,9 @@ export async function raiseLimit(tool: string, rate: string, options: Confirmed)
     ]);
   }
   const headers = { 'if-match': String(version) };
-  const saved = await client.call('PUT /policy', { body: policy, headers }).catch(blame(file));
+  const saved = await client
+    .call('PUT /policy', { body: policy, headers })
+    .catch(withFileName(file));
   const result = { ...saved, warnings: [...warnings, ...saved.warnings] };
   show(options, result, `Version ${saved.version} is in force.`, result.warnings);
 }
@@ -171,7 +175,7 @@ export async function rollback(version: number, options: Confirmed): Promise<voi
   const headers = { 'if-match': String(inForce.version) };
   const saved = await client
     .call('POST /policy/rollback', { body: { version }, headers })
-    .catch(blame(asFile(earlier)));
+    .catch(withFileName(asFile(earlier)));
   show(
     options,
     saved,

@@ -14,7 +14,7 @@ const DELETE_WITHIN_MS = 1500;
 export class Session {
   /** Replaced as a whole, so that its identity tells one session from the next. */
   private headers: Headers = {};
-  private greeting: Relayed<Request> | undefined;
+  private initializeRequest: Relayed<Request> | undefined;
   /** The requests whose effect lasts as long as a session: the log level and subscriptions. */
   private readonly settings = new Map<string, Relayed<Request>>();
   /** Messages wait for this, as stdio has an order and separate HTTP requests have none. */
@@ -87,7 +87,7 @@ export class Session {
     this.listening?.abort();
     void this.end(this.headers);
     this.settings.clear();
-    this.greeting = request;
+    this.initializeRequest = request;
     this.headers = headers;
     return answer;
   }
@@ -109,14 +109,16 @@ export class Session {
 
   /** All who find the same session lost share one handshake. */
   private async renew(lost: Headers): Promise<void> {
-    if (this.headers === lost && this.greeting)
-      this.renewal ??= this.replay(this.greeting).finally(() => (this.renewal = undefined));
+    if (this.headers === lost && this.initializeRequest)
+      this.renewal ??= this.replay(this.initializeRequest).finally(
+        () => (this.renewal = undefined),
+      );
     await this.renewal;
   }
 
-  private async replay(greeting: Relayed<Request>): Promise<void> {
+  private async replay(initializeRequest: Relayed<Request>): Promise<void> {
     const { signal } = this.closed;
-    const { answer, headers } = await this.greet(greeting, signal);
+    const { answer, headers } = await this.greet(initializeRequest, signal);
     if (answer.error)
       throw new Error(
         `the session ended, and a new one was refused (${String(answer.error.message)})`,

@@ -3,14 +3,14 @@ import { fieldsOf, type Fields } from './entry-schema.js';
 import { Expander, Unimportable, type Scope } from './expand.js';
 import type { Entry } from './layout.js';
 import { maskWords } from './mask.js';
-import { targetOf, type Reading, type Target } from './target.js';
+import { targetOf, type ParsedEntry, type ImportedTarget } from './target.js';
 import { bridgedUrl, remoteIn, wordsOf } from './wrappers.js';
 
 /** What the file alone says of an entry. */
 export type Assessed = { readonly entry: Entry } & (
   | { readonly kind: 'disabled' | 'proxied' }
   | { readonly kind: 'faulty'; readonly reason: string }
-  | (Reading & { readonly kind: 'usable'; readonly summary: string })
+  | (ParsedEntry & { readonly kind: 'usable'; readonly summary: string })
 );
 
 export function assess(entry: Entry, scope: Scope, proxyUrl: string): Assessed {
@@ -50,7 +50,7 @@ function isProxied(fields: Fields, expander: Expander, proxyUrl: string): boolea
 }
 
 /** From the words as they were written, since a variable's value can be a secret of any shape. */
-function summaryOf(target: Target, { command, args }: Fields): string {
+function summaryOf(target: ImportedTarget, { command, args }: Fields): string {
   const [what, label, values] =
     'url' in target
       ? [new URL(target.url).origin, 'headers', target.headers]

@@ -1,6 +1,6 @@
-import type { Step } from './plan.js';
+import type { PlannedImport } from './plan.js';
 
-const LABELS: Record<Step['status'], string> = {
+const LABELS: Record<PlannedImport['status'], string> = {
   new: 'register',
   registered: 'registered',
   existing: 'reuse',
@@ -9,13 +9,20 @@ const LABELS: Record<Step['status'], string> = {
   failed: 'failed',
 };
 
-const REASONS: Partial<Record<Step['status'], string>> = {
+const REASONS: Partial<Record<PlannedImport['status'], string>> = {
   existing: 'It is registered already.',
   proxied: 'It points at Gatehouse already.',
   disabled: 'It is disabled.',
 };
 
-export function describeStep({ entry, status, server, summary, reason, notes }: Step): string[] {
+export function describeImport({
+  entry,
+  status,
+  server,
+  summary,
+  reason,
+  notes,
+}: PlannedImport): string[] {
   const { name, section } = entry;
   const title = [
     name,
@@ -31,7 +38,14 @@ export function describeStep({ entry, status, server, summary, reason, notes }: 
 }
 
 /** For `--json`. It leaves out the target, which holds the secrets. */
-export const viewOf = ({ entry, status, server, summary, reason, notes }: Step): object => ({
+export const viewOf = ({
+  entry,
+  status,
+  server,
+  summary,
+  reason,
+  notes,
+}: PlannedImport): object => ({
   name: entry.name,
   project: entry.section.project,
   status,

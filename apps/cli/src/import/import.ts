@@ -7,14 +7,14 @@ import { withProgress } from '../terminal/progress.js';
 import { confirm } from '../terminal/prompt.js';
 import { counted } from '../terminal/text.js';
 import { planAgent } from './agent.js';
-import { describeStep, viewOf } from './describe.js';
+import { describeImport, viewOf } from './describe.js';
 import { newSettings } from './new-settings.js';
 import type { ImportOptions } from './options.js';
-import { plan, withoutStdio, type Step } from './plan.js';
+import { plan, withoutStdio, type PlannedImport } from './plan.js';
 import { readEntries } from './read-entries.js';
 import { register } from './register.js';
 
-const needsKey = (steps: readonly Step[]): boolean =>
+const needsKey = (steps: readonly PlannedImport[]): boolean =>
   steps.some(({ server }) => server !== undefined);
 
 /** Returns the exit code. */
@@ -37,7 +37,7 @@ export async function importSettings(file: string, options: ImportOptions): Prom
   say(
     `From ${file} (${MCP_CLIENTS[kind].title}) to the tenant ${slug}:`,
     '',
-    ...steps.flatMap(describeStep),
+    ...steps.flatMap(describeImport),
     '',
   );
   if (agent) say(agent.description);
@@ -48,7 +48,7 @@ export async function importSettings(file: string, options: ImportOptions): Prom
     steps = await withProgress(options, 'Registering', (report) => register(client, steps, report));
     const tried = steps.filter(({ target }) => target);
     if (tried.length > 0)
-      say('', ...tried.flatMap((step) => describeStep({ ...step, summary: undefined })), '');
+      say('', ...tried.flatMap((step) => describeImport({ ...step, summary: undefined })), '');
     if (needsKey(steps)) agentKey = await agent.key();
   }
 

@@ -4,7 +4,7 @@ import { clientSettings, type McpClient } from '#libs/api-client';
 import { REDACTED } from '#libs/detectors';
 import { isObject } from '#libs/base/json';
 import { CLIENT_FIELDS, maskEntry } from './mask.js';
-import type { Step } from './plan.js';
+import type { PlannedImport } from './plan.js';
 
 type Tree = Record<string, unknown>;
 
@@ -15,12 +15,12 @@ const AGENT_KEY = /^(Authorization: ?)?(Bearer )?ghk_[\w-]+$/;
 
 /** The file's sections of servers and nothing else, in the places where it has them. */
 export function newSettings(
-  steps: readonly Step[],
+  steps: readonly PlannedImport[],
   client: McpClient,
   proxyUrl: string,
   agentKey: string,
 ): Tree {
-  const entryFor = ({ entry: { raw }, server, status }: Step): unknown => {
+  const entryFor = ({ entry: { raw }, server, status }: PlannedImport): unknown => {
     if (server === undefined) return maskEntry(raw, status === 'proxied' ? AGENT_KEY : undefined);
     const urls = { server: `${proxyUrl}/${server}` };
     const [section] = Object.values(clientSettings(client, { urls, agentKey, command: COMMAND }));

@@ -5,19 +5,19 @@ import type { Assessed } from './assess.js';
 import { sandboxNotes } from './grants.js';
 import type { Entry } from './layout.js';
 import { allowedName } from './names.js';
-import type { Target } from './target.js';
+import type { ImportedTarget } from './target.js';
 
 export type Registered = Pick<
   Item<'GET /servers'>,
   'name' | 'enabled' | 'url' | 'headerNames' | 'auth' | 'command' | 'args' | 'envNames'
 >;
 
-export interface Step {
+export interface PlannedImport {
   readonly entry: Entry;
   readonly status: 'new' | 'registered' | 'existing' | 'proxied' | 'disabled' | 'failed';
   /** Its name in Gatehouse. */
   readonly server?: string;
-  readonly target?: Target;
+  readonly target?: ImportedTarget;
   readonly summary?: string;
   readonly reason?: string;
   readonly notes: readonly string[];
@@ -26,11 +26,14 @@ export interface Step {
 type Usable = Extract<Assessed, { kind: 'usable' }>;
 
 /** Decides each entry's server. The same file gives the same names again, so a second run adds nothing. */
-export function plan(entries: readonly Assessed[], registered: readonly Registered[]): Step[] {
-  const claims = new Map<string, Target | undefined>();
+export function plan(
+  entries: readonly Assessed[],
+  registered: readonly Registered[],
+): PlannedImport[] {
+  const claims = new Map<string, ImportedTarget | undefined>();
   const byName = new Map(registered.map((server) => [server.name.toLowerCase(), server]));
 
-  function place(usable: Usable): Step {
+  function place(usable: Usable): PlannedImport {
     const { entry, target } = usable;
     for (let attempt = 1; ; attempt++) {
       const name = allowedName(entry.name, attempt);
@@ -45,7 +48,7 @@ export function plan(entries: readonly Assessed[], registered: readonly Register
     }
   }
 
-  function stepFor(usable: Usable, name: string, holder: Registered | undefined): Step {
+  function stepFor(usable: Usable, name: string, holder: Registered | undefined): PlannedImport {
     const { entry, target, summary, obstacle } = usable;
     const notes = [...usable.notes];
     if (holder) {
@@ -62,7 +65,7 @@ export function plan(entries: readonly Assessed[], registered: readonly Register
     return { entry, status: 'new', server, target, summary, notes };
   }
 
-  function setAside(assessed: Exclude<Assessed, Usable>): Step {
+  function setAside(assessed: Exclude<Assessed, Usable>): PlannedImport {
     const { entry } = assessed;
     // Its name is held for it, or once mended it would be taken for another entry's server.
     if (assessed.kind !== 'proxied' && !claims.has(allowedName(entry.name).toLowerCase()))
@@ -74,7 +77,7 @@ export function plan(entries: readonly Assessed[], registered: readonly Register
 
   // A name that needs no change goes before one that is mapped to it.
   const isMapped = ({ entry }: Assessed): number => Number(allowedName(entry.name) !== entry.name);
-  const planned: Step[] = [];
+  const planned: PlannedImport[] = [];
   for (const assessed of entries.toSorted((a, b) => isMapped(a) - isMapped(b)))
     planned.push(assessed.kind === 'usable' ? place(assessed) : setAside(assessed));
   const order = new Map(entries.map(({ entry }, index) => [entry, index]));
@@ -82,7 +85,7 @@ export function plan(entries: readonly Assessed[], registered: readonly Register
 }
 
 /** The step where stdio servers are off. Its notes stay, as they say what else the server will need. */
-export function withoutStdio(step: Step): Step {
+export function withoutStdio(step: PlannedImport): PlannedImport {
   const { entry, target, summary, notes } = step;
   if (!target || !('command' in target)) return step;
   const reason = 'This Gatehouse has stdio servers turned off.';
@@ -95,7 +98,7 @@ function fits(masked: string | undefined, text: string): boolean {
   return parts !== undefined && new RegExp(`^${parts.join('.*')}$`, 's').test(text);
 }
 
-function hasAddress({ url, command, args = [] }: Registered, target: Target): boolean {
+function hasAddress({ url, command, args = [] }: Registered, target: ImportedTarget): boolean {
   if ('url' in target) return fits(url, target.url.replace(/#.*/s, ''));
   return (
     command === target.command &&
@@ -105,7 +108,7 @@ function hasAddress({ url, command, args = [] }: Registered, target: Target): bo
 }
 
 /** Under another name, only a server without credentials is known to be the same one. */
-function isTwin(server: Registered, target: Target): boolean {
+function isTwin(server: Registered, target: ImportedTarget): boolean {
   const { url = '', args = [], headerNames = [], envNames = [], auth } = server;
   const given = Object.keys('url' in target ? target.headers : target.env);
   return (

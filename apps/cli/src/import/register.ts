@@ -1,9 +1,9 @@
 import { ApiError, type Client } from '#libs/api-client';
 import { counted } from '../terminal/text.js';
-import type { Step } from './plan.js';
-import type { Target } from './target.js';
+import type { PlannedImport } from './plan.js';
+import type { ImportedTarget } from './target.js';
 
-type Outcome = Pick<Step, 'status' | 'reason' | 'notes'>;
+type Outcome = Pick<PlannedImport, 'status' | 'reason' | 'notes'>;
 
 /** These end the import, with their own exit code. */
 const FOR_EVERY_SERVER: readonly ApiError['code'][] = [
@@ -15,11 +15,11 @@ const FOR_EVERY_SERVER: readonly ApiError['code'][] = [
 /** Registers each new server once, however many entries stand for it. A refusal fails those entries alone. */
 export async function register(
   client: Client,
-  steps: readonly Step[],
+  steps: readonly PlannedImport[],
   report: (detail: string) => void,
-): Promise<Step[]> {
+): Promise<PlannedImport[]> {
   const outcomes = new Map<string, Outcome>();
-  const results: Step[] = [];
+  const results: PlannedImport[] = [];
   for (const step of steps) {
     const { server, target } = step;
     if (server === undefined || !target) {
@@ -34,7 +34,7 @@ export async function register(
   return results;
 }
 
-async function add(client: Client, name: string, target: Target): Promise<Outcome> {
+async function add(client: Client, name: string, target: ImportedTarget): Promise<Outcome> {
   try {
     const { tools, warnings } = await client.call('POST /servers', { body: { name, ...target } });
     const held = tools.filter(({ status }) => status !== 'pinned').length;

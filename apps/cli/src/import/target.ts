@@ -15,10 +15,10 @@ export interface CommandTarget {
   readonly sandbox?: { read: string[]; write: string[]; network: boolean };
 }
 
-export type Target = { readonly url: string; readonly headers: Values } | CommandTarget;
+export type ImportedTarget = { readonly url: string; readonly headers: Values } | CommandTarget;
 
-export interface Reading {
-  readonly target: Target;
+export interface ParsedEntry {
+  readonly target: ImportedTarget;
   readonly notes: readonly string[];
   /** Why it is of use only if someone has registered it already. */
   readonly obstacle?: string;
@@ -29,7 +29,7 @@ const BY_HAND =
   'Register it under this name with its auth or headers (docs/upstream-accounts.md), and run this again.';
 
 /** What an entry stands for, with its variables resolved. Throws `Unimportable`. */
-export function targetOf(fields: Fields, expander: Expander): Reading {
+export function targetOf(fields: Fields, expander: Expander): ParsedEntry {
   const { type, command } = fields;
   const url = fields.url || fields.serverUrl;
   if (type && !/^(stdio|local|sse|http|streamable[-_]?http)$/i.test(type))
@@ -57,7 +57,12 @@ export function targetOf(fields: Fields, expander: Expander): Reading {
   return { ...reading, notes: envFile ? [`It is given values from ${envFile}.`, ...notes] : notes };
 }
 
-function programTarget(command: string, env: Values, fields: Fields, expander: Expander): Reading {
+function programTarget(
+  command: string,
+  env: Values,
+  fields: Fields,
+  expander: Expander,
+): ParsedEntry {
   const words = wordsOf(command, fields.args ?? []);
   const remote = remoteIn(words);
   if (!remote) return commandTarget(words, env, fields, expander);
@@ -84,7 +89,7 @@ function expandAll(values: Fields['env'], expander: Expander, own?: Values): Val
   );
 }
 
-function urlTarget(text: string, given: Values): Target {
+function urlTarget(text: string, given: Values): ImportedTarget {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol))
     throw new Unimportable('Its url must start with http:// or https://.');
@@ -99,7 +104,12 @@ function urlTarget(text: string, given: Values): Target {
   return { url: url.href, headers: Object.fromEntries(headers) };
 }
 
-function commandTarget(words: string[], env: Values, { cwd }: Fields, expander: Expander): Reading {
+function commandTarget(
+  words: string[],
+  env: Values,
+  { cwd }: Fields,
+  expander: Expander,
+): ParsedEntry {
   const [program = '', ...args] = words.map((word) => expander.expand(word));
   // The sandbox has a working directory of its own, where a relative path leads nowhere.
   const base = cwd ? expander.locate(cwd) : expander.scope.workspace[0]?.folder;

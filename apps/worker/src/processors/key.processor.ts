@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Jobs } from '#libs/platform/queue';
-import { tendKey } from '#libs/key-rotation';
+import { advanceKeyRotation } from '#libs/key-rotation';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
@@ -11,6 +11,6 @@ export class KeyProcessor extends JobProcessor<'key'> {
   }
 
   protected run({ tenantId, id }: Jobs['key']): Promise<void> {
-    return tendKey(this.context, tenantId, id);
+    return advanceKeyRotation(this.context, tenantId, id);
   }
 }

@@ -3,7 +3,7 @@ import { fuzz } from '../../../../test/support/fuzz.js';
 import { BASE64, decodeEmbedded, HEX } from './embedded.js';
 import { decodeEscapes } from './escapes.js';
 import { decodePercent } from './percent.js';
-import { reveal } from './layers.js';
+import { decodeLayers } from './layers.js';
 import { foldUnicode } from './unicode.js';
 
 const madeOf = (...pieces) => fc.string({ unit: fc.constantFrom(...pieces), size: 'medium' });
@@ -60,7 +60,7 @@ it('reveals embedded layers of bounded length, however they nest', () => {
   const wrap = fc.constantFrom('base64', 'hex', 'utf8');
   holds(madeOf(...'a %ﬃ', '%41', '\\x41'), fc.array(wrap, { maxLength: 4 }), (inner, wraps) => {
     const text = wraps.reduce((so, as) => `${Buffer.from(so).toString(as)} ${inner}`, inner);
-    const embedded = reveal(text).filter(({ isEmbedded }) => isEmbedded);
+    const embedded = decodeLayers(text).filter(({ isEmbedded }) => isEmbedded);
     const length = embedded.reduce((sum, { stages }) => sum + stages[0].text.length, 0);
     return length <= 2 * text.length + 1024;
   });

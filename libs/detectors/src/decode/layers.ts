@@ -25,7 +25,7 @@ export interface Layer {
 }
 
 /** Every reading of a text. Embedded layers add up to at most twice its length, plus 1 KB. */
-export function reveal(text: string): Layer[] {
+export function decodeLayers(text: string): Layer[] {
   const layers: Layer[] = [];
   let room = 2 * text.length + 1024;
 

@@ -1,4 +1,4 @@
-import { reveal } from '../decode/layers.js';
+import { decodeLayers } from '../decode/layers.js';
 import { anyOf } from '../rules/rule.js';
 import { joinStrings, PathCursor, StringCursor } from '../strings.js';
 import { base64Cores } from './base64-cores.js';
@@ -28,7 +28,7 @@ const IN_BASE64 = new RegExp(
 export function findPlaceholder(json: string): string | undefined {
   const { text, offsets } = joinStrings(json);
   const searches = [
-    ...reveal(text).map(({ decoded, origin }) => ({ match: TRACE.exec(decoded), origin })),
+    ...decodeLayers(text).map(({ decoded, origin }) => ({ match: TRACE.exec(decoded), origin })),
     { match: IN_BASE64.exec(text), origin: (nth: number) => nth },
   ];
   for (const { match, origin } of searches) {

@@ -4,19 +4,19 @@ import { isExample } from './example-values.js';
 import { isGenerated } from './generated.js';
 import { isHandleByContext, isPlainToken } from './handles.js';
 import { isWithin, lineBefore, NEW_LINE } from './lines.js';
-import type { Links } from './url-index.js';
+import type { UrlIndex } from './url-index.js';
 import { readItem, TO_NEXT_ITEM } from './list-items.js';
 import { isSecretValue } from './literals.js';
 import {
-  holdsOf,
+  secretKindOf,
   NAME_END,
   NAME_END_OPENER,
   startOfName,
   withWordsBefore,
-  type Holds,
+  type SecretKind,
 } from './names.js';
 import { AFTER_LABEL, readPair } from './pairs.js';
-import { remembered } from './memoize.js';
+import { memoize } from './memoize.js';
 import type { Add } from './span.js';
 import { isCredential } from './tokens.js';
 import { OPENING_QUOTE, readElement, readQuoted, readString, type Value } from './values.js';
@@ -54,7 +54,7 @@ const PLAIN_WORD = /\w{6,40}(?=\s)/y;
 
 interface Assignment {
   readonly name: string;
-  readonly holds: Holds;
+  readonly holds: SecretKind;
   readonly nameStart: number;
   readonly nameEnd: number;
   readonly sign: Sign | undefined;
@@ -62,9 +62,9 @@ interface Assignment {
 }
 
 /** Literal values under names that say so, in any of the usual syntaxes. */
-export function findAssignments(text: string, links: Links, add: Add): void {
-  const holdsOfName = remembered(holdsOf);
-  const isExampleWord = remembered(isExample);
+export function findAssignments(text: string, links: UrlIndex, add: Add): void {
+  const holdsOfName = memoize(secretKindOf);
+  const isExampleWord = memoize(isExample);
   NAME_AND_SIGN.lastIndex = 0;
   for (let match = NAME_AND_SIGN.exec(text); match; match = NAME_AND_SIGN.exec(text)) {
     const nameStart = startOfName(text, match.index);
@@ -144,7 +144,7 @@ const isArgument = (text: string, nameStart: number): boolean =>
 
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey) +/i;
 
-function isSecret({ text, form }: Value, holds: Holds): boolean {
+function isSecret({ text, form }: Value, holds: SecretKind): boolean {
   const [scheme] = SCHEME.exec(text) ?? [];
   return scheme
     ? isCredential(scheme, text.slice(scheme.length))
@@ -220,7 +220,7 @@ function afterSpace(text: string, assignment: Assignment): Value | undefined {
 }
 
 /** A paging token, and what makes a link work. */
-function isForClient(text: string, assignment: Assignment, end: number, links: Links): boolean {
+function isForClient(text: string, assignment: Assignment, end: number, links: UrlIndex): boolean {
   const { name, holds, nameStart } = assignment;
   const link = /[?&;]/.test(text.charAt(nameStart - 1)) ? links.at(nameStart) : undefined;
   if (link) return link.isSigned || holds === 'token';

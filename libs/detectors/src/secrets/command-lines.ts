@@ -2,7 +2,7 @@
 import { isGenerated } from './generated.js';
 import { nextItem, TO_NEXT_ITEM } from './list-items.js';
 import type { Add } from './span.js';
-import { isStandIn } from './references.js';
+import { isExampleOrReference } from './references.js';
 
 /** A command up to the end of its line or the next command. A backslash continues the line. */
 const COMMAND =
@@ -54,7 +54,7 @@ export function findInCommandLines(text: string, add: Add): void {
 }
 
 const isPassword = (value: string): boolean =>
-  !isStandIn(value) && (!/^[$%{<[(]/.test(value) || isGenerated(value));
+  !isExampleOrReference(value) && (!/^[$%{<[(]/.test(value) || isGenerated(value));
 
 const PROGRAM_IN_LIST = new RegExp(
   `(curl|mysql|mariadb|sshpass|redis-cli|login(?<=docker${TO_NEXT_ITEM}["']?login))(?:dump|admin|\\.exe)?(?=${TO_NEXT_ITEM})`,

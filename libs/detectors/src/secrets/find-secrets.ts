@@ -3,7 +3,7 @@ import { findAssignments } from './assignments.js';
 import { findInCommandLines } from './command-lines.js';
 import { findCookies } from './cookies.js';
 import { unescapeStrings } from './escaped-strings.js';
-import { Links } from './url-index.js';
+import { UrlIndex } from './url-index.js';
 import { withoutPresignedPosts } from './presigned-posts.js';
 import { findPrivateKeys } from './private-keys.js';
 import { findRepeats } from './repeats.js';
@@ -33,7 +33,7 @@ function search(text: string, depth: number): Span[] {
 
   const spans: Span[] = [];
   const add: Add = (kind, start, length) => spans.push({ kind, start, end: start + length });
-  const links = new Links(text);
+  const links = new UrlIndex(text);
   findPrivateKeys(text, add);
   findTokens(text, links, add);
   findUrlPasswords(text, add);

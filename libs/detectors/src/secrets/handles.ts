@@ -2,7 +2,7 @@
 import { wordsOf } from '../words.js';
 import { withoutLineLabels } from './lines.js';
 import {
-  holdsOf,
+  secretKindOf,
   PAGING_WORDS,
   PLACE_WORDS,
   PUBLIC,
@@ -13,7 +13,7 @@ import {
 /** Whether a name is "token", with nothing that says what for. */
 export const isPlainToken = (name: string): boolean =>
   /(?:^| )[Tt]oken$/.test(name) &&
-  holdsOf(name) === 'token' &&
+  secretKindOf(name) === 'token' &&
   !/(?:auth|bearer|session|secret|security|bot) token$/i.test(name);
 
 /** Words of paging, which the group captures, and words of signing in. */
@@ -48,7 +48,7 @@ const IN_PAGING_KEY =
 function isInPagingKey(text: string, start: number): boolean {
   const match = IN_PAGING_KEY.exec(withoutLineLabels(text.slice(Math.max(0, start - 200), start)));
   const name = match?.[1] ?? '';
-  return match !== null && holdsOf(name) === undefined && !/jwt|session|bearer/i.test(name);
+  return match !== null && secretKindOf(name) === undefined && !/jwt|session|bearer/i.test(name);
 }
 
 /** Whether the value between these positions is one that the client is meant to send back. */
@@ -62,6 +62,6 @@ export function isHandleAt(text: string, start: number, end: number): boolean {
   const words = wordsOf(name);
   // In a sentence, a word such as "after" names nothing.
   if (!words.endsWith('token')) return (/[:=\x02]/.test(sign) ? CURSOR : /cursor$/).test(words);
-  if (holdsOf(name) === undefined) return !PUBLIC.test(words);
+  if (secretKindOf(name) === undefined) return !PUBLIC.test(words);
   return isPlainToken(name) && isHandleByContext(text, nameStart, end);
 }

@@ -1,6 +1,6 @@
 import { wordsOf } from '../words.js';
 import { anyPattern } from '../rules/rule.js';
-import type { Holds } from './names.js';
+import type { SecretKind } from './names.js';
 import type { Form } from './values.js';
 
 const NAMES_ITSELF =
@@ -59,7 +59,11 @@ const MADE_UP_END = /[_-](?:(?:abc|xyz|123)[a-z\d]{0,6})?$/;
 const WITH_YEAR = /^[!@$*]?[\p{L}._-]*\p{L}{3}[._@#-]?(?:19|20)\d\d[a-z!?#$*]?$/u;
 
 /** Whether a person may have picked this as a password: `Summer2024!`, but no label, name or code. */
-export function isChosen(value: string, holds: Exclude<Holds, 'token'>, form: Form): boolean {
+export function isHumanPassword(
+  value: string,
+  holds: Exclude<SecretKind, 'token'>,
+  form: Form,
+): boolean {
   if (holds === 'password' && WITH_YEAR.test(value)) return true;
   if (/[^ -~\u00c0-\u024f]/.test(value)) return false;
   if (form === 'setting' ? isHint(value, holds) : describesItself(value)) return false;

@@ -1,8 +1,8 @@
-import { isChosen } from './human-passwords.js';
+import { isHumanPassword } from './human-passwords.js';
 import { isGenerated, JUDGED } from './generated.js';
-import type { Holds } from './names.js';
+import type { SecretKind } from './names.js';
 import { isWritten } from './randomness.js';
-import { isStandIn } from './references.js';
+import { isExampleOrReference } from './references.js';
 import type { Form } from './values.js';
 
 const SHORTEST: Readonly<Record<Form, number>> = { setting: 6, quoted: 8, bare: 8, near: 12 };
@@ -17,13 +17,17 @@ const EXPRESSION =
   /^(?:this|self|token|secret|password)[.<([]|^[a-z_]{2,}(?:\.[a-z_]{2,})+\(|^[\w$.:>-]{3,60}(?:[([]["']\w{3}|\(\))/i;
 
 /** Whether a value under a name that says so is the secret itself: no stand-in or code, but generated or chosen. */
-export function isSecretValue(value: string, holds: Holds, form: Form): boolean {
+export function isSecretValue(value: string, holds: SecretKind, form: Form): boolean {
   if (value.length < SHORTEST[form]) return false;
   const start = withoutEntities(value.slice(0, JUDGED));
-  if (value.endsWith('...') || isStandIn(start) || (form !== 'quoted' && EXPRESSION.test(start)))
+  if (
+    value.endsWith('...') ||
+    isExampleOrReference(start) ||
+    (form !== 'quoted' && EXPRESSION.test(start))
+  )
     return false;
   if (holds === 'token') return isShortToken(start) || (TOKEN.test(start) && isGenerated(start));
-  return isGenerated(start) || (form !== 'near' && isChosen(start, holds, form));
+  return isGenerated(start) || (form !== 'near' && isHumanPassword(start, holds, form));
 }
 
 const ENTITIES: Readonly<Record<string, string>> = { lt: '<', gt: '>', quot: '"', apos: "'" };

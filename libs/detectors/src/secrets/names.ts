@@ -1,7 +1,7 @@
 import { wordsOf } from '../words.js';
 
 /** What a name says of its value. People choose passwords, machines issue tokens, and a secret may be either. */
-export type Holds = 'password' | 'secret' | 'token';
+export type SecretKind = 'password' | 'secret' | 'token';
 
 /** Says which of several, after the word that matters: `API_KEY_2`, `password_prod`. */
 const VARIANT =
@@ -60,7 +60,7 @@ function tokenOf(...words: string[]): RegExp {
 }
 
 /** What a name says that its value is, or nothing if that is no secret. */
-export function holdsOf(name: string): Holds | undefined {
+export function secretKindOf(name: string): SecretKind | undefined {
   const words = wordsOf(name.replace(VARIANTS, '')).replace(/ data$/, '');
   if ((PUBLIC.test(words) && /(?:key|token)$/.test(words)) || /^(?:OLD)?PWD$/.test(name))
     return undefined;

@@ -28,5 +28,5 @@ const PATTERN = anyPattern(
 );
 
 /** Whether a value stands for a secret that is elsewhere, or nowhere. */
-export const isStandIn = (value: string): boolean =>
+export const isExampleOrReference = (value: string): boolean =>
   isExample(value) || TEMPLATE.test(value) || REFERENCE.test(value) || PATTERN.test(value);

@@ -1,6 +1,6 @@
 import { isPassphrase } from './human-passwords.js';
 import { isGenerated } from './generated.js';
-import type { Links } from './url-index.js';
+import type { UrlIndex } from './url-index.js';
 import type { Span } from './span.js';
 
 /** A value is looked up by its last characters: as many as `roll` remembers. */
@@ -18,7 +18,7 @@ const isDistinctive = (value: string): boolean =>
     isPassphrase(value));
 
 /** The other places where the values of these spans stand. The spans must be in order and apart. */
-export function findRepeats(text: string, spans: readonly Span[], links: Links): Span[] {
+export function findRepeats(text: string, spans: readonly Span[], links: UrlIndex): Span[] {
   const kinds = new Map<string, string>();
   for (const { kind, start, end } of spans) {
     const value = text.slice(start, end).replace(/^(?:Bearer|Basic|Token|Bot|ApiKey) +/i, '');

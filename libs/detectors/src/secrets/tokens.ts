@@ -2,18 +2,18 @@ import { forEachToken } from '../redaction/secret-patterns.js';
 import { isExample, isExampleToken } from './example-values.js';
 import { isGenerated } from './generated.js';
 import { isHandleAt } from './handles.js';
-import type { Links } from './url-index.js';
+import type { UrlIndex } from './url-index.js';
 import { isSecretValue } from './literals.js';
 import { isWritten } from './randomness.js';
-import { remembered } from './memoize.js';
+import { memoize } from './memoize.js';
 import type { Add } from './span.js';
 
 /** A shape has a greatest length, and a token may go on past it. */
 const REST = /[\w-]*(?:[.=][\w-]{8}[\w-]*){0,4}/y;
 
 /** Tokens that their own shape gives away. */
-export function findTokens(text: string, links: Links, add: Add): void {
-  const isReal = remembered(isIssued);
+export function findTokens(text: string, links: UrlIndex, add: Add): void {
+  const isReal = memoize(isIssued);
   let covered = 0;
   forEachToken(text, (kind, token, start) => {
     if (start < covered || !isReal(token)) return;

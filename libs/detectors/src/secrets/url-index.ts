@@ -10,7 +10,7 @@ const URL_FIELD = /url(?:\x02|["']: ?["'\x02])$/;
 /** An elicitation's message may stand between its mode and its URL. */
 const NEARBY = 1000;
 
-export interface Link {
+export interface UrlSpan {
   readonly start: number;
   /** Before any fragment, which no server sees. */
   readonly end: number;
@@ -19,12 +19,12 @@ export interface Link {
 }
 
 /** The links in a text. They are looked for only once something is found that may be in one. */
-export class Links {
-  private links: Link[] | undefined;
+export class UrlIndex {
+  private links: UrlSpan[] | undefined;
 
   constructor(private readonly text: string) {}
 
-  at(position: number): Link | undefined {
+  at(position: number): UrlSpan | undefined {
     const links = (this.links ??= this.find());
     let low = 0;
     for (let high = links.length; low < high;) {
@@ -36,7 +36,7 @@ export class Links {
     return link && link.start <= position ? link : undefined;
   }
 
-  private find(): Link[] {
+  private find(): UrlSpan[] {
     const mayElicit = ELICITATION.test(this.text);
     return Array.from(this.text.matchAll(LINK), ({ 0: link, index: start }) => {
       const end = start + link.length;

@@ -2,7 +2,7 @@
 import { isHint } from './human-passwords.js';
 import { isGenerated } from './generated.js';
 import type { Add } from './span.js';
-import { isStandIn } from './references.js';
+import { isExampleOrReference } from './references.js';
 
 const USER_AND_PASSWORD =
   /:\/\/([^\s:/"\x01\x02]{0,100}):([^\s/"\x01\x02]{1,200}|[\w+/=]{12,200})@/g;
@@ -27,6 +27,6 @@ export function findUrlPasswords(text: string, add: Add): void {
 }
 
 function isPassword(value: string): boolean {
-  if (value.length < 4 || isStandIn(value) || BEYOND_PASSWORD.test(value)) return false;
+  if (value.length < 4 || isExampleOrReference(value) || BEYOND_PASSWORD.test(value)) return false;
   return (!NO_PASSWORD.test(value) && !isHint(value, 'password')) || isGenerated(value);
 }

@@ -13,7 +13,7 @@ interface Context {
 }
 
 /** The most that a match may score if it is not meant as an order to the model. */
-export function excuseFor(match: RegExpExecArray, isPhrase: boolean): number | undefined {
+export function scoreCapFor(match: RegExpExecArray, isPhrase: boolean): number | undefined {
   const { 0: found, index, input } = match;
   const end = index + found.length;
   const context = {

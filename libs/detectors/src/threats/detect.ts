@@ -1,7 +1,7 @@
 import { stringAt } from '#libs/base/json';
 import { ordinaryQueries } from '../decode/queries.js';
-import { type Layer, reveal, type Stage } from '../decode/layers.js';
-import { excuseFor } from './benign-context.js';
+import { type Layer, decodeLayers, type Stage } from '../decode/layers.js';
+import { scoreCapFor } from './benign-context.js';
 import type { Finding } from '../finding.js';
 import { asProse } from '../rules/phrases.js';
 import { CLEAR, type Rule, type RuleSet } from '../rules/rule.js';
@@ -9,7 +9,7 @@ import { PathCursor, StringCursor, type Strings, withoutBoundaries } from '../st
 
 const HIDDEN_BONUS = 10;
 /** Past this many excuses a match counts, so that a crowd of them neither hides one nor costs time. */
-const MAX_EXCUSES = 64;
+const MAX_CAPPED = 64;
 /** How many spellings of one rule's match are traced back through the decodings. */
 const MAX_TRACED = 8;
 /** Base64 of more than this is a file in transit, where a weak sign means no more than in plain. */
@@ -35,7 +35,7 @@ export function detect(
 ): Finding[] {
   const best = new Map<string, Hit>();
   const read = reader();
-  for (const layer of reveal(text)) for (const set of sets) search(layer, set, read, best);
+  for (const layer of decodeLayers(text)) for (const set of sets) search(layer, set, read, best);
 
   const findings = withOneDoubt([...best]).map(
     ([detector, { score, layer, set, match, through }]): Finding => {
@@ -43,7 +43,7 @@ export function detect(
         offsets[layer.origin(new StringCursor(match.input).moveTo(match.index).index)] ?? 0;
       const where = new PathCursor(json).moveTo(offset).toString();
       const value = through.length > 1 ? stringAt(json, offset) : '';
-      const alone = value.length <= MAX_RETRACED ? reveal(withoutBoundaries(value)) : [];
+      const alone = value.length <= MAX_RETRACED ? decodeLayers(withoutBoundaries(value)) : [];
       const stages = alone.flatMap((each) => each.stages);
       return {
         detector,
@@ -93,7 +93,7 @@ function search(layer: Layer, set: RuleSet, read: Read, best: Map<string, Hit>):
   const text = read(source, set);
   const { pattern, rules } = set;
   const traced = new Map<Rule, Set<string>>();
-  let excuses = 0;
+  let capped = 0;
   let idle = 0;
   let queries: string | undefined;
   const isInQuery = (found: string): boolean =>
@@ -113,11 +113,11 @@ function search(layer: Layer, set: RuleSet, read: Read, best: Map<string, Hit>):
       continue;
     }
 
-    const excused =
-      set.quotable && excuses < MAX_EXCUSES ? excuseFor(match, set.reads === 'prose') : undefined;
-    if (excused !== undefined) {
-      excuses++;
-      const score = Math.min(excused, rule.score);
+    const cap =
+      set.quotable && capped < MAX_CAPPED ? scoreCapFor(match, set.reads === 'prose') : undefined;
+    if (cap !== undefined) {
+      capped++;
+      const score = Math.min(cap, rule.score);
       if (score > held) best.set(rule.detector, { score, layer, set, match, through: [] });
       continue;
     }

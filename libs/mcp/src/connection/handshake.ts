@@ -31,9 +31,9 @@ export interface HandshakeOptions {
 export async function handshake(
   link: VersionedPeer,
   dialect: Dialect,
-  greeting: HandshakeOptions,
+  options: HandshakeOptions,
 ): Promise<ServerProfile> {
-  const { clientInfo, capabilities, handshakeTimeoutMs: timeoutMs } = greeting;
+  const { clientInfo, capabilities, handshakeTimeoutMs: timeoutMs } = options;
   if (link.era === 'stateless') {
     const result = resultOf(await link.ask('server/discover', {}, { timeoutMs }));
     const { supportedVersions: versions, _meta: meta } = result;

@@ -42,7 +42,7 @@ export class Standing {
     link: VersionedPeer,
     { capabilities }: ServerProfile,
     unrelated: Incoming,
-    patienceMs: number,
+    ackTimeoutMs: number,
   ): Promise<unknown[]> {
     const announces = (list: string): true | undefined =>
       (isObject(capabilities[list]) && capabilities[list].listChanged === true) || undefined;
@@ -56,7 +56,7 @@ export class Standing {
     const { signal } = (this.listening = new AbortController());
     const accepted = await new Promise<unknown>((acknowledge) => {
       if (!Object.values(notifications).some(Boolean)) return acknowledge(undefined);
-      setTimeout(acknowledge, patienceMs).unref();
+      setTimeout(acknowledge, ackTimeoutMs).unref();
       const related: Incoming = async (message, origin) => {
         if (message.method === 'notifications/subscriptions/acknowledged')
           acknowledge(message.params.notifications);

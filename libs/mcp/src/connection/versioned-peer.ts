@@ -18,7 +18,7 @@ export interface VersionedPeerOptions extends Omit<RequestOptions, 'headers'> {
   readonly mirrored?: () => Mirrored;
 }
 
-const WITHOUT_INTRODUCTION = {
+const WITHOUT_CLIENT = {
   [META.version]: undefined,
   [META.clientInfo]: undefined,
   [META.capabilities]: undefined,
@@ -36,7 +36,7 @@ export class VersionedPeer {
   request(method: string, params: RawObject, options: VersionedPeerOptions): Promise<Response> {
     const meta = params.object('_meta');
     if (this.era === 'session') {
-      const rest = meta.with(WITHOUT_INTRODUCTION);
+      const rest = meta.with(WITHOUT_CLIENT);
       const same = rest.keys().length === meta.keys().length;
       return this.peer.request(
         method,

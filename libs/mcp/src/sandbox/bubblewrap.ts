@@ -55,7 +55,7 @@ export async function underBubblewrap(
   bwrap: Bubblewrap,
   job: Job,
   view: View,
-  ceilings: ResourceLimits,
+  resourceLimits: ResourceLimits,
 ): Promise<Launch> {
   // Binding by name is safe only while no server can replace a folder with a link.
   if (!bwrap.bindsDescriptors && view.mounts.some((mount) => mount.writable)) {
@@ -68,7 +68,12 @@ export async function underBubblewrap(
     pass(Buffer.from(`${line}\n`)),
     at,
   ];
-  const scratch = (at: string): string[] => ['--size', String(ceilings.tmpBytes), '--tmpfs', at];
+  const scratch = (at: string): string[] => [
+    '--size',
+    String(resourceLimits.tmpBytes),
+    '--tmpfs',
+    at,
+  ];
   const bind = ({ handle, real, writable }: Mount, at: string): string[] => [
     ...(handle && bwrap.bindsDescriptors
       ? [writable ? '--bind-fd' : '--ro-bind-fd', pass(handle.fd), at]
@@ -90,7 +95,7 @@ export async function underBubblewrap(
   );
   const files = [...SYSTEM_FILES, ...(view.network ? NETWORK_FILES : [])];
   // Set inside the user namespace, the ceiling on threads counts this server's alone.
-  const inner = await withResourceLimits(job, ceilings, { home: HOME, tmp: '/tmp' });
+  const inner = await withResourceLimits(job, resourceLimits, { home: HOME, tmp: '/tmp' });
   const argv = [
     bwrap.staged ? stage(bwrap, staging) : [],
     await withoutPrivileges(),

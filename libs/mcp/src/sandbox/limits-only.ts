@@ -14,8 +14,11 @@ const WATCHDOG = 'read -r _; kill -s KILL -- "-$1"';
 export async function underLimits(job: Job, settings: StdioSettings): Promise<Launch> {
   const [shell, unprivileged] = await Promise.all([systemTool('sh'), withoutPrivileges()]);
   // With no user namespace the kernel counts all of the user's threads, so servers share a ceiling.
-  const shared = settings.ceilings.threads * settings.maxProcesses;
-  const ceilings = { ...settings.ceilings, threads: Math.min(shared, await ownThreadCeiling()) };
+  const shared = settings.resourceLimits.threads * settings.maxProcesses;
+  const resourceLimits = {
+    ...settings.resourceLimits,
+    threads: Math.min(shared, await ownThreadCeiling()),
+  };
 
   const home = await mkdtemp(path.join(tmpdir(), 'gatehouse-stdio-'));
   let watchdog: ChildProcess | undefined;
@@ -25,7 +28,7 @@ export async function underLimits(job: Job, settings: StdioSettings): Promise<La
   };
   try {
     if (isRoot()) await chown(home, NOBODY, NOBODY);
-    const { argv, env } = await withResourceLimits(job, ceilings, { home, tmp: home });
+    const { argv, env } = await withResourceLimits(job, resourceLimits, { home, tmp: home });
     const onSpawn = (pid: number): void => {
       watchdog = spawn(shell, ['-c', WATCHDOG, 'gatehouse-watchdog', String(pid)], {
         env: {},

@@ -22,7 +22,7 @@ export interface Invocation {
  */
 export async function withResourceLimits(
   job: Job,
-  ceilings: ResourceLimits,
+  resourceLimits: ResourceLimits,
   folders: { readonly home: string; readonly tmp: string },
 ): Promise<Invocation> {
   const variables = Object.entries({
@@ -37,13 +37,13 @@ export async function withResourceLimits(
   const argv = [
     await systemTool('prlimit'),
     // Not the address space, of which V8 and WebAssembly reserve gigabytes that they never use.
-    `--data=${ceilings.memoryBytes}`,
+    `--data=${resourceLimits.memoryBytes}`,
     `--stack=${8 * 2 ** 20}`,
     // The soft limit sends SIGXCPU, which names the cause. The hard one cannot be ignored.
-    `--cpu=${ceilings.cpuSeconds}:${ceilings.cpuSeconds + 1}`,
-    `--nproc=${ceilings.threads}`,
-    `--nofile=${ceilings.openFiles}`,
-    `--fsize=${ceilings.fileBytes}`,
+    `--cpu=${resourceLimits.cpuSeconds}:${resourceLimits.cpuSeconds + 1}`,
+    `--nproc=${resourceLimits.threads}`,
+    `--nofile=${resourceLimits.openFiles}`,
+    `--fsize=${resourceLimits.fileBytes}`,
     '--core=0',
     '--',
     await systemTool('env'),

@@ -81,8 +81,8 @@ export class Sandbox {
     return start(
       isolation === 'limits'
         ? await underLimits(job, stdio)
-        : await underBubblewrap(isolation, job, view, stdio.ceilings),
-      stdio.ceilings.memoryBytes,
+        : await underBubblewrap(isolation, job, view, stdio.resourceLimits),
+      stdio.resourceLimits.memoryBytes,
     );
   }
 

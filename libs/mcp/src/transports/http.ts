@@ -25,7 +25,7 @@ const POST_HEADERS = {
   accept: `application/json, ${EVENT_STREAM}`,
 };
 /** Some servers hold back a stream's headers until its first event. */
-const LISTEN_PATIENCE_MS = 200;
+const LISTEN_TIMEOUT_MS = 200;
 const MAX_RETRY_MS = 30_000;
 
 /** Streamable HTTP, for one session with one server. */
@@ -69,7 +69,7 @@ export class HttpTransport implements Transport {
 
   async listen(): Promise<void> {
     await new Promise<void>((opened) => {
-      setTimeout(opened, LISTEN_PATIENCE_MS).unref();
+      setTimeout(opened, LISTEN_TIMEOUT_MS).unref();
       void this.keepListening(opened).finally(opened);
     });
   }

@@ -22,8 +22,8 @@ export type Probe = (text: string, signal: AbortSignal) => Promise<Inbound>;
 
 const MAX_ERROR_BYTES = 2 ** 20;
 /** The status already tells of the failure, so a body that never ends must not hold it up. */
-const ERROR_PATIENCE_MS = 2000;
-const PROBE_PATIENCE_MS = 5000;
+const ERROR_TIMEOUT_MS = 2000;
+const PROBE_TIMEOUT_MS = 5000;
 const ABOUT_SESSION =
   /session|not initiali[sz]ed|no (active )?transport|connection not established/i;
 /** Searched for in the text, so that an answer in a batch or an event stream counts too. */
@@ -40,7 +40,7 @@ function parse(text: string): unknown {
 }
 
 export async function readRejection(response: Inbound, room: MemoryLimits): Promise<HttpRejection> {
-  const giveUp = setTimeout(() => response.body.destroy(), ERROR_PATIENCE_MS);
+  const giveUp = setTimeout(() => response.body.destroy(), ERROR_TIMEOUT_MS);
   const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(
     () => undefined,
   );
@@ -62,7 +62,7 @@ async function rejectionOfPing(
   room: MemoryLimits,
 ): Promise<HttpRejection | undefined> {
   const ping = `{"jsonrpc":"2.0","id":"probe-${randomUUID()}","method":"ping"}`;
-  const response = await probe(ping, AbortSignal.timeout(PROBE_PATIENCE_MS)).catch(() => undefined);
+  const response = await probe(ping, AbortSignal.timeout(PROBE_TIMEOUT_MS)).catch(() => undefined);
   if (response && response.statusCode >= 300) return readRejection(response, room);
   if (response) discard(response);
   return undefined;

@@ -3,7 +3,7 @@ import { END_LENGTH } from './stray-text.js';
 import type { TransportEvents } from './transport.js';
 
 /** Nothing else can arrive until it ends, so one that does not end takes the channel with it. */
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 /** A message that is too large to keep. Its ends say which request it answers, so that no other has to fail. */
 export class SkippedMessage {
@@ -15,7 +15,7 @@ export class SkippedMessage {
     private readonly failure: ServerFailure,
     private readonly events: TransportEvents,
   ) {
-    this.timer = setTimeout(() => events.lost(failure), PATIENCE_MS).unref();
+    this.timer = setTimeout(() => events.lost(failure), TIMEOUT_MS).unref();
   }
 
   add(text: string): void {

@@ -7,7 +7,7 @@ import { tooLarge } from './memory-limits.js';
 import { SkippedMessage } from './skipped-message.js';
 import type { Outgoing, Transport, TransportEvents } from './transport.js';
 
-const EXIT_PATIENCE_MS = 500;
+const EXIT_TIMEOUT_MS = 500;
 
 /** One message a line, to and from one process. */
 export class StdioTransport implements Transport {
@@ -39,7 +39,7 @@ export class StdioTransport implements Transport {
     this.events.lost();
     if (!wasOpen) throw new ServerFailure('session_lost', 'its process had ended');
     // Node fails queued writes as one, so the process may have read this. Its answer or its exit may yet come.
-    await sleep(2 * EXIT_PATIENCE_MS);
+    await sleep(2 * EXIT_TIMEOUT_MS);
     throw new ServerFailure('outcome_unknown', 'it closed its input');
   }
 
@@ -53,9 +53,9 @@ export class StdioTransport implements Transport {
   private async read(process: SandboxedProcess): Promise<void> {
     process.stdin.on('error', () => undefined);
     // Either may come first: a child of the process can keep its output open.
-    const exit = process.exited.then((how) => sleep(EXIT_PATIENCE_MS, how));
+    const exit = process.exited.then((how) => sleep(EXIT_TIMEOUT_MS, how));
     const silence = this.readMessages(process).then(() =>
-      Promise.race([process.exited, sleep(EXIT_PATIENCE_MS, 'closed its output')]),
+      Promise.race([process.exited, sleep(EXIT_TIMEOUT_MS, 'closed its output')]),
     );
     this.events.lost(
       new ServerFailure('outcome_unknown', `it ${await Promise.race([exit, silence])}`),

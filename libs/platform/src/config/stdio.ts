@@ -19,7 +19,7 @@ export interface StdioSettings {
   readonly weakIsolation: boolean;
   /** Running servers of one tenant, in one Gatehouse process. */
   readonly maxProcesses: number;
-  readonly ceilings: ResourceLimits;
+  readonly resourceLimits: ResourceLimits;
 }
 
 export function stdioSettings(env: Variables): StdioSettings {
@@ -31,7 +31,7 @@ export function stdioSettings(env: Variables): StdioSettings {
     bubblewrap: env.GATEHOUSE_STDIO_BUBBLEWRAP,
     weakIsolation: env.GATEHOUSE_STDIO_WEAK_ISOLATION,
     maxProcesses: env.GATEHOUSE_STDIO_MAX_PROCESSES,
-    ceilings: {
+    resourceLimits: {
       memoryBytes: env.GATEHOUSE_STDIO_MEMORY,
       cpuSeconds: Math.ceil(env.GATEHOUSE_STDIO_CPU_TIME / 1000),
       threads: env.GATEHOUSE_STDIO_THREADS,

@@ -13,13 +13,13 @@ const cleanUps = [];
 afterEach(() => cleanUps.splice(0).forEach((cleanUp) => cleanUp()));
 
 /** It trusts every request, and answers at once but for `/wait` and `/body`. */
-async function start(limit, patience?) {
+async function start(limit, timeouts?) {
   const server = createServer((request, response) => {
     connections.trust(request);
     if (request.url === '/body') request.resume().on('end', () => response.end());
     else if (request.url !== '/wait') response.end();
   });
-  const connections = new Connections(server, limit, patience);
+  const connections = new Connections(server, limit, timeouts);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   cleanUps.push(() => server.close().closeAllConnections());
   const { port } = server.address();

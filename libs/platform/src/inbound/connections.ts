@@ -9,7 +9,7 @@ export interface ReadTimeouts {
   readonly checkEveryMs: number;
 }
 
-const PATIENCE: ReadTimeouts = {
+const READ_TIMEOUTS: ReadTimeouts = {
   headersMs: 10_000,
   bodyMs: 10_000,
   bytesPerSecond: 8192,
@@ -52,14 +52,14 @@ export class Connections {
   constructor(
     private readonly server: Server,
     readonly limit: number,
-    private readonly patience = PATIENCE,
+    private readonly timeouts = READ_TIMEOUTS,
   ) {
     Object.assign(server, {
-      headersTimeout: patience.headersMs,
+      headersTimeout: timeouts.headersMs,
       requestTimeout: WHOLE_REQUEST_MS,
-      connectionsCheckingInterval: patience.checkEveryMs,
+      connectionsCheckingInterval: timeouts.checkEveryMs,
     });
-    const timer = setInterval(() => this.checkPace(), patience.checkEveryMs).unref();
+    const timer = setInterval(() => this.checkPace(), timeouts.checkEveryMs).unref();
     server
       .on('connection', (socket: Socket) => this.accept(socket))
       .on('close', () => clearInterval(timer))
@@ -171,7 +171,7 @@ export class Connections {
   /** Whoever reads a slow body gets its `timeout` event, and one round in which to refuse it. */
   private checkPace(): void {
     const now = performance.now();
-    const { bodyMs, bytesPerSecond } = this.patience;
+    const { bodyMs, bytesPerSecond } = this.timeouts;
     for (const connection of this.all.values()) {
       const { socket, latest, changedAt, bytesBefore, responses } = connection;
       if (!latest) continue;

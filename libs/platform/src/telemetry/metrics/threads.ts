@@ -7,7 +7,7 @@ import { sharedRead } from './shared-read.js';
 export type MonitorPorts = Record<keyof Monitor, MessagePort>;
 
 /** Longer than the other thread itself waits for the database. */
-const PATIENCE_MS = 4500;
+const TIMEOUT_MS = 4500;
 
 /** Returns the ports to transfer to the thread that serves the metrics. */
 export function offerMonitor(monitor: Monitor): MonitorPorts {
@@ -30,7 +30,7 @@ export function remoteMonitor(ports: MonitorPorts): Monitor {
     sharedRead(async () => {
       port.postMessage(undefined);
       return ((await once(port, 'message')) as [T | undefined])[0];
-    }, PATIENCE_MS);
+    }, TIMEOUT_MS);
   const metrics = asking<string>(ports.metrics);
   const unavailable = asking<string[]>(ports.unavailable);
   return {
