@@ -8,7 +8,7 @@ import { Connections, connectionsThatFit } from '#libs/platform/inbound';
 import { checkMasterKey } from '#libs/keyring';
 import { asNestLogger, createLogger } from '#libs/platform/log';
 import { loadMetrics, monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
-import { ApiModule } from './api.module.js';
+import { ApiModule } from './app.module.js';
 import { admitRequest } from './http/admit-request.js';
 import { serveConsole } from './http/console.js';
 import { serveOpenApi } from './http/openapi.js';

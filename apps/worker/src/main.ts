@@ -8,7 +8,7 @@ import { asNestLogger, createLogger } from '#libs/platform/log';
 import { closedOrAbandoned, JobQueue, openBackend } from '#libs/platform/queue';
 import { loadMetrics, monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { WorkerContext } from './worker-context.js';
-import { WORKER_COUNT, WorkerModule } from './worker.module.js';
+import { WORKER_COUNT, WorkerModule } from './app.module.js';
 
 export async function startWorker(config: Config): Promise<MonitoredApp> {
   const log = createLogger('worker', config.logLevel);

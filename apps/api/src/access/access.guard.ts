@@ -5,8 +5,8 @@ import type { Member } from '#libs/database';
 import { bearerToken, looksLikeToken, TokenRefused } from '#libs/auth/identity';
 import { found, Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
-import { requireCsrfToken } from '../login/csrf.js';
-import { Sites } from '../login/sites.js';
+import { requireCsrfToken } from '../sessions/csrf.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 import { CONFIG } from '../tokens.js';
 import type { Actor, AuthenticatedRequest } from './actor.js';
 import { ACCESS, type Access } from './allow.js';
@@ -15,7 +15,7 @@ import { MemberTokenGuard } from './member-token.guard.js';
 import { requireOperator } from './operator-token.js';
 import { RefusalLog } from './refusal-log.js';
 import { ONLY_READS, refuseIfSuspended } from './suspension.js';
-import { Visitors } from './visitors.js';
+import { Visitors } from './cookie-authenticator.js';
 
 interface Holder {
   /** The member's or the agent's. */

@@ -18,7 +18,7 @@ import {
 } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import type { Logger } from '#libs/platform/log';
-import { Sites } from '../login/sites.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 import { CONFIG, LOG } from '../tokens.js';
 import type { ActorToken } from './actor.js';
 import { apiIssuers } from './api-issuers.js';

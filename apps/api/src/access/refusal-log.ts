@@ -5,7 +5,7 @@ import { Database, Tenant } from '#libs/database';
 import { tenantOfApiKey } from '#libs/auth/identity';
 import type { Logger } from '#libs/platform/log';
 import { remoteAddressOf } from '../http/remote-address.js';
-import { Sites } from '../login/sites.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 import { LOG } from '../tokens.js';
 
 /** Puts the API's 401s and 403s in the chain of the tenant that they were aimed at. */

@@ -2,8 +2,14 @@ import type { Request, Response } from 'express';
 import { ACCOUNT_LIMITS, type Attempt } from '#libs/upstreams/accounts';
 import { clip } from '#libs/base/json';
 import { LoginRefused } from '#libs/auth/logins';
-import { cookieName, cookieOptions, cookiesOf, openTicket, sealTicket } from '../login/cookies.js';
-import type { WebSite } from '../login/sites.js';
+import {
+  cookieName,
+  cookieOptions,
+  cookiesOf,
+  openTicket,
+  sealTicket,
+} from '../sessions/cookies.js';
+import type { WebSite } from '../sessions/tenant-lookup.js';
 
 /** What a browser keeps while it is away at a server's provider. Another browser has nothing to finish with. */
 export interface LinkAttempt extends Attempt {

@@ -15,10 +15,16 @@ import { PageController } from '../http/page.filter.js';
 import { html, sendPage } from '../http/page.js';
 import { Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
-import { BrowserSessions } from './browser-sessions.js';
-import { cookieName, cookieOptions, cookiesOf, openTicket, sealTicket } from './cookies.js';
-import { Sites, type WebSite } from './sites.js';
-import { Throttle } from './throttle.js';
+import { BrowserSessions } from '../sessions/browser-sessions.js';
+import {
+  cookieName,
+  cookieOptions,
+  cookiesOf,
+  openTicket,
+  sealTicket,
+} from '../sessions/cookies.js';
+import { Sites, type WebSite } from '../sessions/tenant-lookup.js';
+import { Throttle } from '../sessions/throttle.js';
 
 interface Away extends Attempt {
   readonly returnTo: string;

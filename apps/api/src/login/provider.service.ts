@@ -18,7 +18,7 @@ import { requireProvidersOwnKeys } from '../issuers/issuer-rules.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
 import { CONFIG } from '../tokens.js';
 import type { ProviderView, SetProvider } from './provider.schemas.js';
-import { Sites } from './sites.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 
 const providerOf = ({ manager, tenantId }: TenantTransaction): Promise<LoginProvider | null> =>
   manager.findOneBy(LoginProvider, { tenantId });

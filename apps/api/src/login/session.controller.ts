@@ -4,13 +4,13 @@ import { z } from 'zod';
 import { recordEvent } from '#libs/audit';
 import { Database, Login, Member } from '#libs/database';
 import { Public, SlugParam, TenantController } from '../access/allow.js';
-import { Visitors } from '../access/visitors.js';
+import { Visitors } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
 import { memberSchema, memberView } from '../members/members.schemas.js';
-import { BrowserSessions } from './browser-sessions.js';
-import { csrfTokenField, requireCsrfToken } from './csrf.js';
-import { Sites } from './sites.js';
+import { BrowserSessions } from '../sessions/browser-sessions.js';
+import { csrfTokenField, requireCsrfToken } from '../sessions/csrf.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 
 const sessionSchema = z.object({
   person: z.object({

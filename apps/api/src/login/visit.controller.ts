@@ -6,15 +6,15 @@ import { MEMBER_ROLES } from '#libs/database';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, Public, SlugParam, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';
-import { Visitors } from '../access/visitors.js';
+import { Visitors } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { found, Problem } from '../http/problem.js';
 import { memberSchema, memberView } from '../members/members.schemas.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { tenantSchema, tenantView } from '../tenants/tenants.schemas.js';
 import { CONFIG } from '../tokens.js';
-import { csrfTokenField } from './csrf.js';
-import { Sites } from './sites.js';
+import { csrfTokenField } from '../sessions/csrf.js';
+import { Sites } from '../sessions/tenant-lookup.js';
 
 const visitSchema = z.object({
   companyLogin: z.boolean().describe('Whether …/login is set up'),

@@ -17,7 +17,7 @@ import {
   signingKeysOf,
   type Confirmed,
 } from '#libs/auth/logins';
-import type { Sites, WebSite } from '../login/sites.js';
+import type { Sites, WebSite } from '../sessions/tenant-lookup.js';
 import { AGENTS_KEY, ClientStore, fitClient } from './clients.js';
 import { showError } from './error-page.js';
 import { NoSessions, RecordStore } from './record-store.js';

@@ -4,8 +4,8 @@ import { isLoopback } from '#libs/platform/config';
 import { clip } from '#libs/base/json';
 import { serverOfResource } from '#libs/auth/logins';
 import { html, type Html } from '../http/page.js';
-import type { BrowserSession } from '../login/browser-sessions.js';
-import type { WebSite } from '../login/sites.js';
+import type { BrowserSession } from '../sessions/browser-sessions.js';
+import type { WebSite } from '../sessions/tenant-lookup.js';
 
 export interface Asking {
   readonly site: WebSite;

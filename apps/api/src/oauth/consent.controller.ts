@@ -9,8 +9,8 @@ import { TextBody } from '../http/body-reader.js';
 import { PageController } from '../http/page.filter.js';
 import { sendPage } from '../http/page.js';
 import { Problem } from '../http/problem.js';
-import { BrowserSessions, type BrowserSession } from '../login/browser-sessions.js';
-import { requireCsrfToken } from '../login/csrf.js';
+import { BrowserSessions, type BrowserSession } from '../sessions/browser-sessions.js';
+import { requireCsrfToken } from '../sessions/csrf.js';
 import { consentQuestion, type Asking } from './consent-page.js';
 import { OauthServers } from './oauth-servers.js';
 

@@ -12,8 +12,8 @@ import { StateUnavailable } from '#libs/platform/state';
 import { RefusalLog } from '../access/refusal-log.js';
 import { keepErrorHere } from './error-page.js';
 import { Problem } from '../http/problem.js';
-import { Sites, type WebSite } from '../login/sites.js';
-import { Throttle } from '../login/throttle.js';
+import { Sites, type WebSite } from '../sessions/tenant-lookup.js';
+import { Throttle } from '../sessions/throttle.js';
 import { LOG } from '../tokens.js';
 import { refusalEvent } from './refusal-event.js';
 

@@ -3,7 +3,7 @@ import type { FoldedEvent } from '#libs/audit';
 import type { Mismatch } from '#libs/auth/identity';
 import { clip } from '#libs/base/json';
 import { remoteAddressOf } from '../http/remote-address.js';
-import type { WebSite } from '../login/sites.js';
+import type { WebSite } from '../sessions/tenant-lookup.js';
 
 /** What the audit log says of a request that the authorization server refused. */
 export function refusalEvent(

@@ -5,7 +5,7 @@ import { TenantStore } from '../store/tenant-store.js';
 import { MAX_ROLES, type AccessQuery, type AccessTable } from './access-table.schemas.js';
 import { rolesOfAgents } from './inventory.js';
 import { currentPolicy, draftOr } from './policy-versions.js';
-import { Slices } from './slices.js';
+import { Slices } from './time-slicer.js';
 import { loadToolPage } from './tool-page.js';
 
 const MAX_SECONDS = 20;

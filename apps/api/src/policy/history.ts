@@ -6,7 +6,7 @@ import type { Actor } from '../access/actor.js';
 import { letChainCatchUp } from '../audit/catch-up.js';
 import { Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { Slices } from './slices.js';
+import { Slices } from './time-slicer.js';
 
 const EVENTS_AT_A_TIME = 1000;
 const MAX_SECONDS = 120;

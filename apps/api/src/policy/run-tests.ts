@@ -1,6 +1,6 @@
 import { inWorkingOrder, runTest, type Registry, type TestResult } from '#libs/policy/engine';
 import { PolicyError, type Policy, type PolicyFault, type ReadPolicy } from '#libs/policy';
-import { Slices } from './slices.js';
+import { Slices } from './time-slicer.js';
 
 const MAX_SECONDS = 20;
 const MAX_FAULTS = 20;

@@ -1,6 +1,6 @@
 import { parse } from 'cookie';
 import type { CookieOptions, Request } from 'express';
-import type { WebSite } from './sites.js';
+import type { WebSite } from './tenant-lookup.js';
 
 const isSecure = ({ addresses }: WebSite): boolean => addresses.home.startsWith('https:');
 

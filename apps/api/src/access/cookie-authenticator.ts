@@ -2,10 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Database, Member } from '#libs/database';
 import { LOGIN_LIMITS } from '#libs/auth/logins';
-import { BrowserSessions } from '../login/browser-sessions.js';
-import { cookieName, cookieOptions, cookiesOf, openTicket, sealTicket } from '../login/cookies.js';
-import { csrfTokenOf } from '../login/csrf.js';
-import type { WebSite } from '../login/sites.js';
+import { BrowserSessions } from '../sessions/browser-sessions.js';
+import {
+  cookieName,
+  cookieOptions,
+  cookiesOf,
+  openTicket,
+  sealTicket,
+} from '../sessions/cookies.js';
+import { csrfTokenOf } from '../sessions/csrf.js';
+import type { WebSite } from '../sessions/tenant-lookup.js';
 import { KeyHolders } from './key-holders.js';
 
 export interface Visitor {

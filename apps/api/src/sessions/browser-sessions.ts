@@ -3,7 +3,7 @@ import type { Request, Response } from 'express';
 import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/auth/logins';
 import { cookieName, cookieOptions, cookiesOf } from './cookies.js';
 import { csrfTokenOf } from './csrf.js';
-import { Sites, type WebSite } from './sites.js';
+import { Sites, type WebSite } from './tenant-lookup.js';
 
 export interface BrowserSession extends Confirmed {
   /** Other sites can make a browser send the cookie, but cannot read this. */
