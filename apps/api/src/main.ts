@@ -5,10 +5,10 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import { LIMITS, listen, type Config } from '#libs/platform/config';
 import { Database } from '#libs/database';
 import { Connections, connectionsThatFit } from '#libs/platform/inbound';
-import { checkMasterKey } from '#libs/keyring';
-import { asNestLogger, createLogger } from '#libs/platform/log';
+import { nestOptions } from '#libs/nest';
+import { createLogger } from '#libs/platform/log';
 import { loadMetrics, monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
-import { ApiModule } from './app.module.js';
+import { AppModule } from './app.module.js';
 import { admitRequest } from './http/admit-request.js';
 import { serveConsole } from './http/console.js';
 import { serveOpenApi } from './http/openapi.js';
@@ -19,18 +19,11 @@ const DRAIN_MS = 5000;
 
 export async function startApi(config: Config): Promise<MonitoredApp> {
   const log = createLogger('api', config.logLevel);
-  const database = await Database.connect(config.databaseUrl, log);
-  await checkMasterKey(database, config.masterKey);
-
-  const app = await NestFactory.create<NestExpressApplication>(
-    ApiModule.using(config, database, log),
-    {
-      logger: asNestLogger(log),
-      // Bodies are read by BodyReader, once the caller is known.
-      bodyParser: false,
-      abortOnError: false,
-    },
-  );
+  const app = await NestFactory.create<NestExpressApplication>(AppModule.forRoot(config, log), {
+    ...nestOptions(log),
+    // Bodies are read by BodyReader, once the caller is known.
+    bodyParser: false,
+  });
   app.disable('x-powered-by').disable('etag').use(admitRequest(config));
   app.use(app.get(OauthServers).middleware);
   app.use(serveConsole());
@@ -46,6 +39,7 @@ export async function startApi(config: Config): Promise<MonitoredApp> {
   server.prependListener('request', (request: IncomingMessage) =>
     noteRemoteAddress(request, config),
   );
+  const database = app.get(Database);
   const measuring = await loadMetrics(config);
   const monitor = measuring && monitorOf(new measuring.ApiMetrics(server), { database });
   await listen(server, config.host, config.apiPort, 'GATEHOUSE_API_PORT');
@@ -58,7 +52,6 @@ export async function startApi(config: Config): Promise<MonitoredApp> {
       await app.close();
       clearTimeout(deadline);
       clearInterval(idle);
-      await database.close();
     },
   };
 }

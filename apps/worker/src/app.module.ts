@@ -1,46 +1,34 @@
-import { BullModule } from '@nestjs/bullmq';
-import { Module, type DynamicModule, type Type } from '@nestjs/common';
-import { JobQueue, type JobName, type QueueBackend } from '#libs/platform/queue';
-import { ClockWatch } from './clock/clock-watch.js';
-import { ChainProcessor } from './processors/chain.processor.js';
-import { CheckpointProcessor } from './processors/checkpoint.processor.js';
-import { DeliverProcessor } from './processors/deliver.processor.js';
-import { KeyProcessor } from './processors/key.processor.js';
-import { NotifyProcessor } from './processors/notify.processor.js';
-import { PushProcessor } from './processors/push.processor.js';
-import { RecheckProcessor } from './processors/recheck.processor.js';
-import { ReportProcessor } from './processors/report.processor.js';
-import { TidyProcessor } from './processors/tidy.processor.js';
-import { VerifyProcessor } from './processors/verify.processor.js';
-import { Sweep } from './sweep.js';
+import { Module, type DynamicModule, type OnModuleDestroy } from '@nestjs/common';
+import { ConfigModule, DatabaseModule, QueueModule, StorageModule } from '#libs/nest';
+import type { Config } from '#libs/platform/config';
+import type { Logger } from '#libs/platform/log';
+import { ClockModule } from './clock/clock.module.js';
+import { ProcessorsModule } from './processors/processors.module.js';
+import { SweepModule } from './sweep/sweep.module.js';
 import { WorkerContext } from './worker-context.js';
+import { WorkerContextModule } from './worker-context.module.js';
 
-/** A job without a processor does not compile. */
-const PROCESSORS: Record<JobName, Type> = {
-  chain: ChainProcessor,
-  checkpoint: CheckpointProcessor,
-  tidy: TidyProcessor,
-  verify: VerifyProcessor,
-  report: ReportProcessor,
-  recheck: RecheckProcessor,
-  notify: NotifyProcessor,
-  deliver: DeliverProcessor,
-  push: PushProcessor,
-  key: KeyProcessor,
-};
+@Module({
+  imports: [
+    // Global modules shut down in reverse order: BullMQ's workers first, and the database last.
+    DatabaseModule,
+    QueueModule,
+    StorageModule,
+    WorkerContextModule,
+    ProcessorsModule,
+    ClockModule,
+    SweepModule,
+  ],
+})
+export class AppModule implements OnModuleDestroy {
+  constructor(private readonly context: WorkerContext) {}
 
-export const WORKER_COUNT = Object.keys(PROCESSORS).length;
+  static forRoot(config: Config, log: Logger): DynamicModule {
+    return { module: AppModule, imports: [ConfigModule.forRoot(config, log)] };
+  }
 
-@Module({ providers: [...Object.values(PROCESSORS), ClockWatch, Sweep] })
-export class WorkerModule {
-  static using(context: WorkerContext, backend: QueueBackend, jobs: JobQueue): DynamicModule {
-    return {
-      module: WorkerModule,
-      imports: [BullModule.forRoot(backend.options), BullModule.registerQueue()],
-      providers: [
-        { provide: WorkerContext, useValue: context },
-        { provide: JobQueue, useValue: jobs },
-      ],
-    };
+  /** The root's hook runs first. The other modules then wait for their loops and jobs to end. */
+  onModuleDestroy(): void {
+    this.context.stop();
   }
 }

@@ -1,23 +1,35 @@
+import { setMaxListeners } from 'node:events';
+import { Inject, Injectable } from '@nestjs/common';
 import { recordEvent, type AuditEvent } from '#libs/audit';
 import type { Config, MasterKey } from '#libs/platform/config';
-import { DatabaseUnavailable, type Database, type TenantTransaction } from '#libs/database';
+import { Database, DatabaseUnavailable, type TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
+import { CONFIG, LOG, STORAGE } from '#libs/nest';
 import type { Logger } from '#libs/platform/log';
-import { openStorage, type Storage } from '#libs/platform/storage';
+import type { Storage } from '#libs/platform/storage';
 import type { WorkerMetrics } from '#libs/platform/telemetry';
 
+export const METRICS = Symbol('WorkerMetrics');
+
 /** What every job needs. */
+@Injectable()
 export class WorkerContext {
-  readonly storage: Storage;
+  private readonly controller = new AbortController();
+  readonly stopping = this.controller.signal;
 
   constructor(
-    readonly config: Config,
+    @Inject(CONFIG) readonly config: Config,
     readonly database: Database,
-    readonly log: Logger,
-    readonly stopping: AbortSignal,
-    readonly metrics?: WorkerMetrics,
+    @Inject(LOG) readonly log: Logger,
+    @Inject(STORAGE) readonly storage: Storage,
+    @Inject(METRICS) readonly metrics?: WorkerMetrics,
   ) {
-    this.storage = openStorage(config);
+    // Each sweep and each running job listens.
+    setMaxListeners(0, this.stopping);
+  }
+
+  stop(): void {
+    this.controller.abort();
   }
 
   get masterKey(): MasterKey {

@@ -1,7 +1,14 @@
 import pg from 'pg';
-import { DataSource, DefaultNamingStrategy } from 'typeorm';
+import {
+  DataSource,
+  DefaultNamingStrategy,
+  type DataSourceOptions,
+  type QueryRunner,
+} from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { StartupError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
+import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
 import { UpstreamAccount } from './entities/accounts.js';
 import { Approval, ApprovalVote } from './entities/approvals.js';
@@ -53,24 +60,60 @@ export const POOL_OPTIONS: pg.PoolConfig = {
   types,
 };
 
-export async function openDataSource(url: string, pool: pg.PoolConfig = {}): Promise<DataSource> {
-  const source = new DataSource({
-    type: 'postgres',
-    url,
-    driver: pg,
-    entities,
-    migrations,
-    namingStrategy: new SnakeCaseColumns(),
-    installExtensions: false,
-    extra: { ...POOL_OPTIONS, ...pool },
-    // The pool replaces an idle connection that broke; whoever needs one next reports a failure.
-    poolErrorHandler: () => undefined,
-  });
-  try {
-    return await source.initialize();
-  } catch (error) {
-    throw new StartupError(
-      `Cannot connect to the database at DATABASE_URL: ${describeError(error)}`,
+export type PostgresOptions = Extract<DataSourceOptions, { type: 'postgres' }>;
+
+const optionsFor = (url: string, pool: pg.PoolConfig = {}): PostgresOptions => ({
+  type: 'postgres',
+  url,
+  driver: pg,
+  entities,
+  migrations,
+  namingStrategy: new SnakeCaseColumns(),
+  installExtensions: false,
+  extra: { ...POOL_OPTIONS, ...pool },
+  // The pool replaces an idle connection that broke; whoever needs one next reports a failure.
+  poolErrorHandler: () => undefined,
+});
+
+function cannotConnect(error: unknown): never {
+  throw new StartupError(`Cannot connect to the database at DATABASE_URL: ${describeError(error)}`);
+}
+
+/** For migrations: its queries run as the role in the URL. */
+export const openDataSource = (url: string): Promise<DataSource> =>
+  new DataSource(optionsFor(url)).initialize().catch(cannotConnect);
+
+/**
+ * The data source of the apps. A repository, entity manager or query builder taken from it would run as the
+ * role in the URL, which row-level security may not bind. So it gives them no connection.
+ */
+export class TenantDataSource extends DataSource {
+  declare readonly options: PostgresOptions;
+  private destroying: Promise<void> | undefined;
+
+  static optionsFor(url: string): PostgresOptions {
+    return optionsFor(url, { Client: PooledClient, query_timeout: 60_000 });
+  }
+
+  static async open(options: PostgresOptions): Promise<TenantDataSource> {
+    const source = await new TenantDataSource(options).initialize().catch(cannotConnect);
+    dropReadOnlyConnections((source.driver as PostgresDriver).master as pg.Pool);
+    return source;
+  }
+
+  override createQueryRunner(): never {
+    throw new Error(
+      "This query would run outside row-level security. Use the manager of a tenant's transaction, from TenantStore or Database.forTenant.",
     );
+  }
+
+  /** Only for `Database.forTenant`, which confines it before its first query. */
+  createUnconfinedRunner(): QueryRunner {
+    return super.createQueryRunner();
+  }
+
+  /** Both `Database` and NestJS's TypeORM module call it. */
+  override destroy(): Promise<void> {
+    return (this.destroying ??= super.destroy());
   }
 }

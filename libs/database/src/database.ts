@@ -1,8 +1,7 @@
 import pg from 'pg';
-import type { DataSource, EntityManager } from 'typeorm';
-import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import type { EntityManager } from 'typeorm';
 import { occasionally, type Logger } from '#libs/platform/log';
-import { openDataSource, POOL_OPTIONS } from './data-source.js';
+import { POOL_OPTIONS, TenantDataSource } from './data-source.js';
 import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
 import { checkSchemaVersion } from './migrate.js';
 import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
@@ -25,23 +24,27 @@ const DURABLE_COMMIT = `SELECT set_config('synchronous_commit', 'on', true)
 const DISK_PROBE_EVERY_MS = 2000;
 
 export class Database {
+  private closing: Promise<unknown> | undefined;
   private probing: Promise<DatabaseUnavailable | undefined> | undefined;
   private disk: { readonly at: number; readonly full?: DatabaseUnavailable } = { at: -Infinity };
 
   private constructor(
-    private readonly source: DataSource,
+    private readonly source: TenantDataSource,
     /** Apart from the transactions' pool, so that a busy one cannot hold up the group commit. */
     private readonly statements: pg.Pool,
     private readonly complain?: (error: unknown) => void,
   ) {}
 
   static async connect(url: string, log?: Logger): Promise<Database> {
-    const source = await openDataSource(url, { Client: PooledClient, query_timeout: 60_000 });
-    dropReadOnlyConnections((source.driver as PostgresDriver).master as pg.Pool);
+    return Database.on(await TenantDataSource.open(TenantDataSource.optionsFor(url)), log);
+  }
+
+  /** Refuses a schema that is not this release's. */
+  static async on(source: TenantDataSource, log?: Logger): Promise<Database> {
     const statements = new pg.Pool({
       ...POOL_OPTIONS,
       Client: PooledClient,
-      connectionString: url,
+      connectionString: source.options.url,
       max: 4,
       query_timeout: 5000,
     });
@@ -64,7 +67,7 @@ export class Database {
     work: (tx: TenantTransaction) => Promise<T>,
     isolation: Isolation = 'READ COMMITTED',
   ): Promise<T> {
-    const runner = this.source.createQueryRunner();
+    const runner = this.source.createUnconfinedRunner();
     const client = (await runner.connect().catch((error: unknown) => {
       throw this.unavailable(error);
     })) as pg.PoolClient;
@@ -121,7 +124,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.source.destroy(), this.statements.end()]);
+    await (this.closing ??= Promise.all([this.source.destroy(), this.statements.end()]));
   }
 
   private async probe(): Promise<DatabaseUnavailable | undefined> {

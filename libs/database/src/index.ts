@@ -1,4 +1,5 @@
 export { binaryArray } from './binary-array.js';
+export { TenantDataSource, type PostgresOptions } from './data-source.js';
 export { Database, DatabaseUnavailable, type TenantTransaction } from './database.js';
 export * from './entities/accounts.js';
 export * from './entities/approvals.js';

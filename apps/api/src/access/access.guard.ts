@@ -3,11 +3,11 @@ import { Reflector } from '@nestjs/core';
 import type { Config } from '#libs/platform/config';
 import type { Member } from '#libs/database';
 import { bearerToken, looksLikeToken, TokenRefused } from '#libs/auth/identity';
+import { CONFIG } from '#libs/nest';
 import { found, Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
 import { requireCsrfToken } from '../sessions/csrf.js';
-import { Sites } from '../sessions/tenant-lookup.js';
-import { CONFIG } from '../tokens.js';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 import type { Actor, AuthenticatedRequest } from './actor.js';
 import { ACCESS, type Access } from './allow.js';
 import { KeyHolders } from './key-holders.js';
@@ -15,7 +15,7 @@ import { MemberTokenGuard } from './member-token.guard.js';
 import { requireOperator } from './operator-token.js';
 import { RefusalLog } from './refusal-log.js';
 import { ONLY_READS, refuseIfSuspended } from './suspension.js';
-import { Visitors } from './cookie-authenticator.js';
+import { CookieAuthenticator } from './cookie-authenticator.js';
 
 interface Holder {
   /** The member's or the agent's. */
@@ -35,8 +35,8 @@ export class AccessGuard implements CanActivate {
     private readonly refusals: RefusalLog,
     private readonly keys: KeyHolders,
     private readonly tokens: MemberTokenGuard,
-    private readonly sites: Sites,
-    private readonly visitors: Visitors,
+    private readonly tenants: TenantLookup,
+    private readonly cookies: CookieAuthenticator,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
@@ -89,7 +89,7 @@ export class AccessGuard implements CanActivate {
       address,
     };
     if (!isRead(request) && !this.reflector.get<boolean>(ONLY_READS, context.getHandler()))
-      refuseIfSuspended(found(await this.sites.find(slug), 'tenant'));
+      refuseIfSuspended(found(await this.tenants.find(slug), 'tenant'));
     return true;
   }
 
@@ -109,8 +109,8 @@ export class AccessGuard implements CanActivate {
     request: AuthenticatedRequest,
     slug: string,
   ): Promise<Holder | undefined> {
-    const site = await this.sites.find(slug);
-    const visitor = site && (await this.visitors.of(site, request));
+    const site = await this.tenants.find(slug);
+    const visitor = site && (await this.cookies.of(site, request));
     if (visitor && !isRead(request)) requireCsrfToken(visitor, request.headers['x-csrf-token']);
     return visitor;
   }

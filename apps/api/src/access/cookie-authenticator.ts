@@ -27,7 +27,7 @@ const PLACE = 'key-session';
 
 /** Who a browser's cookies name: the holder of a member's key, or else a person with a company login. */
 @Injectable()
-export class Visitors {
+export class CookieAuthenticator {
   constructor(
     private readonly database: Database,
     private readonly keys: KeyHolders,

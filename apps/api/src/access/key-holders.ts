@@ -3,7 +3,7 @@ import { ApiKey, Database, Member, Tenant } from '#libs/database';
 import { hashApiKey, isUsable, tenantOfApiKey } from '#libs/auth/identity';
 import { KeyUses } from '#libs/keyring';
 import type { Logger } from '#libs/platform/log';
-import { LOG } from '../tokens.js';
+import { LOG } from '#libs/nest';
 
 export interface KeyHolder {
   readonly tenant: Tenant;

@@ -18,8 +18,8 @@ import {
 } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import type { Logger } from '#libs/platform/log';
-import { Sites } from '../sessions/tenant-lookup.js';
-import { CONFIG, LOG } from '../tokens.js';
+import { CONFIG, LOG } from '#libs/nest';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 import type { ActorToken } from './actor.js';
 import { apiIssuers } from './api-issuers.js';
 
@@ -41,7 +41,7 @@ export class MemberTokenStrategy
 
   constructor(
     private readonly database: Database,
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     @Inject(CONFIG) private readonly config: Config,
     @Inject(LOG) log: Logger,
   ) {
@@ -95,7 +95,7 @@ export class MemberTokenStrategy
   }
 
   private async issuersOf(slug: string): Promise<TrustedIssuer[] | undefined> {
-    const site = await this.sites.find(slug);
+    const site = await this.tenants.find(slug);
     if (!site) return undefined;
     return (await this.database.forTenant(site.id, apiIssuers))
       .filter(({ audience }) => audience === this.config.apiUrl)

@@ -4,9 +4,9 @@ import { Folder, GroupCommit, type FoldedEvent } from '#libs/audit';
 import { Database, Tenant } from '#libs/database';
 import { tenantOfApiKey } from '#libs/auth/identity';
 import type { Logger } from '#libs/platform/log';
+import { LOG } from '#libs/nest';
 import { remoteAddressOf } from '../http/remote-address.js';
-import { Sites } from '../sessions/tenant-lookup.js';
-import { LOG } from '../tokens.js';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 
 /** Puts the API's 401s and 403s in the chain of the tenant that they were aimed at. */
 @Injectable()
@@ -16,14 +16,14 @@ export class RefusalLog implements OnApplicationShutdown {
 
   constructor(
     private readonly database: Database,
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     @Inject(LOG) log: Logger,
   ) {
     this.commit = new GroupCommit(database, log);
   }
 
   async add(slug: string, event: FoldedEvent): Promise<void> {
-    const site = await this.sites.find(slug);
+    const site = await this.tenants.find(slug);
     if (site) this.folder.add(site.keyring, { ...event, detail: { app: 'api', ...event.detail } });
   }
 

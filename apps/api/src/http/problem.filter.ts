@@ -16,9 +16,9 @@ import { PolicyError } from '#libs/policy';
 import { CommandRefused } from '#libs/mcp/sandbox';
 import { StateUnavailable } from '#libs/platform/state';
 import { StorageUnavailable } from '#libs/platform/storage';
+import { LOG } from '#libs/nest';
 import type { AuthenticatedRequest } from '../access/actor.js';
 import { RefusalLog } from '../access/refusal-log.js';
-import { LOG } from '../tokens.js';
 import { Problem } from './problem.js';
 import { remoteAddressOf } from './remote-address.js';
 

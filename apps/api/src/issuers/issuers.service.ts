@@ -5,13 +5,13 @@ import { Issuer } from '#libs/database';
 import { sealSecret, TOKEN_LIMITS } from '#libs/auth/identity';
 import { loggableText, type Logger } from '#libs/platform/log';
 import { openState } from '#libs/platform/state';
+import { CONFIG, LOG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { CONFIG, LOG } from '../tokens.js';
 import {
   algorithmsFor,
   checkPurpose,

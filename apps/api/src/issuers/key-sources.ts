@@ -10,8 +10,8 @@ import {
   TOKEN_LIMITS,
 } from '#libs/auth/identity';
 import { clip } from '#libs/base/json';
+import { CONFIG } from '#libs/nest';
 import { invalidField, Problem } from '../http/problem.js';
-import { CONFIG } from '../tokens.js';
 import { isWebUrl, type EditIssuer } from './issuers.schemas.js';
 
 export interface KeySource {

@@ -4,11 +4,11 @@ import type { Config } from '#libs/platform/config';
 import { TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
 import { KEY_PURPOSES, PURPOSES } from '#libs/keyring';
 import { activeKey, retireKey, rotateKey, scheduleOf, updateKey } from '#libs/key-rotation';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { found, invalidField, Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import {
   keyView,
   type KeyView,

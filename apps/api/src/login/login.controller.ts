@@ -23,7 +23,7 @@ import {
   openTicket,
   sealTicket,
 } from '../sessions/cookies.js';
-import { Sites, type WebSite } from '../sessions/tenant-lookup.js';
+import { TenantLookup, type WebSite } from '../sessions/tenant-lookup.js';
 import { Throttle } from '../sessions/throttle.js';
 
 interface Away extends Attempt {
@@ -54,7 +54,7 @@ export class LoginController {
   private readonly reachable = new LRUCache<string, true>({ max: 1000, ttl: 1000 });
 
   constructor(
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     private readonly sessions: BrowserSessions,
     private readonly throttle: Throttle,
   ) {}
@@ -71,7 +71,7 @@ export class LoginController {
       return response.redirect(303, `${home}/login?moved&returnTo=${encodeURIComponent(returnTo)}`);
     await this.requireReachable(site.loginProvider?.issuer ?? '');
 
-    const { url, attempt } = await this.sites.logins
+    const { url, attempt } = await this.tenants.logins
       .providerOf(site)
       .begin(site.addresses.callback);
     const away: Away = { ...attempt, returnTo };
@@ -96,7 +96,7 @@ export class LoginController {
     const away = attemptFor(site, request, callback.searchParams.get('state') ?? '');
     response.clearCookie(attemptCookie(site, away.state), cookieOptions(site));
 
-    const { logins } = this.sites;
+    const { logins } = this.tenants;
     const answer = await logins.providerOf(site).finish(callback, away);
     this.sessions.start(site, response, await logins.begin(site, answer, remoteAddressOf(request)));
     response.redirect(303, away.returnTo);
@@ -124,7 +124,7 @@ export class LoginController {
   /** So that people read what is wrong here, and not a browser's error. */
   private async requireReachable(issuer: string): Promise<void> {
     if (this.reachable.has(issuer)) return;
-    await discoverProvider(this.sites.egress, issuer).catch((error: unknown) => {
+    await discoverProvider(this.tenants.egress, issuer).catch((error: unknown) => {
       throw new ProviderDown(describeError(error));
     });
     this.reachable.set(issuer, true);

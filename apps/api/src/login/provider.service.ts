@@ -12,13 +12,13 @@ import {
   sealClientSecret,
   syncMember,
 } from '#libs/auth/logins';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { found, Problem } from '../http/problem.js';
 import { requireProvidersOwnKeys } from '../issuers/issuer-rules.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import type { ProviderView, SetProvider } from './provider.schemas.js';
-import { Sites } from '../sessions/tenant-lookup.js';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 
 const providerOf = ({ manager, tenantId }: TenantTransaction): Promise<LoginProvider | null> =>
   manager.findOneBy(LoginProvider, { tenantId });
@@ -27,7 +27,7 @@ const providerOf = ({ manager, tenantId }: TenantTransaction): Promise<LoginProv
 export class ProviderService {
   constructor(
     private readonly store: TenantStore,
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
@@ -35,7 +35,7 @@ export class ProviderService {
     actor: Actor,
     { issuer, clientId, clientSecret, ...given }: SetProvider,
   ): Promise<ProviderView> {
-    const metadata = await discoverProvider(this.sites.egress, issuer).catch((error: unknown) => {
+    const metadata = await discoverProvider(this.tenants.egress, issuer).catch((error: unknown) => {
       throw error instanceof EgressRefused
         ? new Problem('address_not_allowed', `${error.message}.`)
         : new Problem(

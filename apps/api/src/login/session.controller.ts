@@ -4,13 +4,13 @@ import { z } from 'zod';
 import { recordEvent } from '#libs/audit';
 import { Database, Login, Member } from '#libs/database';
 import { Public, SlugParam, TenantController } from '../access/allow.js';
-import { Visitors } from '../access/cookie-authenticator.js';
+import { CookieAuthenticator } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
 import { memberSchema, memberView } from '../members/members.schemas.js';
 import { BrowserSessions } from '../sessions/browser-sessions.js';
 import { csrfTokenField, requireCsrfToken } from '../sessions/csrf.js';
-import { Sites } from '../sessions/tenant-lookup.js';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 
 const sessionSchema = z.object({
   person: z.object({
@@ -29,9 +29,9 @@ const nobody = (): Problem => new Problem('unauthenticated', 'Nobody is signed i
 @SlugParam()
 export class SessionController {
   constructor(
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     private readonly sessions: BrowserSessions,
-    private readonly visitors: Visitors,
+    private readonly cookies: CookieAuthenticator,
     private readonly database: Database,
   ) {}
 
@@ -39,7 +39,7 @@ export class SessionController {
   @Public()
   @Answers(200, sessionSchema, 'Read who is signed in, by the cookie that …/login sets')
   async get(@Req() request: Request): Promise<z.infer<typeof sessionSchema>> {
-    const site = await this.sites.find(String(request.params.slug));
+    const site = await this.tenants.find(String(request.params.slug));
     const session = site && (await this.sessions.of(site, request));
     if (!session) throw nobody();
     const { personId, identity, csrfToken } = session;
@@ -61,8 +61,8 @@ export class SessionController {
     @Req() request: Request,
     @Res({ passthrough: true }) response: Response,
   ): Promise<void> {
-    const site = await this.sites.find(String(request.params.slug));
-    const visitor = site && (await this.visitors.of(site, request));
+    const site = await this.tenants.find(String(request.params.slug));
+    const visitor = site && (await this.cookies.of(site, request));
     if (!visitor) throw nobody();
     requireCsrfToken(visitor, request.headers['x-csrf-token']);
     const session = await this.sessions.of(site, request);

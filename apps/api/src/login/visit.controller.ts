@@ -3,18 +3,18 @@ import type { Request, Response } from 'express';
 import { z } from 'zod';
 import type { Config } from '#libs/platform/config';
 import { MEMBER_ROLES } from '#libs/database';
+import { CONFIG } from '#libs/nest';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, Public, SlugParam, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';
-import { Visitors } from '../access/cookie-authenticator.js';
+import { CookieAuthenticator } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { found, Problem } from '../http/problem.js';
 import { memberSchema, memberView } from '../members/members.schemas.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { tenantSchema, tenantView } from '../tenants/tenants.schemas.js';
-import { CONFIG } from '../tokens.js';
 import { csrfTokenField } from '../sessions/csrf.js';
-import { Sites } from '../sessions/tenant-lookup.js';
+import { TenantLookup } from '../sessions/tenant-lookup.js';
 
 const visitSchema = z.object({
   companyLogin: z.boolean().describe('Whether …/login is set up'),
@@ -33,8 +33,8 @@ const visitSchema = z.object({
 @TenantController('Browsers')
 export class VisitController {
   constructor(
-    private readonly sites: Sites,
-    private readonly visitors: Visitors,
+    private readonly tenants: TenantLookup,
+    private readonly cookies: CookieAuthenticator,
     private readonly store: TenantStore,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
@@ -44,8 +44,8 @@ export class VisitController {
   @SlugParam()
   @Answers(200, visitSchema, 'Read how a browser can sign in, and who has, by key or company login')
   async get(@Req() request: Request): Promise<z.infer<typeof visitSchema>> {
-    const site = await this.sites.find(String(request.params.slug));
-    const visitor = site && (await this.visitors.of(site, request));
+    const site = await this.tenants.find(String(request.params.slug));
+    const visitor = site && (await this.cookies.of(site, request));
     return {
       companyLogin: Boolean(site?.loginProvider),
       visitor: visitor
@@ -73,8 +73,8 @@ export class VisitController {
     // A cookie must not be able to prolong itself.
     if (!actor.keyId || !request.headers.authorization)
       throw new Problem('invalid_request', "Send a member's API key as Authorization: Bearer.");
-    const site = found(await this.sites.find(actor.slug), 'tenant');
+    const site = found(await this.tenants.find(actor.slug), 'tenant');
     await this.store.withKeys(actor, (tx) => tx.record('login.succeeded', { via: 'key' }));
-    this.visitors.admitKey(site, response, actor.keyId);
+    this.cookies.admitKey(site, response, actor.keyId);
   }
 }

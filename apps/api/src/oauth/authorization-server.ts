@@ -17,7 +17,7 @@ import {
   signingKeysOf,
   type Confirmed,
 } from '#libs/auth/logins';
-import type { Sites, WebSite } from '../sessions/tenant-lookup.js';
+import type { TenantLookup, WebSite } from '../sessions/tenant-lookup.js';
 import { AGENTS_KEY, ClientStore, fitClient } from './clients.js';
 import { showError } from './error-page.js';
 import { NoSessions, RecordStore } from './record-store.js';
@@ -31,7 +31,7 @@ const seconds = (ms: number): number => Math.max(1, Math.floor(ms / 1000));
 /** One tenant's OAuth server, as of one of its versions. */
 export function createAuthorizationServer(
   site: WebSite,
-  { logins, egress }: Sites,
+  { logins, egress }: TenantLookup,
   database: Database,
 ): Provider {
   const { addresses, keyring } = site;

@@ -9,12 +9,12 @@ import { TokenRefused } from '#libs/auth/identity';
 import type { Logger } from '#libs/platform/log';
 import { AccessTokens, revokeTokens } from '#libs/auth/logins';
 import { StateUnavailable } from '#libs/platform/state';
+import { LOG } from '#libs/nest';
 import { RefusalLog } from '../access/refusal-log.js';
 import { keepErrorHere } from './error-page.js';
 import { Problem } from '../http/problem.js';
-import { Sites, type WebSite } from '../sessions/tenant-lookup.js';
+import { TenantLookup, type WebSite } from '../sessions/tenant-lookup.js';
 import { Throttle } from '../sessions/throttle.js';
-import { LOG } from '../tokens.js';
 import { refusalEvent } from './refusal-event.js';
 
 /** RFC 8414 puts the well-known part before the issuer's path, and OpenID Connect after it. */
@@ -34,7 +34,7 @@ export class OauthServers {
   private readonly tokens = new AccessTokens();
 
   constructor(
-    private readonly sites: Sites,
+    private readonly tenants: TenantLookup,
     private readonly database: Database,
     private readonly throttle: Throttle,
     private readonly refusals: RefusalLog,
@@ -60,7 +60,7 @@ export class OauthServers {
     response: Response,
     { slug, mount, path }: Record<'slug' | 'mount' | 'path', string>,
   ): Promise<void> {
-    const site = await this.sites.find(slug);
+    const site = await this.tenants.find(slug);
     if (!site) throw new Problem('not_found', 'There is no such tenant.');
     if (/^\/register/i.test(path)) {
       if (!site.loginProvider)
@@ -105,7 +105,7 @@ export class OauthServers {
   private async create(site: WebSite): Promise<Provider> {
     // On first use, since it takes a while to load and most starts never need it.
     const { createAuthorizationServer } = await import('./authorization-server.js');
-    const server = createAuthorizationServer(site, this.sites, this.database);
+    const server = createAuthorizationServer(site, this.tenants, this.database);
     server.on('server_error', (_context, err) =>
       this.log.error({ err }, 'an OAuth request failed'),
     );

@@ -4,6 +4,7 @@ import type { Config } from '#libs/platform/config';
 import { Database, raiseVersion, Tenant, type TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { DEFAULT_COUNTS } from '#libs/database/quotas';
+import { CONFIG } from '#libs/nest';
 import { toPage, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { workAs, type Work } from '../store/tenant-store.js';
@@ -13,7 +14,6 @@ import {
   type ShownTenant,
   type TenantView,
 } from '../tenants/tenants.schemas.js';
-import { CONFIG } from '../tokens.js';
 import type { Resume, SetQuotas, Suspend, TenantQuery, TenantUsage } from './operator.schemas.js';
 import { usageOf } from './usage.js';
 

@@ -5,7 +5,7 @@ import { TenantStore } from '../store/tenant-store.js';
 import { MAX_ROLES, type AccessQuery, type AccessTable } from './access-table.schemas.js';
 import { rolesOfAgents } from './inventory.js';
 import { currentPolicy, draftOr } from './policy-versions.js';
-import { Slices } from './time-slicer.js';
+import { TimeSlicer } from './time-slicer.js';
 import { loadToolPage } from './tool-page.js';
 
 const MAX_SECONDS = 20;
@@ -24,7 +24,7 @@ export class AccessTableService {
     const known = [...new Set(query.roles ?? [...policy.namedRoles(), ...held])].sort();
     const roles = known.slice(0, MAX_ROLES);
 
-    const cells = await new Slices(MAX_SECONDS, 'Ask for fewer tools or roles.').map(
+    const cells = await new TimeSlicer(MAX_SECONDS, 'Ask for fewer tools or roles.').map(
       page.items.flatMap((listed) => roles.map((role) => ({ listed, role }))),
       ({ listed, role }) => [role, accessTo(listed, role, policy)] as const,
     );

@@ -6,7 +6,7 @@ import type { Actor } from '../access/actor.js';
 import { letChainCatchUp } from '../audit/catch-up.js';
 import { Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { Slices } from './time-slicer.js';
+import { TimeSlicer } from './time-slicer.js';
 
 const EVENTS_AT_A_TIME = 1000;
 const MAX_SECONDS = 120;
@@ -50,7 +50,7 @@ export class History {
     { from, to }: TimeRange,
     judge: (event: CallEvent) => Result,
   ): AsyncGenerator<Result[]> {
-    const slices = new Slices(MAX_SECONDS, 'Choose a shorter period with from and to.', isGone);
+    const slicer = new TimeSlicer(MAX_SECONDS, 'Choose a shorter period with from and to.', isGone);
     await letChainCatchUp(this.store, this.jobs, actor);
     const span = await this.store.read(actor, (tx) => spanOf(tx, { from, to }));
     if (!span) return;
@@ -67,7 +67,7 @@ export class History {
       // The database finds the next batch while this one is judged.
       const [next, results] = await Promise.all([
         batchFrom(first + EVENTS_AT_A_TIME),
-        slices.map(batch, judge),
+        slicer.map(batch, judge),
       ]);
       batch = next;
       yield results;

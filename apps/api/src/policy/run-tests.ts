@@ -1,13 +1,13 @@
 import { inWorkingOrder, runTest, type Registry, type TestResult } from '#libs/policy/engine';
 import { PolicyError, type Policy, type PolicyFault, type ReadPolicy } from '#libs/policy';
-import { Slices } from './time-slicer.js';
+import { TimeSlicer } from './time-slicer.js';
 
 const MAX_SECONDS = 20;
 const MAX_FAULTS = 20;
 
 export function runTests(policy: Policy, registry: Registry): Promise<TestResult[]> {
   const [working, now] = [inWorkingOrder(registry), new Date()];
-  return new Slices(MAX_SECONDS, 'Give the policy fewer tests, or simpler conditions.').map(
+  return new TimeSlicer(MAX_SECONDS, 'Give the policy fewer tests, or simpler conditions.').map(
     policy.document.tests ?? [],
     (test) => runTest(test, policy, working, now),
   );

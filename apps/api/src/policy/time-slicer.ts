@@ -5,7 +5,7 @@ import { Problem } from '../http/problem.js';
 const SLICE_MS = 5;
 
 /** Long work on the thread that serves every tenant: it gives way often, and ends in time. */
-export class Slices {
+export class TimeSlicer {
   private readonly deadline: number;
 
   constructor(

@@ -3,6 +3,7 @@ import { Report } from '#libs/database';
 import { JobQueue } from '#libs/platform/queue';
 import { FORMATS, reportKey } from '#libs/exports/reports';
 import type { Storage } from '#libs/platform/storage';
+import { STORAGE } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { found, Problem } from '../http/problem.js';
@@ -10,7 +11,6 @@ import { requireNoHold } from '../retention/retention.service.js';
 import { requireRoomForJob } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { STORAGE } from '../tokens.js';
 import { reportView, type ReportView, type RequestReport } from './reports.schemas.js';
 
 @Injectable()

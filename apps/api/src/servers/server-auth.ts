@@ -4,9 +4,9 @@ import type { Config } from '#libs/platform/config';
 import { EgressRefused } from '#libs/platform/egress';
 import { addressesOf } from '#libs/auth/logins';
 import { isCommand, type Target } from '#libs/upstreams/servers';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { invalidField, Problem } from '../http/problem.js';
-import { CONFIG } from '../tokens.js';
 import { retarget, type Retargeted } from './retarget.js';
 import type { TargetFields } from './target.schemas.js';
 

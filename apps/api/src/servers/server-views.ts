@@ -5,9 +5,9 @@ import { Tool, type Server } from '#libs/database';
 import { addressesOf } from '#libs/auth/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
 import { Connector, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import { instructionsState, toolStates, type ChangeState } from './change-states.js';
 import type { ServerView } from './servers.schemas.js';
 

@@ -3,7 +3,7 @@ import type { Request, Response } from 'express';
 import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/auth/logins';
 import { cookieName, cookieOptions, cookiesOf } from './cookies.js';
 import { csrfTokenOf } from './csrf.js';
-import { Sites, type WebSite } from './tenant-lookup.js';
+import { TenantLookup, type WebSite } from './tenant-lookup.js';
 
 export interface BrowserSession extends Confirmed {
   /** Other sites can make a browser send the cookie, but cannot read this. */
@@ -13,18 +13,18 @@ export interface BrowserSession extends Confirmed {
 /** Who is signed in, in the browser that sent a request. */
 @Injectable()
 export class BrowserSessions {
-  constructor(private readonly sites: Sites) {}
+  constructor(private readonly tenants: TenantLookup) {}
 
   /** A tenant that does not exist looks like one without a provider. */
   async siteOf(request: Request): Promise<WebSite> {
-    const site = await this.sites.find(String(request.params.slug));
+    const site = await this.tenants.find(String(request.params.slug));
     if (site?.loginProvider) return site;
     throw new LoginRefused('login_not_set_up', 'Company login is not set up here.');
   }
 
   async of(site: WebSite, request: Request): Promise<BrowserSession | undefined> {
     const cookie = cookiesOf(request)[cookieName(site, 'session')];
-    const login = cookie && (await this.sites.logins.ofBrowser(site, cookie));
+    const login = cookie && (await this.tenants.logins.ofBrowser(site, cookie));
     return login ? { ...login, csrfToken: csrfTokenOf(cookie) } : undefined;
   }
 

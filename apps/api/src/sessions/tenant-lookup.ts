@@ -5,8 +5,8 @@ import { Database, LoginProvider, Tenant } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { Keyring } from '#libs/keyring';
 import { addressesOf, Logins, type Addresses, type Site } from '#libs/auth/logins';
+import { CONFIG } from '#libs/nest';
 import type { ShownTenant } from '../tenants/tenants.schemas.js';
-import { CONFIG } from '../tokens.js';
 
 export interface WebSite extends Site, Readonly<ShownTenant> {
   readonly version: number;
@@ -15,7 +15,7 @@ export interface WebSite extends Site, Readonly<ShownTenant> {
 
 /** Tenants as those see them who have not signed in yet. */
 @Injectable()
-export class Sites implements OnApplicationShutdown {
+export class TenantLookup implements OnApplicationShutdown {
   readonly egress: Egress;
   readonly logins: Logins;
   private readonly known = new LRUCache<string, WebSite>({ max: 1000 });

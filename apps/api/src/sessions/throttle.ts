@@ -1,11 +1,11 @@
-import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Site } from '#libs/auth/logins';
 import type { SharedState } from '#libs/platform/state';
 import { rateSchema } from '#libs/base/units';
+import { STATE } from '#libs/nest';
 import { Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
-import { STATE } from '../tokens.js';
 
 /** For the whole tenant, and then for one address, which must not be able to use that up. */
 const RATES = {
@@ -16,7 +16,7 @@ const RATES = {
 
 /** Bounds what strangers can make Gatehouse store or fetch. */
 @Injectable()
-export class Throttle implements OnApplicationShutdown {
+export class Throttle {
   constructor(@Inject(STATE) private readonly state: SharedState) {}
 
   async spend(what: keyof typeof RATES, site: Site, request: Request): Promise<void> {
@@ -35,9 +35,5 @@ export class Throttle implements OnApplicationShutdown {
       'rate_limited',
       `This is over the limit of ${exceeded.window.rate.text} ${what}.`,
     );
-  }
-
-  onApplicationShutdown(): void {
-    this.state.close();
   }
 }

@@ -9,6 +9,7 @@ import {
   sealTarget,
   type Target,
 } from '#libs/exports/siem';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
@@ -17,7 +18,6 @@ import { retarget } from '../servers/retarget.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import {
   destinationView,
   settingsOf,

@@ -12,11 +12,11 @@ import {
 } from '#libs/database';
 import { isUsable } from '#libs/auth/identity';
 import { Keyring } from '#libs/keyring';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { apiIssuers } from '../access/api-issuers.js';
 import { refuseIfSuspended } from '../access/suspension.js';
 import { Problem } from '../http/problem.js';
-import { CONFIG } from '../tokens.js';
 
 export interface Work extends TenantTransaction {
   readonly keyring: Keyring;

@@ -4,13 +4,13 @@ import type { Request } from 'express';
 import { z } from 'zod';
 import { VERSION, type Config } from '#libs/platform/config';
 import { bearerToken } from '#libs/auth/identity';
+import { CONFIG } from '#libs/nest';
 import { Public } from '../access/allow.js';
 import { KeyHolders } from '../access/key-holders.js';
 import { RefusalLog } from '../access/refusal-log.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
 import { memberSchema, memberView } from '../members/members.schemas.js';
-import { CONFIG } from '../tokens.js';
 import { tenantSchema, tenantView } from './tenants.schemas.js';
 
 const installationSchema = z.object({

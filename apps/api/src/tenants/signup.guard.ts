@@ -1,8 +1,8 @@
 import { Inject, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Config } from '#libs/platform/config';
+import { CONFIG } from '#libs/nest';
 import { requireOperator } from '../access/operator-token.js';
-import { CONFIG } from '../tokens.js';
 
 @Injectable()
 export class SignUpGuard implements CanActivate {

@@ -5,6 +5,7 @@ import type { Config } from '#libs/platform/config';
 import { Database, isUniqueViolation, Member, Tenant, UNLINKED } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { readPolicy, STARTING_POLICY } from '#libs/policy';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { issueKey } from '../api-keys/issue-key.js';
 import { Problem } from '../http/problem.js';
@@ -12,7 +13,6 @@ import { memberView } from '../members/members.schemas.js';
 import { insertPolicy } from '../policy/policy-versions.js';
 import { newRow } from '../store/rows.js';
 import { workOf } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import { tenantView, type NewTenant, type SignUp, type TenantView } from './tenants.schemas.js';
 
 @Injectable()

@@ -10,6 +10,7 @@ import {
   syncCursor,
   WEBHOOK_LIMITS,
 } from '#libs/exports/webhooks';
+import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
 import { endOf } from '../http/durations.js';
@@ -17,7 +18,6 @@ import { listRows, type ById, type Page } from '../http/paging.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { CONFIG } from '../tokens.js';
 import {
   webhookView,
   type AddWebhook,

@@ -26,14 +26,3 @@ export function occasionally(log: Logger, message: string): (error: unknown) => 
     log.error({ cause: loggableText(error) }, message);
   };
 }
-
-type NestLogger = Record<'log' | 'warn' | 'error', (message: unknown) => void>;
-
-/** NestJS narrates its start-up at its default level, which is debugging detail here. */
-export function asNestLogger(log: Logger): NestLogger {
-  return {
-    log: (message) => log.debug(describeError(message)),
-    warn: (message) => log.warn(loggableText(message)),
-    error: (message) => log.error(loggableText(message)),
-  };
-}

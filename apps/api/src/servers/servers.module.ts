@@ -1,0 +1,46 @@
+import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Database } from '#libs/database';
+import { CONFIG } from '#libs/nest';
+import type { Config } from '#libs/platform/config';
+import { Accounts } from '#libs/upstreams/accounts';
+import { Connector, Surveyor } from '#libs/upstreams/servers';
+import { ChangesService } from './changes.service.js';
+import { ServerAuth } from './server-auth.js';
+import { ServerViews } from './server-views.js';
+import { ServersController } from './servers.controller.js';
+import { ServersService } from './servers.service.js';
+import { ToolsController } from './tools.controller.js';
+import { ToolsService } from './tools.service.js';
+
+@Module({
+  controllers: [ServersController, ToolsController],
+  providers: [
+    ServersService,
+    ServerAuth,
+    ServerViews,
+    ToolsService,
+    ChangesService,
+    { provide: Connector, inject: [CONFIG], useFactory: (config: Config) => new Connector(config) },
+    {
+      provide: Accounts,
+      inject: [Database, CONFIG],
+      useFactory: (database: Database, config: Config) => new Accounts(database, config),
+    },
+    {
+      provide: Surveyor,
+      inject: [Connector, Accounts, Database, CONFIG],
+      useFactory: (...parts: ConstructorParameters<typeof Surveyor>) => new Surveyor(...parts),
+    },
+  ],
+  exports: [ServersService, Accounts],
+})
+export class ServersModule implements OnApplicationShutdown {
+  constructor(
+    private readonly connector: Connector,
+    private readonly accounts: Accounts,
+  ) {}
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.connector.close(), this.accounts.close()]);
+  }
+}
