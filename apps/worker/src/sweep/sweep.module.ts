@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Sweep } from '../sweep.js';
+import { Sweep } from './sweep.js';
 
 @Module({ providers: [Sweep] })
 export class SweepModule {}

@@ -1,4 +1,4 @@
-import { Turns } from './turns.js';
+import { Turns } from './chain-scheduler.js';
 
 const tenants = (count) => Array.from({ length: count }, (_, index) => `t${index}`);
 

@@ -11,8 +11,8 @@ import { RETENTION } from '#libs/retention';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/platform/state';
 import { pruneLogs } from '#libs/exports/webhooks';
-import { Turns } from './turns.js';
-import { WorkerContext } from './worker-context.js';
+import { Turns } from './chain-scheduler.js';
+import { WorkerContext } from '../worker-context.js';
 
 /**
  * Finds work in the database, and queues it. It runs on timers of its own and not as a scheduled
