@@ -4,7 +4,7 @@ const IN_EVERY_ROUND = 150;
 const MOST_ROUNDS = 3;
 
 /** Says whose chains to extend in a round of the sweep. */
-export class Turns {
+export class ChainScheduler {
   /** For how many rounds each waiting tenant has been passed over. */
   private passedOver = new Map<string, number>();
 

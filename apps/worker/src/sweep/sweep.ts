@@ -11,7 +11,7 @@ import { RETENTION } from '#libs/retention';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/platform/state';
 import { pruneLogs } from '#libs/exports/webhooks';
-import { Turns } from './chain-scheduler.js';
+import { ChainScheduler } from './chain-scheduler.js';
 import { WorkerContext } from '../worker-context.js';
 
 /**
@@ -21,7 +21,7 @@ import { WorkerContext } from '../worker-context.js';
 @Injectable()
 export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   private loops: Promise<void>[] = [];
-  private readonly turns = new Turns();
+  private readonly chainScheduler = new ChainScheduler();
   /** One tenant's damaged keys must not hold up the tenants after it. */
   private readonly tenantFailed: (error: unknown) => void;
 
@@ -58,7 +58,6 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     await Promise.all(this.loops);
-    await this.jobs.close();
   }
 
   private async every(ms: number, sweep: () => Promise<void>): Promise<void> {
@@ -86,7 +85,10 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async queueChains(): Promise<void> {
-    this.queueBatches('chain', this.turns.take(await this.tenantsFrom('tenants_with_intake()')));
+    this.queueBatches(
+      'chain',
+      this.chainScheduler.take(await this.tenantsFrom('tenants_with_intake()')),
+    );
   }
 
   private async queueCheckpoints({ busy, idle }: Record<'busy' | 'idle', number>): Promise<void> {
