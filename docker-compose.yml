@@ -1,4 +1,4 @@
-# The scaled-out deployment on one machine. docs/deploying.md says what to set first.
+# The scaled-out deployment on one machine. docs/operations/deploy.md says what to set first.
 x-environment: &environment
   DATABASE_URL: postgresql://gatehouse:${POSTGRES_PASSWORD:?}@postgres/gatehouse
   REDIS_URL: redis://redis

@@ -1,4 +1,4 @@
-# docs/deploying.md says what to set first.
+# docs/operations/deploy.md says what to set first.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: gatehouse

@@ -35,7 +35,7 @@ spec:
               exec: { command: [sleep, '5'] }
           resources:
             requests: { cpu: '1', memory: 384Mi }
-            # The largest inputs that the limits allow take nearly this much: see docs/chaos.md.
+            # The largest inputs that the limits allow take nearly this much: see docs/reference/benchmark.md.
             limits: { memory: 2Gi }
 ---
 apiVersion: policy/v1

@@ -1,4 +1,4 @@
-# For one installation, scraped by jobs whose names begin with "gatehouse". docs/monitoring.md has the metrics.
+# For one installation, scraped by jobs whose names begin with "gatehouse". docs/reference/metrics.md has the metrics.
 groups:
   - name: gatehouse-record
     rules:

@@ -74,7 +74,7 @@ export class PinnedData {
     });
   }
 
-  /** As docs/backup.md says. */
+  /** As docs/operations/back-up-and-restore.md says. */
   async restoreDump() {
     const postgres = (this.postgres = await Postgres.create());
     this.cleanUps.push(() => postgres.destroy());

@@ -14,7 +14,7 @@ import { secondOpinion } from '../support/second-verifier.js';
 import { unzip } from '../support/unzip.js';
 import { numbersAllowed } from './helpers.js';
 
-// One story, in the order of docs/backup.md.
+// One story, in the order of docs/operations/back-up-and-restore.md.
 const deployment = useDeployment({}, 'postgres');
 const tool = (name, ...args) => new Program(programPath(name), args).succeeds();
 const recover = (...args) => deployment.gatehouse.run(['recover', ...args]).succeeds();

@@ -13,7 +13,7 @@ interface PurposeRules {
   readonly sealsColumns?: true;
 }
 
-/** Every tenant has one active key of each. docs/rotation.md lists them for users. */
+/** Every tenant has one active key of each. docs/reference/keys.md lists them for users. */
 export const PURPOSES: Readonly<Record<KeyPurpose, PurposeRules>> = {
   audit: { overlapMs: 0, keptForever: true },
   checkpoint: { overlapMs: 0, keptForever: true },

@@ -35,7 +35,7 @@ export async function checkEmbedded(dataDir: string): Promise<EmbeddedReport> {
     return { ...(await checkDatabase(copy.url, true)), close: () => copy.stop() };
   } catch (error) {
     removeCopy();
-    const fix = `Check that this user may read it, and that ${tmpdir()} has room for a copy. If it is damaged, restore it (docs/backup.md).`;
+    const fix = `Check that this user may read it, and that ${tmpdir()} has room for a copy. If it is damaged, restore it (docs/operations/back-up-and-restore.md).`;
     const message = `A copy of ${cluster} does not open: ${describeError(error)}.`;
     return { findings: [failed('database', message, fix)] };
   }

@@ -5,7 +5,7 @@ import { CommandRefused, findRuntime, Sandbox } from '#libs/mcp/sandbox';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 const FIX =
-  'On Linux, install bubblewrap and util-linux, and let this user make user namespaces (docs/sandbox.md). Or unset MCP_STDIO_SERVERS_ENABLED.';
+  'On Linux, install bubblewrap and util-linux, and let this user make user namespaces (docs/operations/sandbox.md). Or unset MCP_STDIO_SERVERS_ENABLED.';
 
 export async function checkSandbox(settings: Settings): Promise<Finding[]> {
   const { stdio } = settings;

@@ -32,7 +32,7 @@ export async function checkStorage(settings: StorageSettings): Promise<Finding[]
     return [ok('storage', `Wrote, read and removed a probe in ${place}.`)];
   } catch (error) {
     const fix = bucket
-      ? 'Check that the bucket exists, the AWS_ variables, and the permissions in docs/running.md.'
+      ? 'Check that the bucket exists, the AWS_ variables, and the permissions in docs/reference/deployment.md.'
       : 'Set GATEHOUSE_STORAGE_URL to a folder that this user may write in, on a disk with room.';
     return [failed('storage', `Cannot ${step} ${place}: ${describeError(error)}.`, fix)];
   }

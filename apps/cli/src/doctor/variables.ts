@@ -14,7 +14,7 @@ interface Variables {
   readonly findings: readonly Finding[];
 }
 
-const SEE = 'docs/running.md lists the variables.';
+const SEE = 'docs/reference/variables.md lists the variables.';
 
 /** Sets each wrong variable aside, so that the checks that do not need it still run. */
 export function checkVariables(environment: Environment): Variables {

@@ -32,7 +32,7 @@ function aboutTracing(environment: Environment): Warning[] {
 export function warningsAbout(environment: Environment): Warning[] {
   const warnings = unknownVariables(environment).map((name): Warning => [
     `${name} is not a variable that Gatehouse reads.`,
-    'Check its spelling: docs/running.md lists the variables.',
+    'Check its spelling: docs/reference/variables.md lists the variables.',
   ]);
   const token = environment.GATEHOUSE_OPERATOR_TOKEN?.trim();
   if (token && token.length < SHORTEST_TOKEN)
