@@ -1,8 +1,9 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { say, serve } from './demo/serve.js';
+import { demoServerAt, SERVERS } from './demo/servers.js';
 
-/** An ordinary MCP server that knows nothing of Gatehouse, for the demo and the README. */
+/** An ordinary MCP server that knows nothing of Gatehouse, for the demo and the manual. */
 const notes = new Map([['plan', 'Ship on Friday.']]);
 
 function notesServer(): McpServer {
@@ -22,5 +23,8 @@ function notesServer(): McpServer {
 }
 
 const port = Number(process.argv[2] ?? 4000);
-await serve(port, notesServer);
+// The guides also use the made-up company's servers, such as /billing.
+await serve(port, (path) =>
+  Object.hasOwn(SERVERS, path.slice(1)) ? demoServerAt(path) : notesServer(),
+);
 console.log(`The example server is ready at http://127.0.0.1:${port}/mcp`);
