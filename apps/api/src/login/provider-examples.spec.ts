@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setProviderSchema } from './provider.schemas.js';
 
-const sections = readFileSync('docs/login-providers.md', 'utf8').split(/^## /m);
+const sections = readFileSync('docs/reference/identity-providers.md', 'utf8').split(/^## /m);
 const examples = sections.flatMap((section) =>
   [...section.matchAll(/^```json\n([^]*?)^```/gm)].map(([, body]) => [
     section.split('\n')[0],

@@ -54,7 +54,7 @@ async function add(client: Client, name: string, target: ImportedTarget): Promis
       reason: [error.message, ...faults].join(' '),
       notes: wantsLogin
         ? [
-            'If it uses OAuth, register it under this name with auth (docs/upstream-accounts.md), and run this again.',
+            'If it uses OAuth, register it under this name with auth (docs/guides/server-accounts.md), and run this again.',
           ]
         : [],
     };

@@ -26,7 +26,7 @@ export interface ParsedEntry {
 
 const MAX_ENV_FILE_BYTES = 2 ** 20;
 const BY_HAND =
-  'Register it under this name with its auth or headers (docs/upstream-accounts.md), and run this again.';
+  'Register it under this name with its auth or headers (docs/guides/server-accounts.md), and run this again.';
 
 /** What an entry stands for, with its variables resolved. Throws `Unimportable`. */
 export function targetOf(fields: Fields, expander: Expander): ParsedEntry {

@@ -8,7 +8,7 @@ type Control = readonly [clause: string, source: string, asks: string, shown: st
 const AI_ACT = 'EU AI Act';
 const SOC_2 = 'SOC 2';
 
-/** Paraphrases. docs/pdf-report.md says what they were checked against. */
+/** Paraphrases. docs/reference/reports.md says what they were checked against. */
 const controlsOf = ({ tenant }: Facts): Control[] => [
   [
     'Article 12',
