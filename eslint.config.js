@@ -3,6 +3,7 @@ import { defineConfig } from 'eslint/config';
 import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import { PURE_LIBS } from './.dependency-cruiser.js';
 
 const tests = ['test/**', '**/*.spec.ts'];
 
@@ -23,6 +24,22 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: PURE_LIBS.map((lib) => `libs/${lib}/**/*.ts`),
+    ignores: tests,
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        {
+          globals: ['fetch', 'process', 'console', 'WebSocket'].map((name) => ({
+            name,
+            message: 'This lib does no I/O.',
+          })),
+          checkGlobalObject: true,
+        },
       ],
     },
   },

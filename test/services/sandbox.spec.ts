@@ -198,8 +198,8 @@ describe.each([
     const hard = /^Max open files +\d+ +(\d+)/m.exec(fs.readFileSync('/proc/self/limits', 'utf8'));
     // The setting stops at 999999, which some machines allow.
     const config = readConfig(environment(settings));
-    const ceilings = { ...config.stdio.ceilings, openFiles: Number(hard[1]) + 1 };
-    const sandbox = new Sandbox({ ...config, stdio: { ...config.stdio, ceilings } });
+    const resourceLimits = { ...config.stdio.resourceLimits, openFiles: Number(hard[1]) + 1 };
+    const sandbox = new Sandbox({ ...config, stdio: { ...config.stdio, resourceLimits } });
     await expect(sandbox.launch(command())).rejects.toThrow('NOFILE');
   });
 });

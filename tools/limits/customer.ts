@@ -1,7 +1,9 @@
 import { Tenant } from '../harness/tenant.js';
 import { DEADLINE_MS } from './caps.js';
 import { Mock, type Offer } from './mock.js';
-import { Refusal } from './trial.js';
+
+/** Gatehouse said no, as opposed to failing. */
+export class Refusal extends Error {}
 
 export const definition = (name: string, inputSchema = '{"type":"object"}'): string =>
   `{"name":"${name}","inputSchema":${inputSchema}}`;

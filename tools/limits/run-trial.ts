@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEADLINE_MS, GROWTH, NOISE_MS, REFUSAL_MS, RESIDENT_MB } from './caps.js';
-import { Customer } from './customer.js';
+import { Refusal, Customer } from './customer.js';
 import type { Stage } from './stage.js';
-import { Refusal, type Trial } from './trial.js';
+import type { Trial } from './trial.js';
 
 export type Input = 'tenfold' | 'tenth' | 'limit' | 'past';
 

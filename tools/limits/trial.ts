@@ -3,9 +3,6 @@ import type { Customer } from './customer.js';
 export const KiB = 2 ** 10;
 export const MiB = 2 ** 20;
 
-/** Gatehouse said no, as opposed to failing. */
-export class Refusal extends Error {}
-
 /** Sends an input of this size, and sees that it had its effect. Sizes only grow. */
 export type Send = (customer: Customer, size: number) => Promise<unknown>;
 

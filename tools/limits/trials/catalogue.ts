@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { definition, type Customer, type Registered } from '../customer.js';
+import { definition, Refusal, type Customer, type Registered } from '../customer.js';
 import { accents, key, letters, nested, prose, times, within, type Shape } from '../shapes.js';
-import { KiB, MiB, oneByOne, Refusal, toppingUp, trial, type Send } from '../trial.js';
+import { KiB, MiB, oneByOne, toppingUp, trial, type Send } from '../trial.js';
 
 const described = (name: string, shape: Shape): Shape =>
   within(`{"name":"${name}","inputSchema":{"type":"object"},"description":`, shape, '}');

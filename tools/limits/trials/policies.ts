@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { CALL_HEAD, type Customer } from '../customer.js';
+import { CALL_HEAD, Refusal, type Customer } from '../customer.js';
 import {
   accents,
   key,
@@ -13,7 +13,7 @@ import {
   within,
   type Shape,
 } from '../shapes.js';
-import { KiB, MiB, oneByOne, Refusal, trial, type Send } from '../trial.js';
+import { KiB, MiB, oneByOne, trial, type Send } from '../trial.js';
 
 /** The call makes the proxy compile it too. */
 const saving =

@@ -1,7 +1,5 @@
-/* eslint-disable gatehouse/boundaries -- Reading a parser's own file is an import, in effect. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-/* eslint-enable gatehouse/boundaries */
 
 // Both packages' own wrappers start asynchronously, and keep an instance that a time limit has cut
 // short. Constraints are synchronous, so the WebAssembly of their pinned versions is called directly.

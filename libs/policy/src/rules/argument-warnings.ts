@@ -1,9 +1,11 @@
-import { clip } from '#libs/base/json';
+import { clip, type JsonObject } from '#libs/base/json';
 import { usesOf } from './condition-uses.js';
 import { Declared, ELEMENT } from './declared.js';
+import type { PolicyTool } from './model.js';
 import type { Rule } from './rule.js';
 import type { RequireDocument } from './schema.js';
-import type { Inventory } from './warnings.js';
+
+export type ToolWithSchema = PolicyTool & { readonly inputSchema?: JsonObject };
 
 const nameOf = (steps: readonly string[]): string =>
   clip(steps.join('.').replaceAll(`.${ELEMENT}`, ELEMENT));
@@ -42,7 +44,7 @@ function ofCondition(text: string, declared: Declared): string[] {
 export function argumentWarnings(
   rules: readonly Rule[],
   requirements: readonly Rule<RequireDocument>[],
-  tools: Inventory['tools'],
+  tools: readonly ToolWithSchema[],
 ): string[] {
   const bySelection = new Map<string, Declared>();
   const declaredFor = (rule: Rule): Declared => {

@@ -1,6 +1,4 @@
-import type { JsonObject } from '#libs/base/json';
-import { argumentWarnings } from './argument-warnings.js';
-import type { PolicyTool } from './model.js';
+import { argumentWarnings, type ToolWithSchema } from './argument-warnings.js';
 import type { Rule } from './rule.js';
 import type { ApproveDocument, FlowDocument, PolicyDocument, RequireDocument } from './schema.js';
 import { STARTING_ROLES } from './starting-policy.js';
@@ -8,7 +6,7 @@ import { STARTING_ROLES } from './starting-policy.js';
 /** What the tenant has, for a policy to be compared with. */
 export interface Inventory {
   readonly hasCompanyLogin?: boolean;
-  readonly tools: readonly (PolicyTool & { readonly inputSchema?: JsonObject })[];
+  readonly tools: readonly ToolWithSchema[];
   readonly servers: readonly string[];
   /** Unknown where tokens may bring any role. */
   readonly roles?: ReadonlySet<string>;

@@ -1,5 +1,6 @@
 export { combinedName, looksShortened } from './combined-name.js';
 export { Connector, type Connecting } from './connector.js';
+export { describeTarget } from './describe-target.js';
 export { relayedCapabilities } from './capabilities.js';
 export { saveHealth, StatusLog } from './status-log.js';
 export { storedProfile, type StoredProfile, type ProbeResult } from './probe.js';
@@ -9,7 +10,6 @@ export { distinctiveSecretsOf, secretsOf } from './secrets.js';
 export {
   asProtected,
   authOf,
-  describeTarget,
   isCommand,
   openTarget,
   sealTarget,
