@@ -1,4 +1,4 @@
-// A verifier written from docs/evidence-format.md alone. It must import nothing of the product's.
+// A verifier written from docs/reference/evidence-format.md alone. It must import nothing of the product's.
 import { createHash, createPublicKey, verify } from 'node:crypto';
 import { unzip } from './unzip.js';
 

@@ -3,7 +3,7 @@ import type { AuditDetailRow, AuditHead, AuditLogRow } from '#libs/database';
 import type { JsonObject } from '#libs/base/json';
 import type { KeyMaterial } from '#libs/keyring';
 
-/** The format of docs/audit.md. Released chains depend on every byte of it. */
+/** The format of docs/reference/evidence-format.md. Released chains depend on every byte of it. */
 export interface ChainRecord {
   readonly version: 1;
   readonly tenant: string;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 
-/** The format of docs/evidence-format.md. Released packs and checkpoints depend on every byte of it. */
+/** The format of docs/reference/evidence-format.md. Released packs and checkpoints depend on every byte of it. */
 
 export const PACK_FORMAT = 'gatehouse-evidence';
 export const GENESIS = '0'.repeat(64);

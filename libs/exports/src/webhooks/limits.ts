@@ -4,13 +4,19 @@ const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
-/** docs/notifications.md lists these for users. */
+/** Webhooks */
 export const WEBHOOK_LIMITS = {
+  /** Webhooks of a tenant */
   webhooksPerTenant: 10,
+  /** Pending deliveries of one type, for each webhook */
   waitingPerType: 500,
+  /** The wait for the receiver's answer */
   timeoutMs: 15 * SECOND,
+  /** The longest pause that a `Retry-After` header can ask for */
   retryAfterMs: 10 * MINUTE,
+  /** Finished deliveries in a webhook's log */
   logEntries: 1000,
+  /** How long the log keeps them */
   logAgeMs: 7 * 24 * HOUR,
 } as const;
 

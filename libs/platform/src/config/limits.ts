@@ -1,32 +1,57 @@
-/** The limits that no variable changes. docs/limits.md lists them for users. */
+/** Messages, sessions and tenants */
 export const LIMITS = {
+  /** JSON nesting in a request or a tool's definition */
   jsonDepth: 128,
+  /** Objects, arrays and keys in one message to or from the proxy */
   jsonParts: 1_000_000,
-  /** Up to this size, work on a message takes a few milliseconds. Past it, it goes to another thread. */
+  /** A message on the main thread (larger ones go to a worker), and a resource's arguments */
   largestInline: 256 * 2 ** 10,
+  /** Values in such a large message's protocol fields. Arguments and contents count as one each. */
   protocolValues: 50_000,
+  /** A request to the API, such as a policy */
   apiBodyBytes: 2 ** 20,
+  /** Tools of a tenant, unless it has a quota */
   toolsPerTenant: 10_000,
+  /** A tool's name */
   toolNameLength: 256,
+  /** One tool's definition */
   toolDefinitionBytes: 2 ** 20,
+  /** All tool definitions of a tenant */
   definitionBytesPerTenant: 64 * 2 ** 20,
+  /** A URI */
   uriLength: 16_384,
+  /** A tenant's connections to servers, on one proxy */
   connectionsPerTenant: 2000,
+  /** Resource subscriptions of a session */
   subscriptionsPerSession: 1000,
+  /** Stateless subscription streams of a caller */
   streamsPerSession: 100,
+  /** Servers' questions that wait in a session. Past it, the oldest is declined. */
   questionsPerSession: 100,
+  /** Servers of a tenant, unless it has a quota */
   serversPerTenant: 500,
+  /** Running reports of a tenant, and as many running verifications */
   runningJobsPerTenant: 20,
+  /** A caller's sessions on one proxy */
   sessionsPerCaller: 1000,
+  /** A tenant's sessions on one proxy */
   sessionsPerTenant: 10_000,
+  /** Failed logins a minute from one address, on each proxy. A valid key still works. */
   failedLoginsPerMinute: 100,
+  /** A caller's approvals that are pending or approved */
   openApprovalsPerCaller: 20,
+  /** The arguments of a call that is held for approval */
   heldArgumentsLength: 2 ** 20,
+  /** The largest body that does not count towards the two totals below */
   smallBodyBytes: 16 * 2 ** 10,
+  /** All request bodies in one proxy, or four of the largest size if that is more */
   bodyBytesAtOnce: 256 * 2 ** 20,
-  /** In each of three places: being read, waiting for a thread, and waiting for their clients. */
+  /** All answers in one proxy, at each stage: being read, waiting for a thread, and being sent */
   answerBytesAtOnce: 512 * 2 ** 20,
+  /** One message from one proxy to another */
   messageBetweenProxies: 2 ** 20,
+  /** All messages on their way from one proxy to others */
   bytesBetweenProxies: 16 * 2 ** 20,
+  /** Connections to one API process */
   apiConnections: 2000,
 } as const;

@@ -84,61 +84,122 @@ const program = z
   .string()
   .regex(/^(\w[\w.+-]*|\/[^=]+)$/, 'must name programs by a bare name or an absolute path');
 
+/** `npm run docs` makes the reference from these comments. */
 export const variables = z.object({
+  // Addresses
+  /** The address to listen on. */
   GATEHOUSE_HOST: host.default('127.0.0.1'),
+  /** The port of the API and the console. */
   GATEHOUSE_API_PORT: port.default(3000),
+  /** The port of the proxy. */
   GATEHOUSE_PROXY_PORT: port.default(8080),
-  GATEHOUSE_METRICS_PORT: port.optional(),
-  GATEHOUSE_METRICS_HOST: host.default('127.0.0.1'),
-  GATEHOUSE_METRICS_TOKEN: z.string().optional(),
+  /** The API's public address. By default, it is made from the host and port. */
   GATEHOUSE_API_URL: publicUrl.optional(),
+  /** The proxy's public address. By default, it is made from the host and port. */
   GATEHOUSE_PROXY_URL: publicUrl.optional(),
+  /** Names to accept as `Host`, beside the public ones, `localhost` and IP addresses. */
   GATEHOUSE_ALLOWED_HOSTS: listOf(host).default([]),
+  /** Values to accept as `Origin`, beside the public addresses and, when local, loopback. */
   GATEHOUSE_ALLOWED_ORIGINS: listOf(
     z
       .string()
       .regex(/^[a-z][\w+.-]*:\/\/[^/]+$/, 'must be origins such as https://app.example.com'),
   ).default([]),
-  GATEHOUSE_DATA_DIR: z.string().default('./.gatehouse'),
-  DATABASE_URL: urlStartingWith('postgres://', 'postgresql://').optional(),
-  REDIS_URL: urlStartingWith('redis://', 'rediss://').optional(),
-  GATEHOUSE_STORAGE_URL: urlStartingWith('file:', 's3://').optional(),
-  AWS_ENDPOINT_URL: z.string().optional(),
-  AWS_ENDPOINT_URL_S3: z.string().optional(),
-  GATEHOUSE_MASTER_KEY: masterKey.optional(),
-  GATEHOUSE_PREVIOUS_MASTER_KEY: masterKey.optional(),
-  GATEHOUSE_SIGNUP: z.enum(['open', 'token'], 'must be open or token').optional(),
-  GATEHOUSE_OPERATOR_TOKEN: z.string().optional(),
+  /** Private CIDR ranges that tenants may reach. By default loopback when local, else `none`. */
   GATEHOUSE_EGRESS_ALLOW: ranges.optional(),
+  /** CIDR ranges of the load balancers whose `X-Forwarded-For` is believed. */
   GATEHOUSE_TRUSTED_PROXIES: ranges.prefault('none'),
+
+  // Data and keys
+  /** The folder for the embedded database, a generated master key and the default storage. */
+  GATEHOUSE_DATA_DIR: z.string().default('./.gatehouse'),
+  /** PostgreSQL, as `postgresql://…`. Without it, `gatehouse start` uses the embedded database. */
+  DATABASE_URL: urlStartingWith('postgres://', 'postgresql://').optional(),
+  /** Redis, as `redis://…` or `rediss://…`. Several proxies need it. */
+  REDIS_URL: urlStartingWith('redis://', 'rediss://').optional(),
+  /** Where reports and checkpoints go: `file:///folder` or `s3://bucket/prefix`. */
+  GATEHOUSE_STORAGE_URL: urlStartingWith('file:', 's3://').optional(),
+  /** An S3 server other than Amazon's. The bucket then goes in the path, not the host name. */
+  AWS_ENDPOINT_URL: z.string().optional(),
+  /** The same, and it wins if both are set. */
+  AWS_ENDPOINT_URL_S3: z.string().optional(),
+  /** 32 bytes in base64, which wrap every tenant's keys. `gatehouse start` can generate it. */
+  GATEHOUSE_MASTER_KEY: masterKey.optional(),
+  /** The key before it, during a rotation. */
+  GATEHOUSE_PREVIOUS_MASTER_KEY: masterKey.optional(),
+
+  // Tenants and their servers
+  /** `open` (the default when local) or `token`, with which sign-up needs the operator's token. */
+  GATEHOUSE_SIGNUP: z.enum(['open', 'token'], 'must be open or token').optional(),
+  /** The bearer token with which the operator creates and manages tenants. */
+  GATEHOUSE_OPERATOR_TOKEN: z.string().optional(),
+  /** The most requests that one tenant may send to the proxy, unless it has a quota. */
   GATEHOUSE_TENANT_RATE: rateSchema.prefault('1000/s'),
+  /** How often a worker compares each server with its pins. It starts stdio servers to do so. */
+  GATEHOUSE_RECHECK_INTERVAL: atLeastASecond.prefault('15m'),
+
+  // The proxy
+  /** The largest request to the proxy, up to `256MiB`. */
   GATEHOUSE_MAX_REQUEST_SIZE: messageSize.prefault('8MiB'),
+  /** The largest message from a server, up to `256MiB`. */
   GATEHOUSE_MAX_RESPONSE_SIZE: messageSize.prefault('32MiB'),
+  /** How long an idle session keeps its connections to servers, from `1s` to `1d`. */
   GATEHOUSE_IDLE_TIMEOUT: durationSchema
     .refine((ms) => ms >= 1000 && ms <= 86_400_000, 'must be from 1s to 1d')
     .prefault('10m'),
+  /** How long a stopping proxy still takes requests while `/readyz` answers 503, up to `1h`. */
   GATEHOUSE_DRAIN_DELAY: drainTime.prefault('0s'),
+  /** How long running calls then have to finish, up to `1h`. */
   GATEHOUSE_DRAIN_TIMEOUT: drainTime.prefault('10s'),
+  /** Clients' connections to one proxy. By default, it follows from the limit on open files. */
   GATEHOUSE_MAX_CONNECTIONS: count.optional(),
+
+  // stdio servers
+  /** Whether tenants may register commands as servers, which run in the sandbox. */
   MCP_STDIO_SERVERS_ENABLED: flag.default(false),
+  /** The programs that a command may start with: names on `PATH`, or absolute paths. */
   GATEHOUSE_STDIO_COMMANDS: listOf(program).prefault('node,python,python3,npx,uvx,uv'),
+  /** The folders under which a tenant may ask for mounts. */
   GATEHOUSE_STDIO_MOUNTS: listOf(folder).default([]),
+  /** Whether a tenant may ask for a command to have the network. */
   GATEHOUSE_STDIO_NETWORK: flag.default(false),
+  /** The bubblewrap program. */
   GATEHOUSE_STDIO_BUBBLEWRAP: program.default('bwrap'),
+  /** Whether commands run with resource limits alone where bubblewrap does not work. */
   GATEHOUSE_STDIO_WEAK_ISOLATION: flag.default(false),
+  /** Running stdio servers of one tenant, in each Gatehouse process. */
   GATEHOUSE_STDIO_MAX_PROCESSES: count.default(64),
+  /** Private memory of each process of a stdio server. */
   GATEHOUSE_STDIO_MEMORY: sizeSchema.prefault('2GiB'),
+  /** CPU time of each such process. */
   GATEHOUSE_STDIO_CPU_TIME: atLeastASecond.prefault('1h'),
+  /** Processes and threads of one stdio server. */
   GATEHOUSE_STDIO_THREADS: count.default(256),
+  /** Open files of each process of a stdio server. */
   GATEHOUSE_STDIO_OPEN_FILES: count.default(1024),
+  /** The largest file that a stdio server may write. */
   GATEHOUSE_STDIO_FILE_SIZE: sizeSchema.prefault('256MiB'),
+  /** The size of each of a stdio server's home, `/tmp` and `/dev/shm`. */
   GATEHOUSE_STDIO_TMP_SIZE: sizeSchema.prefault('512MiB'),
-  GATEHOUSE_RECHECK_INTERVAL: atLeastASecond.prefault('15m'),
+
+  // Monitoring
+  /** The port for metrics and probes. Without it, nothing is measured. */
+  GATEHOUSE_METRICS_PORT: port.optional(),
+  /** The address of the metrics port. It does not follow `GATEHOUSE_HOST`. */
+  GATEHOUSE_METRICS_HOST: host.default('127.0.0.1'),
+  /** The bearer token that a scraper must send. Required if stdio servers can use the network. */
+  GATEHOUSE_METRICS_TOKEN: z.string().optional(),
+  /** The OTLP/HTTP collector. Setting it turns tracing on. */
   OTEL_EXPORTER_OTLP_ENDPOINT: urlStartingWith('http://', 'https://').optional(),
+  /** The full URL for traces, in place of the one above. */
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: urlStartingWith('http://', 'https://').optional(),
+  /** `none` turns tracing off. */
   OTEL_TRACES_EXPORTER: z.string().optional(),
+  /** `true` turns tracing off. */
   OTEL_SDK_DISABLED: z.string().optional(),
+  /** The most requests that one proxy traces. One tenant gets half at most. */
   GATEHOUSE_TRACE_RATE: rateSchema.prefault('100/s'),
+  /** `debug`, `info`, `warn`, `error` or `silent`. */
   GATEHOUSE_LOG_LEVEL: z
     .enum(
       ['debug', 'info', 'warn', 'error', 'silent'],

@@ -16,15 +16,15 @@ const flag = z.boolean('must be true or false').optional();
 
 const constraintsSchema = z
   .strictObject({
-    path: pathSchema.optional(),
-    command: commandSchema.optional(),
-    url: urlSchema.optional(),
-    email: emailSchema.optional(),
-    sql: sqlSchema.optional(),
-    oneOf: choicesSchema.optional(),
-    noneOf: choicesSchema.optional(),
-    optional: flag,
-    ignoreCase: flag,
+    path: pathSchema.optional().describe('The value is a file path.'),
+    command: commandSchema.optional().describe('The value is a Bash command.'),
+    url: urlSchema.optional().describe('The value is a URL.'),
+    email: emailSchema.optional().describe('The value is a list of email addresses.'),
+    sql: sqlSchema.optional().describe('The value is SQL.'),
+    oneOf: choicesSchema.optional().describe('The allowed values or globs.'),
+    noneOf: choicesSchema.optional().describe('The forbidden values or globs.'),
+    optional: flag.describe('Whether the argument may be missing or null.'),
+    ignoreCase: flag.describe('Whether `oneOf` and `noneOf` ignore case.'),
   })
   .transform((fields, context) => {
     const { path, command, url, email, sql, optional = false, ignoreCase = false } = fields;

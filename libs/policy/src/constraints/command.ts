@@ -65,7 +65,9 @@ function checkCommand(text: string, programs: readonly string[]): Objection {
 
 export const commandSchema = z
   .strictObject({
-    programs: listOf(z.string(PROGRAM_HELP).regex(/^[\w./][\w./+@-]{0,255}$/, PROGRAM_HELP)),
+    programs: listOf(
+      z.string(PROGRAM_HELP).regex(/^[\w./][\w./+@-]{0,255}$/, PROGRAM_HELP),
+    ).describe('The programs that may run.'),
   })
   .transform(({ programs }) =>
     textCheck(MAX_LENGTH, (text) => {

@@ -36,5 +36,9 @@ function checkAddresses(text: string, domains: readonly string[]): Objection {
 }
 
 export const emailSchema = z
-  .strictObject({ domains: listOf(z.string(DOMAIN_HELP).refine(isHostPattern, DOMAIN_HELP)) })
+  .strictObject({
+    domains: listOf(z.string(DOMAIN_HELP).refine(isHostPattern, DOMAIN_HELP)).describe(
+      'The domains that mail may go to.',
+    ),
+  })
   .transform(({ domains }) => textCheck(MAX_LENGTH, (text) => checkAddresses(text, domains)));

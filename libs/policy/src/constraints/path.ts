@@ -43,9 +43,9 @@ function compileException(pattern: string, roots: string[]): (segments: string[]
 
 export const pathSchema = z
   .strictObject({
-    within: listOf(folder),
-    except: listOf(glob).optional(),
-    base: folder.optional(),
+    within: listOf(folder).describe('Absolute folders. The path must be in one.'),
+    except: listOf(glob).optional().describe('Globs that are off limits.'),
+    base: folder.optional().describe('The folder that relative paths start from.'),
   })
   .transform(({ within, except = [], base }) => {
     const roots = within.map(segmentsOf);

@@ -34,8 +34,10 @@ const KIND_HELP = `must be one of ${KINDS.join(', ')}`;
 const DIALECT_HELP = `must be one of ${DIALECTS.join(', ')}`;
 
 const optionsSchema = z.strictObject({
-  dialect: z.enum(DIALECTS, DIALECT_HELP).optional(),
-  statements: listOf(z.string(KIND_HELP).toLowerCase().pipe(z.enum(KINDS, KIND_HELP))),
+  dialect: z.enum(DIALECTS, DIALECT_HELP).optional().describe("The database's dialect."),
+  statements: listOf(z.string(KIND_HELP).toLowerCase().pipe(z.enum(KINDS, KIND_HELP))).describe(
+    'The allowed kinds of statement.',
+  ),
 });
 type Options = z.output<typeof optionsSchema>;
 

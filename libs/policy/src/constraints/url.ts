@@ -20,8 +20,10 @@ const hostEntry = z.string(HOST_HELP).refine((text) => {
 
 export const urlSchema = z
   .strictObject({
-    hosts: listOf(hostEntry),
-    schemes: listOf(z.string(SCHEME_HELP).regex(/^[a-z][a-z\d+.-]*$/, SCHEME_HELP)).optional(),
+    hosts: listOf(hostEntry).describe('The allowed hosts, such as `*.example.com`.'),
+    schemes: listOf(z.string(SCHEME_HELP).regex(/^[a-z][a-z\d+.-]*$/, SCHEME_HELP))
+      .optional()
+      .describe('The allowed schemes; by default http and https.'),
   })
   .transform(({ hosts, schemes = ['http', 'https'] }) => {
     const allowed = hosts.map(splitPort);

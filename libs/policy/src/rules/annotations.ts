@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { isObject } from '#libs/base/json';
 
 export const annotationsSchema = z.strictObject({
-  readOnly: z.boolean(),
-  destructive: z.boolean(),
-  idempotent: z.boolean(),
-  openWorld: z.boolean(),
+  readOnly: z.boolean().describe('The tool changes nothing.'),
+  destructive: z.boolean().describe('The tool may delete or overwrite.'),
+  idempotent: z.boolean().describe('Repeating a call has no further effect.'),
+  openWorld: z.boolean().describe('The tool reaches outside its own system.'),
 });
 
 export type Annotations = Readonly<z.infer<typeof annotationsSchema>>;

@@ -1,16 +1,16 @@
+import { durationSchema } from '#libs/base/units';
 import type { Matched } from './matched.js';
 import type { ApprovalTerms, Demand } from './model.js';
-import type { ApproveDocument } from './schema.js';
+import { DEFAULTS, type ApproveDocument } from './schema.js';
 
-/** Clients give up after a minute, so a call is answered before that. */
-const DEFAULT_HOLD_MS = 45_000;
-const DEFAULT_EXPIRY_MS = 3_600_000;
+const DEFAULT_HOLD_MS = durationSchema.parse(DEFAULTS.hold);
+const DEFAULT_EXPIRY_MS = durationSchema.parse(DEFAULTS.expires);
 
 export function demandOf({ rule, conditionFailed }: Matched<ApproveDocument>): Demand {
   const { name, observes, document } = rule;
   return {
     rule: name,
-    quorum: document.quorum ?? 1,
+    quorum: document.quorum ?? DEFAULTS.quorum,
     groups: document.approvers?.groups,
     login: document.approvers?.login,
     expiresMs: document.expires ?? DEFAULT_EXPIRY_MS,

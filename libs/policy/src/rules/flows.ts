@@ -1,3 +1,4 @@
+import { durationSchema } from '#libs/base/units';
 import { demandOf } from './approval-terms.js';
 import { Budget } from './budget.js';
 import { Scope } from './condition.js';
@@ -13,7 +14,7 @@ import {
   type ToolName,
 } from './model.js';
 import type { Rule } from './rule.js';
-import type { FlowDocument, PolicyDocument } from './schema.js';
+import { DEFAULTS, type FlowDocument, type PolicyDocument } from './schema.js';
 
 /** The label that an answer earns by looking like injected instructions. */
 export const UNTRUSTED = 'untrusted';
@@ -34,7 +35,7 @@ export interface FlowMatch {
   readonly conditionFailed: boolean;
 }
 
-const DEFAULT_WITHIN_MS = 3_600_000;
+const DEFAULT_WITHIN_MS = durationSchema.parse(DEFAULTS.within);
 
 /** A resource or a prompt counts under patterns for its whole server, since it reaches the same data. */
 const nameOf = ({ kind = 'tool', server, name }: PolicyTool): ToolName => ({

@@ -1,6 +1,6 @@
 import { DEFAULT_THRESHOLDS } from '#libs/detectors';
 import { exactValue } from '#libs/base/json';
-import type { Rate } from '#libs/base/units';
+import { rateSchema, type Rate } from '#libs/base/units';
 import { accessOnceVisible, type Access } from './access.js';
 import { demandOf } from './approval-terms.js';
 import { Budget } from './budget.js';
@@ -19,6 +19,7 @@ import {
 import { withOverrides, type ToolLimit } from './overrides.js';
 import { Rule } from './rule.js';
 import {
+  DEFAULTS,
   policySchema,
   type ApproveDocument,
   type FlowDocument,
@@ -63,8 +64,8 @@ interface RulesOfTool {
 }
 
 const LONGEST_SHORTLIST = 100;
-const DEFAULT_PER_CALLER: Rate = { limit: 600, windowMs: 60_000, text: '600/min' };
-const DEFAULT_PER_TOOL: Rate = { limit: 60, windowMs: 60_000, text: '60/min' };
+const DEFAULT_PER_CALLER = rateSchema.parse(DEFAULTS.perCaller);
+const DEFAULT_PER_TOOL = rateSchema.parse(DEFAULTS.perTool);
 
 /** A compiled policy. It does no I/O, and the same call always gets the same answer. */
 export class Policy {

@@ -46,8 +46,11 @@ export class Requirement {
   }
 }
 
-export const requirementSchema = z.unknown().transform((written, context) => {
-  const { data: check, error } = argumentsSchema.safeParse(written);
-  for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
-  return check ? new Requirement(check, written as JsonObject) : z.NEVER;
-});
+export const requirementSchema = z
+  .unknown()
+  .transform((written, context) => {
+    const { data: check, error } = argumentsSchema.safeParse(written);
+    for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
+    return check ? new Requirement(check, written as JsonObject) : z.NEVER;
+  })
+  .describe('The constraints on each argument, by a key such as `path` or `files[].path`.');

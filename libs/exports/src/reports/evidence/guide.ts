@@ -11,7 +11,7 @@ pack continues one that you already have.
 
 The exit code is 0 if it is intact, 2 if it is sound but for records that were
 lost in a restore, and 1 otherwise. Gatehouse's manual specifies the format in
-docs/evidence-format.md, so you can also write a verifier of your own.
+docs/reference/evidence-format.md, so you can also write a verifier of your own.
 
     manifest.json       the range, and the hash of each file
     manifest.sig        the manifest's signature
