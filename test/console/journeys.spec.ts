@@ -66,6 +66,18 @@ test('an approver follows a link on a phone, signs in with the company, and lets
   expect(await tenant.events({ type: 'approval.voted' })).toMatchObject([{ reason: 'It is due' }]);
 });
 
+test('an approver who agreed by mistake stops the call', async () => {
+  const { tenant, agent, asked, approve } = await withApprovals(deployment, { hold: '0s' });
+  await agent.call('write', { amount: 9000 });
+  const approval = await asked();
+  await approve(approval);
+  const page = await browser.open(tenant, `/approvals/${approval.id}`);
+  await button(page, 'Deny').click();
+  await button(page.getByRole('dialog'), 'Deny').click();
+  await page.getByText('This call was denied.').waitFor();
+  expect(codeOf(await agent.call('write', { amount: 9000 }))).toBe('approval_denied');
+});
+
 test('a policy change shows its errors, its diff and its replay, and outlives a failed save', async () => {
   const { tenant, agent, addMember } = await withApprovals(deployment);
   await Promise.all([agent.call('read'), agent.call('erase')]);

@@ -26,7 +26,6 @@ describe('votes', () => {
     );
     expect(await approve(approval, first.apiKey)).toBe('pending');
     expect(await approve(approval, first.apiKey)).toBe('409 already_voted');
-    expect(await deny(approval, first.apiKey)).toBe('409 already_voted');
     await tenant.api('DELETE', `/members/${first.id}`);
     expect(await approve(approval, second.apiKey)).toBe('pending');
     expect(codeOf(await agent.call('write'))).toBe('approval_pending');
@@ -34,6 +33,38 @@ describe('votes', () => {
     expect(raced.sort()).toEqual(['409 approval_closed', 'approved']);
     expect(await tenant.events({ type: 'approval.voted' })).toHaveLength(3);
     expect(codeOf(await agent.call('write'))).toBe('ok');
+  });
+
+  it('are changed by a denial until the call has run, and the chain keeps both', async () => {
+    const { tenant, agent, asked, approve, deny, addMember } = await atOnce({ quorum: 2 });
+    const dee = await addMember('dee');
+    const approvedBy = async (n, ...keys) => {
+      await agent.call('write', { n });
+      const approval = await asked();
+      for (const key of keys) await approve(approval, key);
+      return approval;
+    };
+    const view = ({ id }) => tenant.api('GET', `/approvals/${id}`);
+
+    const stopped = await approvedBy(1, tenant.apiKey, dee.apiKey);
+    expect((await view(stopped)).objections).toEqual({ approve: 'already_voted', deny: null });
+    expect(await deny(stopped)).toBe('denied');
+    expect([await deny(stopped), await approve(stopped), await deny(stopped, dee.apiKey)]).toEqual([
+      '409 already_voted',
+      '409 already_voted',
+      '409 approval_closed',
+    ]);
+    expect(await view(stopped)).toMatchObject({
+      rules: [{ approvals: 1 }],
+      votes: [{ memberId: dee.id, vote: 'approved' }, { vote: 'denied' }],
+    });
+    const events = await tenant.events({ type: 'approval.voted' });
+    expect(events.map(({ status }) => status)).toEqual(['pending', 'approved', 'denied']);
+
+    expect(await deny(await approvedBy(2, tenant.apiKey))).toBe('denied');
+    const ran = await approvedBy(3, tenant.apiKey, dee.apiKey);
+    expect(codeOf(await agent.call('write', { n: 3 }))).toBe('ok');
+    expect(await deny(ran)).toBe('409 approval_closed');
   });
 
   it('settle a quorum that a restored voter completes', async () => {

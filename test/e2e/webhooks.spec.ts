@@ -41,8 +41,11 @@ test('the life of an approval is told with a link that decides nothing, and no a
   expect((await fetch(`${data.url}/approve`, { method: 'POST' })).status).toBe(404);
   expect((await tenant.api('GET', `/approvals/${data.approvalId}`)).status).toBe('pending');
 
+  await tenant.api('POST', `/approvals/${data.approvalId}/approve`, {});
+  expect((await hook.received('approval.voted')).data.status).toBe('approved');
   await tenant.api('POST', `/approvals/${data.approvalId}/deny`, { reason: 'not today' });
-  expect((await hook.received('approval.voted')).data).toMatchObject({
+  const denial = await eventually(() => hook.messages().find(({ data }) => data.reason));
+  expect(denial.data).toMatchObject({
     ...about,
     vote: 'denied',
     status: 'denied',

@@ -160,7 +160,9 @@ test('a tenant is set up, governed and audited without curl', async () => {
     },
   };
   await Promise.all([
-    shows(`approvals approve ${approval.id} --yes`, /is approved/, asApprover),
+    shows(`approvals approve ${approval.id} --yes`, /is approved/, asApprover).then(() =>
+      shows(`approvals deny ${approval.id} --yes`, /is denied/, asApprover),
+    ),
     shows(`audit show ${approval.callId}`, /Rule +ask\n/),
     shows(`audit show ${denied.callId}`, /Reason +there is no such tool/),
     shows('policy replay - --from 1h', /Newly refused +2\n/, { ...inCi, input: 'allow: []' }),

@@ -61,6 +61,22 @@ test('it tells of calls, approvals, changes and access, and counts a held call o
   expect(text).toMatch(/[12] intact, 0 with a gap, 0 broken/);
 });
 
+test('an approval that was stopped counts as denied, and shows both votes', async () => {
+  const { tenant, agent, asked, approve, deny } = await withApprovals(deployment, { hold: '0s' });
+  await agent.call('write');
+  const approval = await asked();
+  await approve(approval, undefined, 'looks right');
+  await deny(approval, undefined, 'a zero too many');
+  const text = await reportOf(tenant);
+  for (const expected of [
+    '1 Requested 0 Approved and used 1 Denied',
+    'owner@example.com 1 1 2',
+    'looks right',
+    'a zero too many',
+  ])
+    expect(text).toContain(expected);
+});
+
 test('an empty period says so, and still shows who has access now', async () => {
   const { tenant, agent } = await deployment.connect();
   await agent.call('read');

@@ -55,7 +55,10 @@ export function tally(
   }));
 }
 
-/** Why this member's vote would be refused. Less is asked of a denial, which can run nothing. */
+/**
+ * Why this member's vote would be refused. Less is asked of a denial, which can run nothing: it
+ * is taken until the call has run, also from a member who had approved.
+ */
 export function objectionTo(
   vote: ApprovalVote['vote'],
   { member, personId, byLogin }: Voter,
@@ -80,15 +83,17 @@ export function objectionTo(
       'login_required',
       'This counts only votes that are made through company login.',
     );
-  if (votes.some(({ memberId }) => memberId === member.id))
+  const earlier = votes.find(({ memberId }) => memberId === member.id)?.vote;
+  if (earlier === vote || earlier === 'denied')
     return new VoteRefused('already_voted', 'You have already voted on this call.');
-  if (isPending(approval)) return undefined;
-  const status = approval.status === 'pending' ? 'expired' : approval.status;
+  const status = statusOf(approval);
+  if (status === 'pending' || (status === 'approved' && vote === 'denied')) return undefined;
   return new VoteRefused('approval_closed', `It is too late to vote: the approval is ${status}.`);
 }
 
-const isPending = ({ status, expiresAt }: Approval): boolean =>
-  status === 'pending' && expiresAt > new Date();
+/** Its time may have run out before anything has closed it. */
+const statusOf = ({ status, expiresAt }: Approval): Approval['status'] =>
+  (status === 'pending' || status === 'approved') && expiresAt <= new Date() ? 'expired' : status;
 
 async function isMet(
   { manager, tenantId }: KeyedTransaction,
@@ -121,7 +126,7 @@ export async function castVote(
   const isRecount =
     objection?.code === 'already_voted' &&
     vote === 'approved' &&
-    isPending(approval) &&
+    statusOf(approval) === 'pending' &&
     (await isMet(tx, approval, earlier));
   if (objection && !isRecount) throw objection;
 
@@ -135,6 +140,8 @@ export async function castVote(
     reason,
     createdAt: new Date(),
   };
+  // A member has one vote. The chain keeps the approval that their denial replaces.
+  if (vote === 'denied') await manager.delete(ApprovalVote, { ...key, memberId: member.id });
   if (!isRecount) await manager.insert(ApprovalVote, cast);
   const met = isRecount || (await isMet(tx, approval, [...earlier, cast]));
   const status = vote === 'denied' || met ? vote : 'pending';

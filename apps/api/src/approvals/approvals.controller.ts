@@ -50,7 +50,7 @@ export class ApprovalsController {
 
   @Post(':id/deny')
   @Allow(VOTING_ROLES)
-  @Answers(200, approvalSchema, 'Deny a held call, until its approval expires')
+  @Answers(200, approvalSchema, 'Deny a call that has not run, even an approved one')
   deny(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

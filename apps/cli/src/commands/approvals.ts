@@ -33,7 +33,7 @@ export function declareApprovals(program: Command): void {
     .option(...YES)
     .action(run('approve'));
 
-  tenantCommand(approvals, 'deny <id>', 'deny a held call; one denial is final', [
+  tenantCommand(approvals, 'deny <id>', 'deny a call that has not run, even an approved one', [
     'gatehouse approvals deny "$ID" --reason "not this customer"',
   ])
     .option('--reason <text>', 'why, for the caller and the audit log')

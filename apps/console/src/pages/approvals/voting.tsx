@@ -10,7 +10,7 @@ import { Ballot } from './ballot.js';
 const ENDINGS: Record<Exclude<Approval['status'], 'pending'>, [Tone, string]> = {
   approved: [
     'good',
-    'This call is approved. It runs now, or when the caller repeats it, unless the policy now refuses it: it is checked again first.',
+    'This call is approved. It runs now, or when the caller repeats it, unless the policy now refuses it: it is checked again first. Until it runs, one denial stops it.',
   ],
   used: ['good', 'This call was approved, and passed on to its server.'],
   denied: ['bad', 'This call was denied. It did not run.'],
@@ -37,21 +37,23 @@ function CompanyLogin(): ReactNode {
 export function Voting({ approval }: { approval: Approval }): ReactNode {
   const visit = useVisit();
   const { status, cannotApprove, objections } = approval;
-  if (status !== 'pending') return <Note tone={ENDINGS[status][0]}>{ENDINGS[status][1]}</Note>;
-  if (!visit.may('POST /approvals/{id}/approve'))
+  const mayVote = visit.may('POST /approvals/{id}/approve');
+  const waits = status === 'pending';
+  const voted = ownVote(approval, visit);
+  if (waits && !mayVote)
     return <Note tone="plain">Your role reads approvals, and does not vote.</Note>;
-  if (ownVote(approval, visit))
-    return <Note>You have approved. The call waits for more approvals.</Note>;
 
   return (
     <>
-      {cannotApprove !== null && (
+      {!waits && <Note tone={ENDINGS[status][0]}>{ENDINGS[status][1]}</Note>}
+      {waits && voted && <Note>You have approved. The call waits for more approvals.</Note>}
+      {waits && !voted && cannotApprove !== null && (
         <Note tone="warn">
           <b>You cannot approve this call.</b> <Shown>{cannotApprove}</Shown>
         </Note>
       )}
-      {objections.approve === 'login_required' && <CompanyLogin />}
-      {objections.deny === null && (
+      {waits && !voted && objections.approve === 'login_required' && <CompanyLogin />}
+      {mayVote && objections.deny === null && (
         <Group gap="sm" wrap="nowrap">
           <Ballot approval={approval} vote="deny" />
           {cannotApprove === null && <Ballot approval={approval} vote="approve" />}
