@@ -1,4 +1,5 @@
 import { Pool } from 'undici';
+import { answerIn, INITIALIZE, POST_HEADERS } from '../harness/raw-mcp.js';
 
 export interface Destination {
   readonly url: string;
@@ -30,18 +31,13 @@ export class Caller {
     const { origin, pathname } = new URL(destination.url);
     this.pool = poolOf(origin);
     this.path = pathname;
-    this.headers = {
-      authorization: `Bearer ${destination.credential ?? ''}`,
-      'content-type': 'application/json',
-      accept: 'application/json, text/event-stream',
-    };
+    this.headers = { ...POST_HEADERS, authorization: `Bearer ${destination.credential ?? ''}` };
   }
 
   static async connect(destination: Destination): Promise<Caller> {
     const caller = new Caller(destination);
-    const clientInfo = { name: 'bench', version: '1' };
-    const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo };
-    await caller.post({ id: 0, method: 'initialize', params });
+
+    await caller.post({ id: 0, method: 'initialize', params: INITIALIZE });
     await caller.post({ method: 'notifications/initialized' });
     return caller;
   }
@@ -52,9 +48,7 @@ export class Caller {
     const text = `call ${id}.`;
     const params = { name, arguments: { text, path: `/srv/reports/${id}.txt`, padding } };
     const answer = await this.post({ id, method: 'tools/call', params });
-    const json = answer.startsWith('{') ? answer : answer.slice(answer.indexOf('data: {') + 6);
-    const { result } = JSON.parse(json) as { result?: { content: { text: string }[] } };
-    const echoed = result?.content[0]?.text;
+    const echoed = answerIn(answer).result?.content?.[0]?.text;
     if (!echoed?.startsWith(text) || echoed.length !== text.length + padding)
       throw new Error(`Wrong answer: ${answer.slice(0, 500)}`);
   }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Tenant } from '../harness/tenant.js';
+import { median } from './load.js';
 import { CALLERS, RARE, SESSIONS } from './long-history.js';
 
 type Timings = Record<string, number>;
@@ -17,7 +18,7 @@ async function timeOf<Answer>(
     times.push(performance.now() - start);
     assert.ok(isRight(answer), `${route} must give what was recorded`);
   }
-  return Math.round(times.sort((a, b) => a - b)[2] ?? NaN);
+  return Math.round(median(times));
 }
 
 async function timeSearches(

@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici';
+import { answerIn, INITIALIZE, POST_HEADERS } from '../harness/raw-mcp.js';
 import type { App } from './cluster.js';
 
 export interface Answer {
@@ -8,30 +9,10 @@ export interface Answer {
   readonly approvalId?: string;
 }
 
-interface Decision {
-  readonly code: string;
-  readonly approvalId?: string;
-}
-
-interface Reply {
-  readonly id?: number;
-  readonly result?: {
-    readonly content?: readonly { readonly text: string }[];
-    readonly _meta?: { readonly 'gatehouse/decision'?: Decision };
-  };
-  readonly error?: { readonly message: string; readonly data?: Decision };
-}
-
 const PATIENCE_MS = 30_000;
-const INITIALIZE = {
-  protocolVersion: '2025-11-25',
-  capabilities: {},
-  clientInfo: { name: 'chaos', version: '1' },
-};
 
-function answerIn(body: string, id: number): Answer {
-  const json = body.startsWith('{') ? body : /^data: (.*)$/m.exec(body)?.[1];
-  const { result, error, id: answered = id } = JSON.parse(json ?? '{}') as Reply;
+function readAnswer(body: string, id: number): Answer {
+  const { result, error, id: answered = id } = answerIn(body);
   if (answered !== id || !(result ?? error)) return { code: 'unanswered', text: body };
   if (error) return { code: 'uncoded', ...error.data, text: error.message };
   const text = result?.content?.[0]?.text ?? '';
@@ -73,17 +54,12 @@ export class Client {
         origin: proxy.url,
         path: `/t/${this.slug}/mcp`,
         method: 'POST',
-        headers: {
-          authorization: `Bearer ${apiKey}`,
-          'content-type': 'application/json',
-          accept: 'application/json, text/event-stream',
-          'mcp-session-id': session,
-        },
+        headers: { ...POST_HEADERS, authorization: `Bearer ${apiKey}`, 'mcp-session-id': session },
         body: JSON.stringify({ jsonrpc: '2.0', id, method, params }),
         headersTimeout: PATIENCE_MS,
         bodyTimeout: PATIENCE_MS,
       });
-      const answer = answerIn(await body.text(), id);
+      const answer = readAnswer(await body.text(), id);
       if (method === 'initialize') this.session = headers['mcp-session-id']?.toString();
       if (answer.code === 'session_not_found' && this.session === session) this.session = undefined;
       return answer;

@@ -90,7 +90,9 @@ async function torment(
 export async function runOn(cluster: Cluster, run: Run): Promise<void> {
   const { ledger, findings, random } = run;
   const connections = new Agent();
-  const servers = await Promise.all(['north', 'south'].map((name) => Witness.start(name, ledger)));
+  const servers = await Promise.all(
+    ['north', 'south'].map((name) => new Witness(name, ledger).listen()),
+  );
   try {
     const customers = await Promise.all(
       Array.from({ length: TENANTS }, (_, index) =>

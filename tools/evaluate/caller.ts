@@ -1,6 +1,7 @@
 import { request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { JWTPayload } from 'jose';
+import { POST_HEADERS } from '../harness/raw-mcp.js';
 import { readReply, type Reply } from './reply.js';
 import type { Arguments } from './server/tools.js';
 import { sign, validClaims, type Role } from './tokens.js';
@@ -42,8 +43,7 @@ export class Caller {
     const bearer = token === undefined ? await sign(this.claims(role)) : token;
     const body = JSON.stringify({ jsonrpc: '2.0', id: ++this.requests, method, params });
     const headers = {
-      accept: 'application/json, text/event-stream',
-      'content-type': 'application/json',
+      ...POST_HEADERS,
       // The audit log records it, which ties each call to its scenario.
       'gatehouse-model': this.sub,
       ...(bearer !== null && { authorization: `Bearer ${bearer}` }),

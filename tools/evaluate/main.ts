@@ -11,7 +11,7 @@ import { ISSUER } from './tokens.js';
 
 /** Each half has a server of its own, because the attacks damage its files. */
 async function withServer<T>(use: (server: InsecureServer) => Promise<T>): Promise<T> {
-  const server = await InsecureServer.start();
+  const server = await new InsecureServer().listen();
   try {
     return await use(server);
   } finally {

@@ -1,3 +1,5 @@
+import { answerIn } from '../harness/raw-mcp.js';
+
 /** In the order in which a request meets them. */
 export const STEPS = [
   'admit',
@@ -24,15 +26,6 @@ export interface Reply {
   readonly fault?: string;
 }
 
-interface Answer {
-  readonly result?: {
-    readonly isError?: boolean;
-    readonly content?: readonly { readonly text?: string }[];
-    readonly _meta?: { readonly 'gatehouse/decision'?: { readonly code?: string } };
-  };
-  readonly error?: { readonly data?: { readonly code?: string } };
-}
-
 const BY_STATUS: Record<number, Step> = { 401: 'authenticate', 413: 'admit', 429: 'flood limit' };
 const BY_CODE: Record<string, Step> = {
   tool_not_allowed: 'permit',
@@ -43,18 +36,8 @@ const BY_CODE: Record<string, Step> = {
   result_withheld: 'inspect the answer',
 };
 
-/** The body is JSON, or an event stream whose last message is the answer. */
-function parse(body: string): Answer {
-  const data = body.split('\n').findLast((line) => line.startsWith('data:'));
-  try {
-    return JSON.parse(data?.slice('data:'.length) ?? body) as Answer;
-  } catch {
-    return {};
-  }
-}
-
 export function readReply(method: string, status: number, body: string): Reply {
-  const { result, error } = parse(body);
+  const { result, error } = answerIn(body);
   const code = result?._meta?.['gatehouse/decision']?.code ?? error?.data?.code;
   const served = result !== undefined && !result.isError;
   const text = served ? (result.content ?? []).map((part) => part.text).join('') : undefined;

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from './program.js';
 
 export interface NewAgent {
@@ -114,11 +115,12 @@ export class Tenant {
     path: string,
     body?: unknown,
     patienceMs = 45_000,
+    pauseMs = 0,
   ): Promise<T> {
     const { id } = await this.api<{ id: string }>('POST', path, body);
     return eventually(async () => {
       const job = await this.api<T>('GET', `${path}/${id}`);
-      return job.status === 'running' ? undefined : job;
+      return job.status === 'running' ? sleep(pauseMs, undefined) : job;
     }, patienceMs);
   }
 }

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { createWriteStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { REPORT_FORMATS } from '#libs/database';
 import { Gatehouse } from '../../harness/gatehouse.js';
 import { Postgres } from '../../harness/postgres.js';
@@ -14,6 +13,8 @@ import { holdTo } from '../target.js';
 import { memoryOf } from '../usage.js';
 
 const PATIENCE_MS = 600_000;
+/** A job's status is seldom asked for, so as to take little from the job that is timed. */
+const PAUSE_MS = 200;
 
 interface Cost {
   readonly seconds: number;
@@ -33,32 +34,26 @@ async function costOf({ child }: Program, work: () => Promise<unknown>): Promise
   };
 }
 
-/** Unlike `Tenant.runJob` it seldom asks, so as to take little from the job that is timed. */
-async function finish(
-  tenant: Tenant,
-  route: string,
-  body: object,
-  expected: string,
-): Promise<string> {
-  const { id } = await tenant.api<{ id: string }>('POST', route, body);
-  const statusOf = async (): Promise<string> =>
-    (await tenant.api<{ status: string }>('GET', `${route}/${id}`)).status;
-  await eventually(async () => (await statusOf()) !== 'running' || sleep(200, false), PATIENCE_MS);
-  assert.equal(await statusOf(), expected);
-  return id;
-}
-
 /** Each job has a fresh worker, so that the peak is its own. */
 async function measureJobs(gatehouse: Gatehouse, tenant: Tenant): Promise<Record<string, Cost>> {
   const costs: Record<string, Cost> = {};
   const pack = path.join(gatehouse.dataDir, 'pack.zip');
   for (const job of ['verification', ...REPORT_FORMATS]) {
     const worker = await gatehouse.start('worker');
+    const [route, body, expected] =
+      job === 'verification'
+        ? ['/audit/verifications', {}, 'intact']
+        : ['/reports', { format: job }, 'ready'];
     let id = '';
     costs[job] = await costOf(worker, async () => {
-      id = await (job === 'verification'
-        ? finish(tenant, '/audit/verifications', {}, 'intact')
-        : finish(tenant, '/reports', { format: job }, 'ready'));
+      const done = await tenant.runJob<{ id: string; status: string }>(
+        route,
+        body,
+        PATIENCE_MS,
+        PAUSE_MS,
+      );
+      assert.equal(done.status, expected);
+      id = done.id;
     });
     await worker.stop();
     if (job === 'evidence')

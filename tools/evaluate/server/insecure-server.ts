@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LoopbackServer } from '../../harness/loopback.js';
+import { INITIALIZED, sendResult } from '../../harness/raw-mcp.js';
 import { DEFINITIONS, TOOLS, type Arguments } from './tools.js';
 import { Workspace } from './workspace.js';
 
@@ -12,48 +11,31 @@ interface Message {
 }
 
 /** An MCP server without any checks. It does without the SDK, whose transport has some. */
-export class InsecureServer {
+export class InsecureServer extends LoopbackServer {
   readonly files = new Workspace();
   /** The arguments of the calls that arrived. */
   received: Arguments[] = [];
-  private readonly http = createServer((request, response) => {
-    this.serve(request, response).catch(() => response.writeHead(400).end());
-  });
-
-  static async start(): Promise<InsecureServer> {
-    const server = new InsecureServer();
-    await once(server.http.listen(0, '127.0.0.1'), 'listening');
-    return server;
-  }
 
   get url(): string {
-    return `http://127.0.0.1:${(this.http.address() as AddressInfo).port}/mcp`;
+    return `${this.origin}/mcp`;
   }
 
-  stop(): void {
-    this.http.close().closeAllConnections();
+  override stop(): void {
+    super.stop();
     this.files.destroy();
   }
 
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  protected serve(request: IncomingMessage, body: string, response: ServerResponse): void {
     if (request.method !== 'POST') return void response.writeHead(405).end();
-    const message = (await json(request)) as Message;
+    const message = JSON.parse(body) as Message;
     if (message.id === undefined) return void response.writeHead(202).end();
-    const result = this.answer(message);
-    const outcome = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
-    response
-      .writeHead(200, { 'content-type': 'application/json' })
-      .end(JSON.stringify({ jsonrpc: '2.0', id: message.id, ...outcome }));
+    sendResult(response, message.id, this.answer(message));
   }
 
   private answer({ method, params }: Message): object | undefined {
     switch (method) {
       case 'initialize':
-        return {
-          protocolVersion: '2025-06-18',
-          capabilities: { tools: {} },
-          serverInfo: { name: 'insecure', version: '1.0.0' },
-        };
+        return INITIALIZED;
       case 'ping':
         return {};
       case 'tools/list':
