@@ -1,4 +1,4 @@
-import { spellOut, UNSEEN, visible } from '#libs/base/text';
+import { jsonEscape, spellOut, UNSEEN, visible } from '#libs/base/text';
 
 /** Text that cannot steer the terminal, nor pass for another line or column. */
 export const oneLine = (text: string): string => visible(text).replace(/[\n\t]/g, spellOut);
@@ -7,15 +7,9 @@ export const oneLine = (text: string): string => visible(text).replace(/[\n\t]/g
 export const linesOf = (text: string): string[] =>
   text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
 
-const escapeUnits = (character: string): string =>
-  character
-    .split('')
-    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .join('');
-
 /** JSON of the same value, with escapes for the controls that `JSON.stringify` leaves in. */
 export const safeJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, null, indent).replace(UNSEEN, escapeUnits);
+  JSON.stringify(value, null, indent).replace(UNSEEN, jsonEscape);
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

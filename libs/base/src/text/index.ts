@@ -16,3 +16,7 @@ export const wholeLines = (text: string): string => plainLines(text).replace(/(?
 /** Most such files come from `>` in Windows PowerShell, which writes UTF-16. */
 export const NOT_UTF8 =
   'is not UTF-8. Save it as UTF-8 (in Windows PowerShell, with Out-File -Encoding utf8)';
+
+/** A character as JSON's `\u` escapes. */
+export const jsonEscape = (character: string): string =>
+  character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,4 +1,5 @@
 import { isCollection, isMap, isNode, isScalar, type Node, type Pair, type YAMLMap } from 'yaml';
+import { jsonEscape } from '#libs/base/text';
 
 type Value = string | readonly string[];
 
@@ -7,12 +8,7 @@ const REST_OF_LINE = /^[ \t]*(,?)[ \t]*(?:(?:#|\/\/).*|\/\*.*?\*\/[ \t]*)?(?=\n)
 
 /** Valid in YAML and in JSON. A character that leaves no mark is escaped, so that a reader sees it. */
 const quoted = (text: string): string =>
-  JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (character) =>
-    character
-      .split('')
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-      .join(''),
-  );
+  JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, jsonEscape);
 
 /** Words and rates need no quotes in YAML. */
 const plain = (text: string): string => (/^(?:[a-z]+|\d+\/\w+)$/.test(text) ? text : quoted(text));

@@ -1,6 +1,7 @@
 import { REDACTED, redactText, type KnownSecrets } from '#libs/detectors';
 import { clip } from '#libs/base/json';
 import { readLines } from '#libs/mcp';
+import { jsonEscape } from '#libs/base/text';
 
 const LONGEST_LINE = 65_536;
 const KEPT_OF_A_LINE = 2000;
@@ -46,8 +47,5 @@ export async function readStderr(
 
 /** Terminal escapes must not reach a terminal, and PostgreSQL takes no NUL. */
 function printable(text: string): string {
-  return text.replace(
-    /(?!\t)[\p{Cc}\p{Cs}]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/(?!\t)[\p{Cc}\p{Cs}]/gu, jsonEscape);
 }
