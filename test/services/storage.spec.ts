@@ -7,7 +7,7 @@ import { openStorage, StorageUnavailable } from '#libs/platform/storage';
 import { BucketStorage } from '../../libs/platform/src/storage/bucket.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { eventually, temporaryFolder } from '../../tools/harness/program.js';
-import { awsVariables, Seaweed } from '../../tools/harness/seaweed.js';
+import { awsVariables, Seaweed } from '../support/seaweed.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { fingerprintsOf, runVerify, savePack } from '../support/packs.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { freePort, Program, temporaryFolder } from './program.js';
+import { freePort, Program, temporaryFolder } from '../../tools/harness/program.js';
 
 /** All that the AWS SDK needs, so that it reads no profile and asks no other host. */
 export const awsVariables = (endpoint: string, secret: string): Record<string, string> => ({
