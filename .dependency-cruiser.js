@@ -7,7 +7,6 @@ const LIBS = [
   'platform',
   'database',
   'keyring',
-  'nest',
   'mcp',
   'audit',
   'auth',
@@ -17,6 +16,7 @@ const LIBS = [
   'exports',
   'retention',
   'key-rotation',
+  'nest',
 ];
 
 /** The console bundles the API's client, so it stands apart: it imports only these, and no lib imports it. */
@@ -75,6 +75,12 @@ export default {
       'Share code through a lib. Only the CLI, which starts the apps, imports them.',
       { path: '^((?:apps|libs)/[^/]+)/', pathNot: '^apps/cli/' },
       { path: '^apps/', pathNot: '^$1/' },
+    ),
+    forbid(
+      'nest-contained',
+      'Only the API and the worker load NestJS: the proxy must stay small and quick to start.',
+      { path: '^(apps|libs)/', pathNot: '^(apps/api|apps/worker|libs/nest)/' },
+      { path: ['^libs/nest/', '(^|/)node_modules/@nestjs/'] },
     ),
     forbid(
       'shipped-only',

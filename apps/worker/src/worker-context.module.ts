@@ -1,5 +1,5 @@
 import { Global, Inject, Module, type OnApplicationShutdown } from '@nestjs/common';
-import { Database } from '#libs/database';
+import { Database, installationReader } from '#libs/database';
 import { CONFIG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
 import { JobQueue, openBackend, type QueueBackend } from '#libs/platform/queue';
@@ -17,7 +17,7 @@ export const QUEUE_BACKEND = Symbol('QueueBackend');
       inject: [CONFIG, Database, JobQueue],
       async useFactory(config: Config, database: Database, jobs: JobQueue) {
         const measuring = await loadMetrics(config);
-        return measuring && new measuring.WorkerMetrics(database, jobs);
+        return measuring && new measuring.WorkerMetrics(installationReader(database), jobs);
       },
     },
     {

@@ -19,4 +19,6 @@ export * from './entities/webhooks.js';
 export { DISK_FULL, isUniqueViolation } from './errors.js';
 export { lockFreeNames, lockName, lockTenant, raiseVersion } from './locks.js';
 export { installationAt, migrate, MIGRATION_NAMES, schemaDrift } from './migrate.js';
+export * from './queries/installation.js';
+export * from './queries/tenants.js';
 export { DISK_PROBE } from './write-probe.js';

@@ -1,27 +1,26 @@
-import { NIL } from 'uuid';
 import { recordEvent } from '#libs/audit';
 import { StartupError, type MasterKey } from '#libs/platform/config';
 import {
   DatabaseUnavailable,
+  listTenants,
   lockTenant,
   TenantKey,
   type Database,
   type TenantTransaction,
 } from '#libs/database';
 import {
+  beginMasterKeyChange,
   checkMasterKey,
   checkOf,
+  finishMasterKeyChange,
   Keyring,
   keysIn,
   unwrap,
   wrap,
-  WRAPPING_LOCK,
   wrappingKey,
 } from '#libs/keyring';
 import { describeError } from '#libs/platform/log';
 import { updateKey } from './tenant-keys.js';
-
-const PAGE = 500;
 
 const fingerprintOf = (key: Buffer): string => checkOf(key).toString('hex', 0, 8);
 
@@ -31,17 +30,11 @@ const fingerprintOf = (key: Buffer): string => checkOf(key).toString('hex', 0, 8
  */
 export async function rotateMasterKey(database: Database, masterKey: MasterKey): Promise<number> {
   await checkMasterKey(database, masterKey);
-  const check = checkOf(masterKey.current);
-  // The lock waits for the keys that are being made. All later ones get the new master key.
-  await database.acrossTenants(
-    `UPDATE installation SET master_key_check = $1, previous_key_check = master_key_check
-     FROM (SELECT pg_advisory_xact_lock($2)) locked WHERE master_key_check <> $1`,
-    [check, WRAPPING_LOCK],
-  );
+  await beginMasterKeyChange(database, masterKey);
 
   let rewrapped = 0;
   const faults: string[] = [];
-  for await (const tenantId of tenantsOf(database)) {
+  for (const { id: tenantId } of await listTenants(database)) {
     try {
       if (await database.forTenant(tenantId, (tx) => rewrap(tx, masterKey))) rewrapped++;
     } catch (error) {
@@ -57,23 +50,8 @@ export async function rotateMasterKey(database: Database, masterKey: MasterKey):
       ].join('\n'),
     );
 
-  const finished = await database.acrossTenants(
-    'UPDATE installation SET previous_key_check = NULL WHERE master_key_check = $1 RETURNING id',
-    [check],
-  );
-  if (finished.length > 0) return rewrapped;
+  if (await finishMasterKeyChange(database, masterKey)) return rewrapped;
   throw new StartupError('Another rotation of the master key began while this one ran.');
-}
-
-async function* tenantsOf(database: Database): AsyncGenerator<string> {
-  for (let after: string | undefined = NIL; after !== undefined;) {
-    const page: { id: string }[] = await database.acrossTenants(
-      `SELECT id FROM tenants WHERE id > $1 ORDER BY id LIMIT ${PAGE}`,
-      [after],
-    );
-    yield* page.map(({ id }) => id);
-    after = page.at(-1)?.id;
-  }
 }
 
 async function rewrap(tx: TenantTransaction, masterKey: MasterKey): Promise<boolean> {

@@ -1,6 +1,6 @@
 import type { AuditEvent, EventType } from '#libs/audit';
 import type { MasterKey } from '#libs/platform/config';
-import { TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
+import { runningMs, TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
 import { addKey, PURPOSES } from '#libs/keyring';
 import { parseDuration } from '#libs/base/units';
 
@@ -29,11 +29,6 @@ export async function updateKey(
 /** When a replaced key is retired, if workers run and the clock is right. */
 export const overlapEndOf = ({ purpose, replacedAt }: TenantKey): Date | null =>
   replacedAt && new Date(replacedAt.getTime() + PURPOSES[purpose].overlapMs);
-
-async function runningMs({ manager }: TenantTransaction): Promise<number> {
-  const [{ ms }] = await manager.query<[{ ms: number }]>('SELECT running_ms() AS ms');
-  return ms;
-}
 
 /** In running time, so that no wall clock can cut it short. */
 export const overlapLeftMs = async (tx: TenantTransaction, key: TenantKey): Promise<number> =>

@@ -3,7 +3,7 @@ import { StartupError, type MasterKey } from '#libs/platform/config';
 import { Installation, type Database, type TenantTransaction } from '#libs/database';
 
 /** Shared by whoever wraps a key, and exclusive while the database changes its master key. */
-export const WRAPPING_LOCK = 0x4b657973;
+const WRAPPING_LOCK = 0x4b657973;
 
 /** It tells whether a key is the right one, and nothing else about it. */
 export const checkOf = (key: Buffer): Buffer =>
@@ -48,6 +48,30 @@ export async function checkMasterKey(database: Database, masterKey: MasterKey): 
     ]);
   const [installation] = await read();
   requireMasterKey(installation, masterKey);
+}
+
+/** Waits for the keys that are being made. All later ones are wrapped with `current`. */
+export async function beginMasterKeyChange(
+  database: Database,
+  { current }: MasterKey,
+): Promise<void> {
+  await database.acrossTenants(
+    `UPDATE installation SET master_key_check = $1, previous_key_check = master_key_check
+     FROM (SELECT pg_advisory_xact_lock($2)) locked WHERE master_key_check <> $1`,
+    [checkOf(current), WRAPPING_LOCK],
+  );
+}
+
+/** False if another change has begun meanwhile. */
+export async function finishMasterKeyChange(
+  database: Database,
+  { current }: MasterKey,
+): Promise<boolean> {
+  const finished = await database.acrossTenants(
+    'UPDATE installation SET previous_key_check = NULL WHERE master_key_check = $1 RETURNING id',
+    [checkOf(current)],
+  );
+  return finished.length > 0;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { recordEvent, type ChainContext } from '#libs/audit';
 import { NOTICE_TYPES, type Erasure } from '#libs/audit/evidence';
+import { isOnLegalHold } from '#libs/database';
 import { Keyring, type KeyedTransaction } from '#libs/keyring';
 
 export class OnHold extends Error {}
@@ -12,11 +13,7 @@ export function unlessOnHold<T>(
 ): Promise<T> {
   stopping.throwIfAborted();
   return database.forTenant(tenantId, async (tx) => {
-    const free = await tx.manager.query<unknown[]>(
-      'SELECT FROM tenants WHERE id = $1 AND legal_hold IS NULL FOR SHARE',
-      [tenantId],
-    );
-    if (free.length === 0) throw new OnHold();
+    if (await isOnLegalHold(tx)) throw new OnHold();
     return work({ ...tx, keyring: await Keyring.load(tx, masterKey) });
   });
 }

@@ -1,8 +1,8 @@
 import { drainIntake, Notices, pruneCounts, type ChainContext } from '#libs/audit';
-import { DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/database';
+import { confirmedTime, DatabaseUnavailable, ErasureRequest, Tenant } from '#libs/database';
 import type { KeyedTransaction } from '#libs/keyring';
 import { StorageUnavailable } from '#libs/platform/storage';
-import { confirmedTime, lastRecordOlderThan, markChain } from './clock/ages.js';
+import { lastRecordOlderThan, markChain } from './clock/ages.js';
 import { OnHold, unlessOnHold } from './erase.js';
 import { erasePerson } from './erase-person.js';
 import { expireApprovals, expireDetails, expireReports } from './expire.js';
@@ -34,7 +34,7 @@ export async function applyRetention(
   now: Date,
 ): Promise<void> {
   const { database, masterKey, stopping } = context;
-  const confirmed = await database.forTenant(tenantId, (tx) => confirmedTime(tx, now));
+  const confirmed = new Date(Math.min(Number(now), Number(await confirmedTime(database))));
   // They are no evidence, so a legal hold does not keep them.
   await database.forTenant(tenantId, (tx) => pruneCounts(tx, confirmed));
   await drainIntake(database, masterKey, tenantId, stopping);

@@ -1,7 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { voidApprovalsOf } from '#libs/approvals';
 import type { Config } from '#libs/platform/config';
-import { Database, raiseVersion, Tenant, type TenantTransaction } from '#libs/database';
+import {
+  Database,
+  listTenants,
+  raiseVersion,
+  Tenant,
+  tenantVersions,
+  type TenantTransaction,
+} from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { DEFAULT_COUNTS } from '#libs/database/quotas';
 import { CONFIG } from '#libs/nest';
@@ -28,10 +35,11 @@ export class OperatorService {
 
   async list(query: TenantQuery): Promise<Page<TenantView>> {
     const { cursor = '', status, limit } = query;
-    const rows = await this.database.acrossTenants<ShownTenant>(
-      'SELECT * FROM tenants_after($1, $2, $3)',
-      [cursor, status ? status === 'suspended' : null, limit + 1],
-    );
+    const rows = await listTenants(this.database, {
+      after: cursor,
+      suspended: status && status === 'suspended',
+      limit: limit + 1,
+    });
     return toPage(
       rows,
       query,
@@ -89,10 +97,7 @@ export class OperatorService {
   }
 
   private async inTenant<T>(slug: string, work: (tx: TenantTransaction) => Promise<T>): Promise<T> {
-    const [tenant] = await this.database.acrossTenants<Pick<Tenant, 'id'>>(
-      'SELECT id FROM tenant_versions($1)',
-      [[slug]],
-    );
+    const [tenant] = await tenantVersions(this.database, [slug]);
     return this.database.forTenant(found(tenant, 'tenant').id, work);
   }
 

@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Config } from '#libs/platform/config';
-import { Database, LoginProvider, Tenant } from '#libs/database';
+import { Database, LoginProvider, Tenant, tenantVersions } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { Keyring } from '#libs/keyring';
 import { addressesOf, Logins, type Addresses, type Site } from '#libs/auth/logins';
@@ -30,10 +30,7 @@ export class TenantLookup implements OnApplicationShutdown {
 
   /** With every change that was committed before this call. */
   async find(slug: string): Promise<WebSite | undefined> {
-    const [current] = await this.database.acrossTenants<Pick<Tenant, 'id' | 'version'>>(
-      'SELECT * FROM tenant_versions($1)',
-      [[slug]],
-    );
+    const [current] = await tenantVersions(this.database, [slug]);
     if (!current) return undefined;
     const cached = this.known.get(current.id);
     if (cached?.version === current.version) return cached;

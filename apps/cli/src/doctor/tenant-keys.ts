@@ -1,5 +1,5 @@
 import type { MasterKey } from '#libs/platform/config';
-import { Database, DatabaseUnavailable } from '#libs/database';
+import { Database, DatabaseUnavailable, listTenants } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { describeError } from '#libs/platform/log';
 import { failed, ok, warning, type Finding } from './finding.js';
@@ -15,9 +15,7 @@ export async function checkTenantKeys(
 ): Promise<Finding> {
   const database = await Database.connect(url);
   try {
-    const tenants = await database.acrossTenants<{ id: string; slug: string }>(
-      'SELECT id, slug FROM tenants ORDER BY id',
-    );
+    const tenants = await listTenants(database);
     const faults: string[] = [];
     let seen = 0;
     for (const { id, slug } of tenants) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { DatabaseUnavailable } from '#libs/database';
+import { DatabaseUnavailable, listTenants } from '#libs/database';
 import { occasionally } from '#libs/platform/log';
 import { RunningTime } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
@@ -61,10 +61,7 @@ export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
   private async rescheduleAll(sawStepBack: boolean): Promise<void> {
     const { config, database, stopping } = this.context;
     if (!config.redisUrl) await rescheduleJobs(database);
-    const tenants = await database.acrossTenants<{ id: string }>(
-      `SELECT id FROM tenants_after('', NULL, NULL)`,
-    );
-    for (const { id } of tenants) {
+    for (const { id } of await listTenants(database)) {
       if (stopping.aborted) return;
       await database
         .forTenant(id, (tx) => reschedule(tx, sawStepBack))

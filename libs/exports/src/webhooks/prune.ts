@@ -1,4 +1,4 @@
-import type { Database } from '#libs/database';
+import { confirmedTime, type Database } from '#libs/database';
 import { MINUTE, WEBHOOK_LIMITS } from './limits.js';
 import { lockWebhooks } from './lock.js';
 
@@ -6,10 +6,7 @@ import { lockWebhooks } from './lock.js';
 export async function pruneLogs(database: Database): Promise<void> {
   const { logAgeMs, logEntries } = WEBHOOK_LIMITS;
   // Not by this worker's clock, a jump of which would delete the deliveries that still wait.
-  const [{ now } = {}] = await database.acrossTenants<{ now?: Date }>(
-    'SELECT confirmed_time() AS now',
-  );
-  const oldest = new Date((now?.getTime() ?? 0) - logAgeMs);
+  const oldest = new Date((await confirmedTime(database)).getTime() - logAgeMs);
   const overgrown = await database.acrossTenants<{ tenant: string; id: string }>(
     'SELECT * FROM webhooks_to_prune($1, $2)',
     [oldest, logEntries],

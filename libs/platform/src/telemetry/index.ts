@@ -5,7 +5,7 @@ import type { Tracer } from './traces/tracer.js';
 
 export type { ProxyMetrics } from './metrics/proxy.js';
 export type { MonitorPorts } from './metrics/threads.js';
-export type { WorkerMetrics } from './metrics/worker.js';
+export type { InstallationReader, WorkerMetrics } from './metrics/worker.js';
 export { combine, monitorOf, type MonitoredApp } from './monitor.js';
 export type { RequestTrace } from './traces/request-trace.js';
 export type { Tracer };

@@ -23,11 +23,3 @@ export async function lastRecordOlderThan(
   );
   return seq ?? 0;
 }
-
-/** `now`, unless a clock has lately shown that it may be earlier. */
-export async function confirmedTime({ manager }: TenantTransaction, now: Date): Promise<Date> {
-  const [{ time }] = await manager.query<[{ time: Date | null }]>(
-    'SELECT confirmed_time() AS time',
-  );
-  return new Date(Math.min(now.getTime(), time?.getTime() ?? 0));
-}

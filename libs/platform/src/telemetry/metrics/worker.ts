@@ -1,4 +1,3 @@
-import type { Database } from '#libs/database';
 import type { Depth, JobName, JobQueue } from '#libs/platform/queue';
 import { Lags, type WaitingEvent } from './lags.js';
 import { MetricSet } from './metric-set.js';
@@ -8,6 +7,11 @@ type Figures = Record<
   'broken_chains' | 'skew' | 'unconfirmed' | 'healthy' | 'failing' | 'unknown',
   number
 >;
+
+export interface InstallationReader {
+  figures(): Promise<Figures[]>;
+  oldestWaitingEvents(): Promise<WaitingEvent[]>;
+}
 
 /** All but the failures and the clocks are of the whole installation, so every worker shows the same. */
 export class WorkerMetrics extends MetricSet {
@@ -42,17 +46,11 @@ export class WorkerMetrics extends MetricSet {
   private readonly readFigures: () => Promise<Figures[] | undefined>;
   private readonly readDepths: () => Promise<Depth[] | undefined>;
 
-  constructor(database: Database, queue: JobQueue) {
+  constructor(installation: InstallationReader, queue: JobQueue) {
     super();
-    this.readFigures = sharedRead(() =>
-      database.acrossTenants<Figures>('SELECT * FROM installation_figures($1)', [new Date()]),
-    );
+    this.readFigures = sharedRead(() => installation.figures());
     const lags = new Lags();
-    this.readLags = sharedRead(async () =>
-      lags.update(
-        await database.acrossTenants<WaitingEvent>('SELECT * FROM oldest_waiting_events()'),
-      ),
-    );
+    this.readLags = sharedRead(async () => lags.update(await installation.oldestWaitingEvents()));
     this.readDepths = sharedRead(() => queue.depths());
     for (const name of queue.names) this.failures.labels(name).inc(0);
   }
