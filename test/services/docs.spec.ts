@@ -1,6 +1,6 @@
 // In the manual, a block marked `sh` is run and one marked `yaml` is checked as a policy.
 // Blocks marked `shell` or `yml` are only shown.
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { freePort, Program, ROOT } from '../../tools/harness/program.js';
 import { Tenant } from '../../tools/harness/tenant.js';
@@ -8,9 +8,7 @@ import { connectWith } from '../support/client-settings.js';
 import { blocks, pages } from '../support/docs.js';
 
 const QUICKSTART = 'docs/quickstart.md';
-const quickstart = existsSync(QUICKSTART)
-  ? blocks(QUICKSTART, 'sh')
-  : blocks('README.md', 'sh').slice(1);
+const quickstart = blocks(QUICKSTART, 'sh');
 
 const operator = { GATEHOUSE_OPERATOR_TOKEN: 'the-token-of-the-operator' };
 
@@ -48,7 +46,7 @@ test(`${QUICKSTART} runs as written`, async () => {
     expect(output).toContain(shown);
 });
 
-test.each(pages.filter((page) => page.split('/').length > 2 && blocks(page, 'sh').length > 0))(
+test.each(pages.filter((page) => page !== QUICKSTART && blocks(page, 'sh').length > 0))(
   '%s runs as written, after the quickstart',
   (page) => run([...quickstart, ...blocks(page, 'sh')]),
 );

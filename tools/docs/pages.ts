@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { commandSections } from './commands.js';
 import { limitTables, metricTables, variableTables } from './constants.js';
+import { eventTables } from './events.js';
 import { codeTables, policyTables } from './schemas.js';
 
 const START = '<!-- `npm run docs` writes what follows from the code. -->';
@@ -10,6 +11,7 @@ const END = '<!-- The generated part ends here. -->';
 export const GENERATED: Record<string, () => string[] | Promise<string[]>> = {
   'docs/reference/codes.md': codeTables,
   'docs/reference/commands.md': commandSections,
+  'docs/reference/events.md': eventTables,
   'docs/reference/limits.md': limitTables,
   'docs/reference/metrics.md': metricTables,
   'docs/reference/policy.md': policyTables,

@@ -47,22 +47,21 @@ export function policyTables(): string[] {
   });
 }
 
-const byStatus = (codes: Record<string, { status: number; meaning: string }>): string =>
-  table(
-    ['Status', 'Code', 'Meaning'],
-    Object.entries(codes)
-      .sort(([, a], [, b]) => a.status - b.status)
-      .map(([name, { status, meaning }]) => [String(status), code(name), meaning]),
-  );
+type Codes = Record<string, { status?: number; label?: string; meaning: string }>;
 
-export function codeTables(): string[] {
-  const refusals = Object.entries(REFUSALS).map(([name, { label, meaning }]) => [
+function codeTable(codes: Codes, columns: Record<string, 'status' | 'label' | 'meaning'>): string {
+  const rows = Object.entries(codes).map(([name, entry]) => [
     code(name),
-    `${label}. ${meaning}`,
+    ...Object.values(columns).map((field) => String(entry[field])),
   ]);
-  return [
-    section('Refused calls', table(['Code', 'Meaning'], refusals)),
-    section('Rejected requests', byStatus(REJECTIONS)),
-    section('API errors', byStatus(PROBLEMS)),
-  ];
+  return table(['Code', ...Object.keys(columns)], rows);
 }
+
+export const codeTables = (): string[] => [
+  section('Refused calls', codeTable(REFUSALS, { 'In short': 'label', Meaning: 'meaning' })),
+  section(
+    'Rejected requests',
+    codeTable(REJECTIONS, { Status: 'status', 'In short': 'label', Meaning: 'meaning' }),
+  ),
+  section('API errors', codeTable(PROBLEMS, { Status: 'status', Meaning: 'meaning' })),
+];
