@@ -1,4 +1,4 @@
-import { EVENT_TYPES } from '#libs/audit';
+import { EVENT_TYPES } from '#libs/contracts/event-types';
 import { ocsfLine } from '#libs/exports/reports';
 import { apiActivity } from '../support/ocsf.js';
 
@@ -80,7 +80,7 @@ it('exports a record that was damaged', () => {
 
 it('takes neither the subject for the actor, nor broken text to the receiver', () => {
   const detail = {
-    caller: { id: 'b', name: 'bot' },
+    caller: { id: 'b', name: 'bot', roles: [] },
     by: { id: 'a', email: 'ada@example.com', address: '::ffff:192.0.2.1' },
     reason: 'a\ud800',
   };

@@ -17,6 +17,13 @@ export async function writeClientTypes() {
     `${FOLDER}/roles.ts`,
     `export const ROLES_OF: Record<string, readonly string[] | undefined> = ${JSON.stringify(Object.fromEntries(roles))};\n`,
   );
-  const types = await openApiTypes(document, { defaultNonNullable: false });
+  const { default: ts } = await import('typescript');
+  const types = await openApiTypes(document, {
+    defaultNonNullable: false,
+    // The document gives each type of event apart, and a reader of the whole log needs them as one.
+    inject: "import type { EventView } from '#libs/contracts/events';",
+    transform: ({ title }) =>
+      title === 'Event' ? ts.factory.createTypeReferenceNode('EventView') : undefined,
+  });
   await writeFile(`${FOLDER}/paths.ts`, astToString(types));
 }

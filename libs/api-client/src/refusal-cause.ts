@@ -1,8 +1,10 @@
+import type { EventView } from '#libs/contracts/events';
+
 export interface Refused {
   readonly code?: string | null;
   /** Whether an enabled server would have got the call. */
   readonly exists: boolean;
-  readonly rule?: string;
+  readonly rule?: string | null;
   readonly conditionFailed?: boolean;
   readonly roles?: readonly string[];
 }
@@ -31,16 +33,9 @@ function holderOf(roles: readonly string[] | undefined): string {
   return `the ${roles.length === 1 ? 'role' : 'roles'} ${roles.join(', ')}`;
 }
 
-/** The same, for a call's event. One that was tampered with may hold anything. */
-export function causeOfEvent(event: Readonly<Record<string, unknown>>): string | undefined {
-  const { outcome, code, server, rule, conditionFailed, caller } = event;
-  if (outcome !== 'deny' || typeof code !== 'string') return undefined;
-  const roles = (caller as { roles?: unknown } | null | undefined)?.roles;
-  return refusalCause({
-    code,
-    exists: server !== null,
-    rule: typeof rule === 'string' ? rule : undefined,
-    conditionFailed: conditionFailed === true,
-    roles: Array.isArray(roles) ? roles.filter((role) => typeof role === 'string') : undefined,
-  });
+/** The same, for a call's event. */
+export function causeOfEvent(event: EventView): string | undefined {
+  const { outcome, server, caller } = event;
+  if (outcome !== 'deny') return undefined;
+  return refusalCause({ ...event, exists: server !== null, roles: caller?.roles });
 }

@@ -1,3 +1,5 @@
+import type { EventView } from '#libs/contracts/events';
+
 /** A score is a sum without a top, so only the thresholds give it a scale. */
 export const THREAT_SCALE =
   'by default, 40 raises an alert and 70 blocks, not counting what is in documents';
@@ -5,3 +7,9 @@ export const THREAT_SCALE =
 /** `server/name`, as policies and the audit log have it, for the `server__name` that MCP clients see. */
 export const slashed = (name: string): string =>
   name.includes('/') ? name : name.replace(/^([\w-]{1,40}?)__/, '$1/');
+
+/** The tool, agent, member or server that an event is about. */
+export function subjectName({ tool, agent, member, server }: EventView): string | undefined {
+  const email = typeof member === 'object' ? member?.email : undefined;
+  return tool ?? agent?.name ?? email ?? (typeof server === 'string' ? server : server?.name);
+}

@@ -2,16 +2,9 @@ export { TENANTS_IN_BATCH } from './batch.js';
 export { Chainer, drainIntake } from './chain/chainer.js';
 export { startChain } from './chain/head.js';
 export { periodUpTo, type Period } from './counts/period.js';
-export {
-  readAlerts,
-  readLimitsMet,
-  readRanking,
-  readSeries,
-  type AlertEvent,
-} from './counts/read.js';
+export { readAlerts, readLimitsMet, readRanking, readSeries } from './counts/read.js';
 export { pruneCounts } from './counts/prune.js';
-export { EVENT_TYPES, isCall, type AuditEvent, type EventType } from './event.js';
-export { eventView, type EventView } from './event-view.js';
+export { type AuditEvent, type EventType } from './event.js';
 export { Folder, type FoldedEvent } from './refusal-coalescer.js';
 export { GroupCommit } from './group-commit.js';
 export { hasIntakeAfter, lastIntakePosition, isChainedUpTo, recordEvent } from './intake.js';
@@ -27,3 +20,4 @@ export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
 export type { ChainContext } from './context.js';
 export { authenticEvents, Notices } from './verify/notices.js';
 export type { StoredEvent } from './record.js';
+export { eventView } from '#libs/contracts/events';

@@ -1,5 +1,5 @@
 import { In } from 'typeorm';
-import { ChainWalk, eventView, type ChainContext, type StoredEvent } from '#libs/audit';
+import { ChainWalk, type ChainContext, type StoredEvent } from '#libs/audit';
 import {
   ApprovalVote,
   ErasureRequest,
@@ -9,7 +9,7 @@ import {
   Person,
   type TenantTransaction,
 } from '#libs/database';
-import { isObject } from '#libs/base/json';
+import { eventView } from '#libs/contracts/events';
 import { Keyring } from '#libs/keyring';
 import { eraseDetails, rangesOf, unlessOnHold } from './erase.js';
 import { deleteApprovals } from './expire.js';
@@ -33,20 +33,17 @@ export const sealRequest = (keyring: Keyring, id: string, request: ErasureOrder)
 
 /** The ids under which an event shows this address. */
 function idsOf(email: string, event: StoredEvent): string[] {
-  const view = eventView(event);
-  const named = [
-    view.caller,
-    view.by,
-    view.member,
-    view.type.startsWith('login.') && { id: view.actor, email: view.email },
+  const { type, actor, caller, by, member, email: own } = eventView(event);
+  const named: (
+    { id?: string | null; email?: string | null; personId?: unknown } | null | undefined
+  )[] = [
+    caller,
+    by,
+    typeof member === 'object' ? member : null,
+    type.startsWith('login.') ? { id: actor, email: own } : null,
   ];
   return named
-    .filter(isObject)
-    .flatMap((who) =>
-      typeof who.email === 'string' && who.email.toLowerCase() === email
-        ? [who.id, who.personId]
-        : [],
-    )
+    .flatMap((who) => (who?.email?.toLowerCase() === email ? [who.id, who.personId] : []))
     .filter((id) => typeof id === 'string');
 }
 

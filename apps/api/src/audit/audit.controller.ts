@@ -1,6 +1,6 @@
 import { Get, Param, Post, Query } from '@nestjs/common';
-import type { EventView } from '#libs/audit';
 import type { PublicKey } from '#libs/audit/evidence';
+import type { EventView } from '#libs/contracts/events';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { EVENT_TYPES, triggerOf } from '#libs/audit';
+import { triggerOf } from '#libs/audit';
+import { EVENT_TYPES } from '#libs/contracts/event-types';
 import type { Verification } from '#libs/database';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 import { byNumber } from '../http/paging.js';
@@ -33,8 +34,12 @@ export const eventSchema = z
     tool: z.string().optional(),
     decision: z.enum(['allow', 'deny', 'hold']).optional(),
     code: z.string().nullable().optional(),
+    damaged: z.unknown().optional().describe('The fields of a tampered event that fit no schema'),
   })
-  .describe('Each type adds fields of its own');
+  .meta({
+    title: 'Event',
+    description: 'Each type adds the fields of the component with its name, such as tool.call',
+  });
 
 export const callSchema = z.object({
   callId: z.string(),

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { eventView, isCall, searchEvents, type EventView } from '#libs/audit';
-import { isObject } from '#libs/base/json';
+import { searchEvents } from '#libs/audit';
+import { isCall, isResult } from '#libs/contracts/event-types';
+import { eventView, type EventView } from '#libs/contracts/events';
 import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { toPage, type Page } from '../http/paging.js';
@@ -11,12 +12,12 @@ import { letChainCatchUp } from './catch-up.js';
 
 export interface CallView {
   readonly callId: string;
-  readonly outcome: unknown;
+  readonly outcome?: string;
   readonly call: EventView;
   readonly held: EventView | null;
   readonly approval: {
     readonly id: string;
-    readonly status: unknown;
+    readonly status?: string | number;
     readonly events: EventView[];
   } | null;
   readonly result: EventView | null;
@@ -56,7 +57,7 @@ export class EventsService {
       events.findLast(({ decision }) => decision),
       'call',
     );
-    const result = events.find(({ type }) => type.endsWith('.result')) ?? null;
+    const result = events.find(({ type }) => isResult(type)) ?? null;
     return {
       callId,
       outcome: result?.outcome ?? OUTCOME_WITHOUT_RESULT[String(call.decision)],
@@ -69,12 +70,12 @@ export class EventsService {
 
   /** From the chain alone, so that all of it is covered by hashes. */
   private async approvalOf(actor: Actor, { approval }: EventView): Promise<CallView['approval']> {
-    if (!isObject(approval)) return null;
-    const events = (await this.eventsOf(actor, String(approval.callId))).filter(
+    if (!approval) return null;
+    const events = (await this.eventsOf(actor, approval.callId)).filter(
       ({ type, approvalId }) => type.startsWith('approval.') && approvalId === approval.id,
     );
     const last = events.at(-1);
-    return { id: String(approval.id), status: last?.status ?? last?.outcome, events };
+    return { id: approval.id, status: last?.status ?? last?.outcome, events };
   }
 
   private async eventsOf(actor: Actor, callId: string): Promise<EventView[]> {

@@ -7,6 +7,8 @@ import {
   type OpenAPIObject,
 } from '@nestjs/swagger';
 import { z } from 'zod';
+import { EVENT_TYPES, wordsOf } from '#libs/contracts/event-types';
+import { EVENTS, SHARED_PARTS } from '#libs/contracts/events';
 import { VERSION } from '#libs/platform/config';
 import { problemSchema } from './problem.js';
 
@@ -27,6 +29,23 @@ export function Answers(
   );
 }
 
+/** The problem document, and under its type's name the detail of each audit event. */
+function schemas(): Record<string, object> {
+  const registry = z.registry<{ id: string }>();
+  const named = { Problem: problemSchema, EventType: z.enum(EVENT_TYPES), ...SHARED_PARTS };
+  for (const [id, schema] of Object.entries(named)) registry.add(schema, { id });
+  for (const id of EVENT_TYPES) {
+    const { detail, outcomes } = EVENTS[id];
+    const description = `${wordsOf(id).description}. Outcomes: ${outcomes.join(', ')}.`;
+    registry.add(detail.loose().describe(description), { id });
+  }
+  const uri = (id: string): string => `#/components/schemas/${id}`;
+  const { schemas } = z.toJSONSchema(registry, { target: 'openapi-3.0', uri });
+  // OpenAPI 3.0 has no such keyword.
+  for (const schema of Object.values(schemas)) delete schema.$id;
+  return schemas;
+}
+
 export function serveOpenApi(app: INestApplication): void {
   const base = new DocumentBuilder()
     .setTitle('Gatehouse')
@@ -37,8 +56,7 @@ export function serveOpenApi(app: INestApplication): void {
     .setLicense('Apache-2.0', 'https://www.apache.org/licenses/LICENSE-2.0')
     .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'API key' })
     .build();
-  const Problem = z.toJSONSchema(problemSchema, { target: 'openapi-3.0' });
-  const components = { ...base.components, schemas: { Problem } } as OpenAPIObject['components'];
+  const components = { ...base.components, schemas: schemas() } as OpenAPIObject['components'];
 
   SwaggerModule.setup(
     'docs',

@@ -1,5 +1,5 @@
-import type { AlertEvent } from '#libs/audit';
-import { noticeOf, readDetail, readRecord, type Notice } from '#libs/exports/webhooks';
+import { eventView, type EventBytes } from '#libs/contracts/events';
+import { noticeOf, type Notice } from '#libs/exports/webhooks';
 import type { Alert } from './overview.schemas.js';
 
 const FATES: Readonly<Record<string, string>> = { allow: 'allowed', deny: 'refused', hold: 'held' };
@@ -42,9 +42,8 @@ function describe({ type, data }: Notice): Omit<Alert, 'seq' | 'time'> | undefin
 }
 
 /** What a webhook would be told of the event, and so nothing of a call's arguments. */
-export function alertView({ seq, record, detail }: AlertEvent): Alert | undefined {
-  const read = readRecord(record);
-  const notice = read && noticeOf(read, readDetail(detail));
+export function alertView(stored: EventBytes): Alert | undefined {
+  const notice = noticeOf(eventView(stored));
   const described = notice && describe(notice);
-  return described && { seq, time: notice.timestamp, ...described };
+  return described && { seq: stored.seq, time: notice.timestamp, ...described };
 }

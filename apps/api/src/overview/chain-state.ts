@@ -1,5 +1,6 @@
 import { Not } from 'typeorm';
-import { eventView, lastCheckpoint, searchEvents } from '#libs/audit';
+import { lastCheckpoint, searchEvents } from '#libs/audit';
+import { eventView } from '#libs/contracts/events';
 import { Verification, type TenantTransaction } from '#libs/database';
 import { verificationView } from '../audit/audit.schemas.js';
 import type { Overview } from './overview.schemas.js';

@@ -1,44 +1,19 @@
-import { causeOfEvent, THREAT_SCALE, type Answer, type Item } from '#libs/api-client';
+import { causeOfEvent, subjectName, THREAT_SCALE, type Answer, type Item } from '#libs/api-client';
+import { isErased } from '#libs/contracts/event-types';
 import { fields, table, time, type Cell, type Columns } from '../terminal/table.js';
 import { decided, jsonLines } from '../terminal/text.js';
 import type { NameOf } from './names.js';
 
 export type Event = Item<'GET /audit/events'>;
 
-/** Each type of event has fields of its own, and an erased one has none. */
-function at(value: unknown, ...path: string[]): string | undefined {
-  const found = path.reduce(
-    (inner, key) => (inner as Record<string, unknown> | null | undefined)?.[key],
-    value,
-  );
-  if (Array.isArray(found)) return found.join(',') || undefined;
-  return typeof found === 'string' || typeof found === 'number' ? String(found) : undefined;
-}
-
-const actorOf = (event: Event, nameOf: NameOf): Cell =>
-  at(event, 'caller', 'name') ?? nameOf(event.actor);
-
-/** Where events say what they are about, the most telling first. */
-const SUBJECTS = [
-  'tool',
-  'agent.name',
-  'member.email',
-  'server.name',
-  'server',
-  'name',
-  'purpose',
-  'keyId',
-  'reportId',
-  'status',
-].map((path) => path.split('.'));
+const actorOf = ({ caller, actor }: Event, nameOf: NameOf): Cell => caller?.name ?? nameOf(actor);
 
 function subjectOf(event: Event): string {
-  const version = at(event, 'policyVersion');
-  const subject =
-    SUBJECTS.map((path) => at(event, ...path)).find(Boolean) ?? (version && `version ${version}`);
-  const rule = event.code && at(event, 'rule');
-  const why = [event.code, rule && `rule ${rule}`, at(event, 'rate')].filter(Boolean).join(', ');
-  return [event.erased ? '(erased)' : subject, why && `(${why})`].filter(Boolean).join(' ');
+  const { name, purpose, keyId, reportId, status, policyVersion, code, rule, rate } = event;
+  const version = policyVersion && `version ${policyVersion}`;
+  const subject = subjectName(event) ?? name ?? purpose ?? keyId ?? reportId ?? status ?? version;
+  const why = [code, code && rule && `rule ${rule}`, rate].filter(Boolean).join(', ');
+  return [isErased(event) ? '(erased)' : subject, why && `(${why})`].filter(Boolean).join(' ');
 }
 
 export const eventColumns = (nameOf: NameOf): Columns<Event> => ({
@@ -52,8 +27,7 @@ export const eventColumns = (nameOf: NameOf): Columns<Event> => ({
 
 export function callLines(story: Answer<'GET /audit/calls/{callId}'>, nameOf: NameOf): string[] {
   const { call, held, approval, result } = story;
-  const duration = at(result, 'durationMs');
-  const score = at(call, 'threatScore');
+  const [duration, score] = [result?.durationMs?.toString(), call.threatScore?.toString()];
   const cause = causeOfEvent(call);
   const events = new Map(
     [held, ...(approval?.events ?? []), call, result].flatMap((event) =>
@@ -64,20 +38,20 @@ export function callLines(story: Answer<'GET /audit/calls/{callId}'>, nameOf: Na
     ...fields({
       Tool: call.tool,
       Caller: actorOf(call, nameOf),
-      Roles: at(call, 'caller', 'roles'),
+      Roles: call.caller?.roles.join(',') || undefined,
       Decision: call.decision && decided(call.decision),
       Code: call.code,
-      Rule: at(call, 'rule'),
-      Limit: at(call, 'rate'),
-      Reason: cause ?? at(call, 'reason'),
-      'Caller was told': cause && at(call, 'reason'),
-      'Policy version': at(call, 'policyVersion'),
+      Rule: call.rule,
+      Limit: call.rate,
+      Reason: cause ?? call.reason,
+      'Caller was told': cause && call.reason,
+      'Policy version': call.policyVersion,
       'Threat score': score && `${score} (${THREAT_SCALE})`,
       Approval: approval && `${approval.status} (${approval.id})`,
       Outcome: story.outcome,
-      Cause: at(result, 'cause') ?? at(result, 'code'),
+      Cause: result?.cause ?? result?.code,
       Duration: duration && `${duration} ms`,
-      Client: at(call, 'client', 'name'),
+      Client: call.client?.name,
       Session: call.session,
     }),
     '',

@@ -1,11 +1,10 @@
+import type { EventBytes } from '#libs/contracts/events';
 import type { TenantTransaction } from '#libs/database';
-import type { StoredEvent } from '../record.js';
 import type { Period } from './period.js';
 import type { Counts, Tally } from './tally.js';
 
 type Decisions = Omit<Counts, 'calls'>;
 type Ranked = Omit<Counts, 'held'> & { readonly name: string };
-export type AlertEvent = Pick<StoredEvent, 'seq' | 'record' | 'detail'>;
 
 export interface LimitMet {
   /** Null for a limit on requests, and for prompts and resources. */
@@ -94,12 +93,12 @@ export function readAlerts(
   { manager, tenantId }: TenantTransaction,
   { from }: Period,
   limit: number,
-): Promise<AlertEvent[]> {
+): Promise<EventBytes[]> {
   return manager.query(
-    `SELECT a.seq, l.record, (SELECT detail FROM audit_details WHERE tenant_id = $1 AND seq = a.seq)
+    `SELECT a.seq, l.record, l.hash, (SELECT detail FROM audit_details WHERE tenant_id = $1 AND seq = a.seq)
      FROM (SELECT seq, time FROM audit_alerts WHERE tenant_id = $1 AND time >= $2
            ORDER BY time DESC, seq DESC LIMIT $3) a,
-       LATERAL (SELECT record FROM audit_log WHERE tenant_id = $1 AND seq = a.seq LIMIT 1) l
+       LATERAL (SELECT record, hash FROM audit_log WHERE tenant_id = $1 AND seq = a.seq LIMIT 1) l
      ORDER BY a.time DESC, a.seq DESC`,
     [tenantId, from, limit],
   );

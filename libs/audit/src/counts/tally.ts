@@ -1,5 +1,6 @@
+import { isCall, isRejection, type EventType } from '#libs/contracts/event-types';
 import type { AuditCount } from '#libs/database';
-import { isCall, type AuditEvent, type EventType } from '../event.js';
+import type { AuditEvent } from '../event.js';
 import type { TimedEvent } from '../intake.js';
 import { searchKey } from '../record.js';
 import { MINUTE, SPANS } from './spans.js';
@@ -8,7 +9,6 @@ export type Counts = Pick<AuditCount, 'calls' | 'allowed' | 'refused' | 'held'>;
 
 export type Tally = Omit<AuditCount, 'tenantId'>;
 
-const FOLDED: readonly EventType[] = ['auth.failed', 'request.throttled', 'request.refused'];
 const ALARMING: readonly EventType[] = ['tool.changed', 'audit.head_mismatch'];
 const LONGEST_RULE = 150;
 const NONE: Counts = { calls: 0, allowed: 0, refused: 0, held: 0 };
@@ -27,7 +27,7 @@ export function isAlert(event: AuditEvent): boolean {
 
 function countsOf(event: AuditEvent): Counts | undefined {
   const { type, outcome, detail } = event;
-  if (FOLDED.includes(type))
+  if (isRejection(type))
     return { ...NONE, refused: Number.isSafeInteger(detail.count) ? Number(detail.count) : 1 };
   if (!isCall(type)) return undefined;
   return {

@@ -1,29 +1,13 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import { EVENTS } from '#libs/contracts/events';
 import { PackFault, parseAs } from './fault.js';
 import { noticeLineSchema, PACK_LIMITS, recordSchema, sha256 } from './format.js';
 
 /** The two kinds of record that explain what is not there. Their own details are never erased. */
 export const NOTICE_TYPES = ['audit.erased', 'audit.gap'] as const;
 
-const seq = z.int().min(1);
-const who = z.object({ id: z.string().nullable() });
-
-export const erasureSchema = z.object({
-  count: z.int().optional(),
-  /** Both ends are included, in ascending order. */
-  ranges: z.array(z.tuple([seq, seq])),
-  cause: z.string(),
-  reason: z.string().nullable(),
-  by: who,
-});
-
-export const gapSchema = z.object({
-  from: seq,
-  to: seq,
-  reason: z.string(),
-  /** The latest time on a checkpoint that the database lacked. */
-  signedUntil: z.string().optional(),
-});
+export const erasureSchema = EVENTS['audit.erased'].detail.omit({ erasureId: true });
+export const gapSchema = EVENTS['audit.gap'].detail.omit({ checkpoint: true });
 
 interface Recorded {
   readonly seq: number;

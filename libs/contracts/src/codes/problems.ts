@@ -27,8 +27,14 @@ export const PROBLEMS = {
   login_not_set_up: { status: 404, meaning: 'The tenant has no company login.' },
   already_exists: { status: 409, meaning: 'The name is taken.' },
   conflict: { status: 409, meaning: 'The present state forbids it. `detail` says why.' },
-  already_voted: { status: 409, meaning: 'A vote cannot be repeated or changed.' },
-  approval_closed: { status: 409, meaning: 'The approval is no longer pending.' },
+  already_voted: {
+    status: 409,
+    meaning: 'A vote cannot be repeated, and a denial cannot be changed.',
+  },
+  approval_closed: {
+    status: 409,
+    meaning: 'It takes no more votes. An approved one can be denied until its call has run.',
+  },
   last_owner: { status: 409, meaning: 'The tenant would be left without an owner.' },
   legal_hold: { status: 409, meaning: 'Nothing is erased or deleted during a legal hold.' },
   limit_reached: { status: 409, meaning: 'The tenant is at a limit or quota.' },

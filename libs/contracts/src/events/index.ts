@@ -7,3 +7,4 @@ export {
   type Signature,
 } from './events.js';
 export { eventView, type EventBytes, type EventFields, type EventView } from './read.js';
+export { SHARED_PARTS } from './parts.js';

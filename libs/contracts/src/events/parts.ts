@@ -142,3 +142,6 @@ export const rejection = z
   })
   .partial()
   .extend({ code: text, count: z.int().describe('How many requests this event stands for') });
+
+/** What many types have, under the names that the OpenAPI document gives them. */
+export const SHARED_PARTS = { EventActor: by, EventCaller: caller, EventFindings: findings };

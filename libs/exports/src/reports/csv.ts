@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import { eventView, type StoredEvent } from '#libs/audit';
-import { isObject } from '#libs/base/json';
+import type { StoredEvent } from '#libs/audit';
+import { eventView } from '#libs/contracts/events';
 import { fromEvents, type Format } from './format.js';
 
 const CSV_COLUMNS = [
@@ -45,7 +45,7 @@ function csvRow(event: StoredEvent): string[] {
   const cells: Record<string, unknown> = {
     ...view,
     detail,
-    actorName: isObject(who) ? (who.name ?? who.email) : null,
+    actorName: who?.name ?? who?.email,
   };
   return CSV_COLUMNS.map((column) => csvCell(cells[column]));
 }

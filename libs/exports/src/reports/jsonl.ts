@@ -1,4 +1,5 @@
-import { eventView, type StoredEvent } from '#libs/audit';
+import type { StoredEvent } from '#libs/audit';
+import { eventView } from '#libs/contracts/events';
 import { fromEvents, type Format } from './format.js';
 
 /** `proof` has the exact hashed bytes, so that a reader can check the links without Gatehouse. */

@@ -1,16 +1,10 @@
 import { searchEvents } from '#libs/audit';
+import { eventView, type EventFields } from '#libs/contracts/events';
 import { AuditHead, WebhookCursor, type TenantTransaction } from '#libs/database';
 import { announce } from './enqueue.js';
 import { lockWebhooks } from './lock.js';
 import { brokenChain, type News } from './notice.js';
-import {
-  CALL_TYPES,
-  noticeOf,
-  OTHER_TYPES,
-  readDetail,
-  readRecord,
-  type Detail,
-} from './read-event.js';
+import { CALL_TYPES, noticeOf, OTHER_TYPES } from './read-event.js';
 import { lastRecordBefore, wasRewritten } from './rewritten.js';
 
 const BATCH = 500;
@@ -74,17 +68,16 @@ function readRange(
 }
 
 async function newsIn(tx: TenantTransaction, row: Row): Promise<News[]> {
-  const record = row.record && readRecord(row.record);
-  if (!record) return [];
-  const detail = readDetail(row.detail);
-  const followsRequest = record.type === 'approval.voted' || record.type === 'approval.expired';
-  const notice = noticeOf(record, detail, followsRequest ? await requestOf(tx, detail) : detail);
-  return notice ? [{ eventId: record.id, notice }] : [];
+  if (!row.record) return [];
+  const event = eventView({ ...row, record: row.record });
+  const followsRequest = event.type === 'approval.voted' || event.type === 'approval.expired';
+  const notice = noticeOf(event, followsRequest ? await requestOf(tx, event) : event);
+  return notice ? [{ eventId: event.id, notice }] : [];
 }
 
-async function requestOf(tx: TenantTransaction, { callId }: Detail): Promise<Detail> {
+async function requestOf(tx: TenantTransaction, { callId }: EventFields): Promise<EventFields> {
   const [asked] = callId
     ? await searchEvents(tx, { type: 'approval.requested', callId }, { limit: 1 })
     : [];
-  return readDetail(asked?.detail ?? null);
+  return asked ? eventView(asked) : {};
 }

@@ -6,7 +6,7 @@ export { lockWebhooks } from './lock.js';
 export { brokenChain, type Notice } from './notice.js';
 export { post, unsent, type Post, type Sent } from './post.js';
 export { pruneLogs } from './prune.js';
-export { noticeOf, readDetail, readRecord } from './read-event.js';
+export { noticeOf } from './read-event.js';
 export { lastRecordBefore, wasRewritten } from './rewritten.js';
 export { newSecret, overlapEndOf, sealSecret, sealUrl } from './secrets.js';
 export { setEnabled, syncCursor } from './switch.js';

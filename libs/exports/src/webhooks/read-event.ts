@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { EVENT_TYPES, isCall, type EventType } from '#libs/audit';
 import { clip } from '#libs/base/json';
+import { EVENT_TYPES, isCall, type EventType } from '#libs/contracts/event-types';
+import type { EventFields, EventView } from '#libs/contracts/events';
 import type { Facts, News } from './notice.js';
 
 /** These are news only with `alert: true`. */
@@ -17,123 +18,83 @@ export const OTHER_TYPES: readonly EventType[] = [
 
 const NAMED = 10;
 
-// A damaged chain may hold anything, and must not stop the notice that says so.
-const text = z
-  .string()
-  .transform((value) => clip(value))
-  .nullable()
-  .catch(null);
-const number = z.number().nullable().catch(null);
-const id = z.uuid().nullable().catch(null);
-const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
-  z.array(item).catch([]);
-
+/** These go into a column, a header and a link. A damaged chain may hold anything in their place. */
 const recordSchema = z.object({
   id: z.uuid(),
   time: z.iso.datetime(),
-  type: z.enum([...CALL_TYPES, ...OTHER_TYPES]),
   outcome: z.string().max(100),
 });
+const idSchema = z.uuid().nullable().catch(null);
+const SERVER_NAME = /^[\w.-]{1,200}$/;
 
-/** All that may leave Gatehouse. A finding's `where` is left out, since it names arguments. */
-const detailSchema = z.object({
-  approvalId: id,
-  callId: id,
-  verificationId: id,
-  tool: text,
-  toolDigest: text,
-  caller: z.object({ id: text, name: text }).catch({ id: null, name: null }),
-  rules: list(z.object({ rule: text })),
-  expiresAt: text,
-  status: text,
-  reason: text,
-  cause: text,
-  by: z.object({ email: text }).catch({ email: null }),
-  alert: z.boolean().catch(false),
-  heldMs: number,
-  threatScore: number,
-  findings: list(z.object({ detector: text })),
-  server: z
-    .string()
-    .regex(/^[\w.-]{1,200}$/)
-    .nullable()
-    .catch(null),
-  count: number,
-  tools: list(z.object({ name: text, change: text })),
-  instructions: z.object({}).nullable().catch(null),
-  firstBadSeq: number,
-});
-
-type ChainRecord = z.output<typeof recordSchema>;
-export type Detail = z.output<typeof detailSchema>;
-
-function jsonIn(bytes: Buffer | null): unknown {
-  try {
-    return JSON.parse(String(bytes));
-  } catch {
-    return undefined;
-  }
-}
-
-export const readDetail = (bytes: Buffer | null): Detail =>
-  detailSchema.safeParse(jsonIn(bytes)).data ?? detailSchema.parse({});
-
-export const readRecord = (bytes: Buffer): ChainRecord | undefined =>
-  recordSchema.safeParse(jsonIn(bytes)).data;
+const text = (value: unknown): string | null => (typeof value === 'string' ? clip(value) : null);
 
 /** Only a pinned tool is named in full: the name of a resource is its call's argument. */
-const toolOf = ({ tool, toolDigest }: Detail): string | null =>
-  toolDigest ? tool : tool && `${tool.includes('/') ? tool.split('/', 1).join() : ''}/…`;
+function toolOf(event: EventFields): string | null {
+  const tool = text(event.tool);
+  if (event.toolDigest) return tool;
+  return tool && `${tool.includes('/') ? tool.split('/', 1).join() : ''}/…`;
+}
 
-const distinct = (names: (string | null)[]): string[] =>
-  [...new Set(names)].filter((name) => name !== null).slice(0, NAMED);
+const distinct = (names: string[] = []): string[] =>
+  [...new Set(names.map((name) => clip(name)))].slice(0, NAMED);
 
-/** `asked` is the detail of an approval's first event, which alone says what it is about. */
-export function noticeOf(
-  { type, time: timestamp, outcome }: ChainRecord,
-  detail: Detail,
-  asked = detail,
-): News['notice'] | undefined {
-  const { approvalId, callId, verificationId, firstBadSeq, server, reason } = detail;
-  const about = { tool: toolOf(asked), caller: asked.caller };
+/**
+ * All that may leave Gatehouse. A finding's `where` is left out, since it names arguments.
+ * `asked` is an approval's first event, which alone says what it is about.
+ */
+export function noticeOf(event: EventView, asked: EventFields = event): News['notice'] | undefined {
+  if (!recordSchema.safeParse(event).success) return undefined;
+  const { type, time: timestamp, outcome, server, firstBadSeq = null } = event;
+  const reason = text(event.reason);
+  const caller = { id: text(asked.caller?.id), name: text(asked.caller?.name) };
+  const about = { tool: toolOf(asked), caller };
+  const approvalId = idSchema.parse(event.approvalId);
   const approval = approvalId === null ? undefined : { approvalId, ...about };
   const broken = (cause: Facts['audit.broken']['cause'], why: string | null): News['notice'] => ({
     type: 'audit.broken',
     timestamp,
-    data: { cause, reason: why, verificationId, firstBadSeq },
+    data: { cause, reason: why, verificationId: idSchema.parse(event.verificationId), firstBadSeq },
   });
 
   switch (type) {
     case 'approval.requested': {
-      const rules = distinct(detail.rules.map(({ rule }) => rule));
-      return (
-        approval && { type, timestamp, data: { ...approval, rules, expiresAt: detail.expiresAt } }
-      );
+      const rules = distinct(event.rules?.map(({ rule }) => rule));
+      const expiresAt = text(event.expiresAt);
+      return approval && { type, timestamp, data: { ...approval, rules, expiresAt } };
     }
     case 'approval.voted': {
-      const vote = { vote: outcome, status: detail.status, by: detail.by.email, reason };
+      const vote = { vote: outcome, status: text(event.status), by: text(event.by?.email), reason };
       return approval && { type, timestamp, data: { ...approval, ...vote } };
     }
     case 'approval.expired':
       return approval && { type, timestamp, data: approval };
     case 'tool.changed': {
-      if (server === null) return undefined;
-      const tools = { count: detail.count ?? 0, tools: detail.tools.slice(0, NAMED) };
-      const instructions = detail.instructions !== null;
-      return { type, timestamp, data: { server, ...tools, instructions } };
+      if (typeof server !== 'string' || !SERVER_NAME.test(server)) return undefined;
+      const { count = 0, tools: all = [], instructions } = event;
+      const tools = all
+        .slice(0, NAMED)
+        .map(({ name, change }) => ({ name: text(name), change: text(change) }));
+      return {
+        type,
+        timestamp,
+        data: { server, count, tools, instructions: Boolean(instructions) },
+      };
     }
     case 'audit.verified':
       return outcome === 'broken' ? broken('verification', reason) : undefined;
     case 'audit.head_mismatch':
       return broken('head_mismatch', 'the chain did not end where its signed head said');
     case 'audit.intake_rejected':
-      if (detail.cause === 'repeat') return undefined;
+      if (event.cause === 'repeat') return undefined;
       return broken('intake_rejected', 'an event that waited for the chain was forged');
     default: {
+      const { alert, heldMs, findings, threatScore = null } = event;
+      const callId = idSchema.parse(event.callId);
       // A call that was held is recorded again when its wait ends, and has had its alert.
-      if (!detail.alert || callId === null || detail.heldMs !== null) return undefined;
-      const detectors = distinct(detail.findings.map(({ detector }) => detector));
-      const threat = { decision: outcome, threatScore: detail.threatScore, detectors };
+      if (!isCall(type) || !alert || callId === null || heldMs !== undefined) return undefined;
+      const detectors = distinct(findings?.map(({ detector }) => detector));
+      const threat = { decision: outcome, threatScore, detectors };
       return { type: 'threat.alert', timestamp, data: { callId, ...about, ...threat } };
     }
   }

@@ -1,5 +1,6 @@
+import { isRejection } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { useAll } from '../../api/queries.js';
-import { textAt, type AuditEvent } from './fields.js';
 
 export interface Names {
   readonly groups: { group: string; items: { value: string; label: string }[] }[];
@@ -24,8 +25,7 @@ export function useNames(): Names {
 }
 
 /** The name that was recorded comes first, since it outlasts a renaming or a removal. */
-export function actorOf(event: AuditEvent, names: Names): string {
-  const { actor, type } = event;
-  if (typeof actor !== 'string') return /^(auth|request)\./.test(type) ? 'Unknown' : 'Gatehouse';
-  return textAt(event, 'by.email', 'caller.name') ?? names.of(actor) ?? `…${actor.slice(-8)}`;
+export function actorOf({ actor, type, by, caller }: EventView, names: Names): string {
+  if (actor === null) return isRejection(type) ? 'Unknown' : 'Gatehouse';
+  return by?.email ?? caller?.name ?? names.of(actor) ?? `…${actor.slice(-8)}`;
 }

@@ -26,8 +26,8 @@ const OUTCOMES: Readonly<Record<string, [Tone, string]>> = {
   failed: ['bad', 'Failed'],
 };
 
-export function OutcomeTag({ outcome }: { outcome: unknown }): ReactNode {
-  if (typeof outcome !== 'string' || outcome === '') return null;
+export function OutcomeTag({ outcome }: { outcome: string }): ReactNode {
+  if (outcome === '') return null;
   if (['allow', 'deny', 'hold'].includes(outcome)) return <DecisionTag decision={outcome} />;
   const plain = outcome.charAt(0).toUpperCase() + outcome.slice(1).replaceAll('_', ' ');
   const [tone, label] = entryOf(OUTCOMES, outcome) ?? ['plain', plain];

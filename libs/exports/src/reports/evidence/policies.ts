@@ -1,6 +1,7 @@
-import { authenticEvents, eventView } from '#libs/audit';
+import { authenticEvents } from '#libs/audit';
 import { PolicyVersion, type Database } from '#libs/database';
 import { sha256 } from '#libs/audit/evidence';
+import { eventView } from '#libs/contracts/events';
 import type { Keyring } from '#libs/keyring';
 import { ReportRefused } from '../format.js';
 import type { Range } from './range.js';
@@ -9,7 +10,7 @@ interface Version {
   readonly version: number;
   readonly createdAt: Date;
   /** The event with its hash, as long as that has its detail. */
-  readonly recorded?: { readonly seq: number; readonly sha256: unknown };
+  readonly recorded?: { readonly seq: number; readonly sha256?: string };
 }
 
 /** Where the chain has a word on a version, that counts, and not the table's. */

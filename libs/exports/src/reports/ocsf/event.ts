@@ -1,18 +1,20 @@
-import { eventView, type EventView, type StoredEvent } from '#libs/audit';
+import type { StoredEvent } from '#libs/audit';
 import { VERSION } from '#libs/platform/config';
 import type { Tenant } from '#libs/database';
 import type { JsonObject } from '#libs/base/json';
-import { activityOf } from './activity.js';
+import { isEventType, wordsOf } from '#libs/contracts/event-types';
+import { eventView, type EventView } from '#libs/contracts/events';
 import { outcomeOf } from './outcome.js';
 import { actorOf, resourcesOf, sourceOf } from './parties.js';
 import { textOf, wholeOf } from './values.js';
 
 const OCSF_VERSION = '1.3.0';
 const API_ACTIVITY = 6003;
+const ACTIVITY_IDS = { Unknown: 0, Create: 1, Read: 2, Update: 3, Delete: 4, Other: 99 } as const;
 
 const IN_RECORD = ['seq', 'id', 'time', 'type', 'actor'];
-/** A caller chooses their shape. As text, they cannot clash with the fields of a SIEM's index. */
-const FREE_FORM = ['arguments', 'inputResponses', 'client'];
+/** A caller or a tamperer chooses their shape. As text, they cannot clash with the fields of a SIEM's index. */
+const FREE_FORM = ['arguments', 'inputResponses', 'client', 'damaged'];
 
 const unmappedOf = (view: EventView): JsonObject =>
   Object.fromEntries(
@@ -27,17 +29,17 @@ const wellFormed = (_key: string, value: unknown): unknown =>
 
 function mapped(view: EventView, time: number, tenant: Pick<Tenant, 'id' | 'slug'>): JsonObject {
   const type = textOf(view.type) ?? 'unknown';
-  const activity = activityOf(type);
+  const activity = isEventType(type) ? wordsOf(type).activity : 'Unknown';
   const [callId, server] = [textOf(view.callId), textOf(view.server)];
   return {
     category_uid: 6,
     category_name: 'Application Activity',
     class_uid: API_ACTIVITY,
     class_name: 'API Activity',
-    activity_id: activity.id,
-    activity_name: activity.caption === 'Other' ? type : activity.caption,
-    type_uid: API_ACTIVITY * 100 + activity.id,
-    type_name: `API Activity: ${activity.caption}`,
+    activity_id: ACTIVITY_IDS[activity],
+    activity_name: activity === 'Other' ? type : activity,
+    type_uid: API_ACTIVITY * 100 + ACTIVITY_IDS[activity],
+    type_name: `API Activity: ${activity}`,
     time,
     timezone_offset: 0,
     message: [type, textOf(view.tool), textOf(view.outcome)].filter(Boolean).join(' '),

@@ -1,4 +1,4 @@
-import type { EventView } from '#libs/audit';
+import type { EventView } from '#libs/contracts/events';
 import type { JsonObject } from '#libs/base/json';
 import { textOf } from './values.js';
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
-import type { EventView } from '#libs/audit';
-import type { JsonObject } from '#libs/base/json';
-import { objectOf, textOf, textsOf } from './values.js';
+import type { EventView } from '#libs/contracts/events';
+import { isObject, type JsonObject } from '#libs/base/json';
+import { textOf, textsOf } from './values.js';
 
 /** OCSF's `email_t` takes no other scripts. Such an address is still in `unmapped`. */
 const EMAIL = /^[\w!#$%&'*+\-/=?^`{|}~.]+@[a-zA-Z0-9-]+\.[a-zA-Z0-9.-]+$/;
@@ -15,25 +15,25 @@ export function actorOf(view: EventView): JsonObject {
   if (!uid) return { user: { name: 'unknown' } };
 
   // An event may also describe someone whom it was done to.
-  const who = [view.by, view.caller].map(objectOf).find(({ id }) => id === uid) ?? {};
-  const [email, session] = [textOf(who.email), textOf(view.session)];
-  const roles = textsOf(who.roles ?? [who.role]);
+  const who = [view.by, view.caller].find((one) => one?.id === uid);
+  const [email, session] = [textOf(who?.email), textOf(view.session)];
+  const roles = textsOf(who && (who === view.by ? [view.by.role] : view.caller?.roles));
   return {
     user: {
       uid,
-      name: textOf(who.name) ?? email,
+      name: textOf(who?.name) ?? email,
       email_addr: email && EMAIL.test(email) ? email : undefined,
-      credential_uid: textOf(who.keyId),
+      credential_uid: textOf(who?.keyId),
       groups: roles.length > 0 ? roles.map((name) => ({ name, type: 'role' })) : undefined,
     },
     session: session && { uid: session },
-    app_name: textOf(objectOf(view.client).name),
+    app_name: textOf(view.client?.name),
   };
 }
 
 /** The class requires a source, even where an event has none or it was erased. */
 export function sourceOf(view: EventView): JsonObject {
-  const address = textOf(view.address ?? objectOf(view.by).address) ?? textsOf(view.addresses)[0];
+  const address = textOf(view.address ?? view.by?.address) ?? textsOf(view.addresses)[0];
   const ip = address?.replace(/^::ffff:(?=\d+\.)|%.*$/g, '');
   if (ip && isIP(ip)) return { ip };
   return { name: isOwn(view) ? 'Gatehouse' : 'unknown' };
@@ -42,9 +42,10 @@ export function sourceOf(view: EventView): JsonObject {
 /** What it was done to: a call's tool, or what the first half of the type names. */
 export function resourcesOf(view: EventView): JsonObject[] | undefined {
   const [kind = ''] = view.type.split('.');
-  const subject = objectOf(view[kind]);
-  const uid = textOf(subject.id) ?? textOf(view[`${kind}Id`]);
+  const fields: JsonObject = { ...view };
+  const subject = isObject(fields[kind]) ? fields[kind] : {};
+  const uid = textOf(subject.id) ?? textOf(fields[`${kind}Id`]);
   const isCalled = ['tool', 'resource', 'prompt'].includes(kind);
-  const name = textOf(isCalled ? view.tool : (subject.name ?? subject.email ?? view[kind]));
+  const name = textOf(isCalled ? view.tool : (subject.name ?? subject.email ?? fields[kind]));
   return (uid ?? name) ? [{ type: kind, uid, name }] : undefined;
 }

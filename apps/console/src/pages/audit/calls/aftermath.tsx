@@ -1,6 +1,7 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Answer } from '#libs/api-client';
+import { isErased, labelOf } from '#libs/contracts/event-types';
 import { callHref } from '../../../ui/address.js';
 import { ApprovalTag } from '../../../ui/approval-status.js';
 import { CallFindings } from '../../../ui/call-findings.js';
@@ -8,9 +9,7 @@ import { Section } from '../../../ui/page.js';
 import { entryOf } from '../../../ui/records.js';
 import { Facts, Note, Quiet, Shown, Tags, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
-import { nameOfType } from '../events/event-types.js';
 import { Erased } from '../events/record-dialog.js';
-import { findingsOf, numberAt, textAt, textsAt } from '../fields.js';
 import { actorOf, useNames } from '../names.js';
 import { duration, OutcomeTag } from '../outcome.js';
 
@@ -25,12 +24,12 @@ export function ApprovalSteps({ story: { approval, callId } }: { story: CallStor
     <Section title="Approval" actions={approval.status && <ApprovalTag status={approval.status} />}>
       <ol className="timeline">
         {approval.events.map((event) => {
-          const said = textAt(event, 'reason', 'cause');
-          const usedBy = textAt(event, 'usedBy');
+          const said = event.reason ?? event.cause;
+          const { usedBy } = event;
           const step =
             event.type === 'approval.voted'
               ? `${actorOf(event, names)} ${event.outcome} it`
-              : nameOfType(event.type);
+              : labelOf(event.type);
           return (
             <li key={event.seq} data-tone={entryOf(TONES, event.outcome) ?? 'plain'}>
               <Shown>{said ? `${step}: “${said}”` : step}</Shown>
@@ -48,11 +47,13 @@ export function ApprovalSteps({ story: { approval, callId } }: { story: CallStor
 }
 
 export function Result({ story: { result, outcome } }: { story: CallStory }): ReactNode {
-  const ms = numberAt(result, 'durationMs');
-  const hash = textAt(result, 'responseSha256');
-  const secrets = textsAt(result, 'secrets');
-  const unmasked = textsAt(result, 'unmasked');
-  const findings = result ? findingsOf(result) : [];
+  const {
+    durationMs: ms,
+    responseSha256: hash,
+    secrets = [],
+    unmasked = [],
+    findings = [],
+  } = result ?? {};
   return (
     <Section title="Result">
       {outcome === 'refused' && <Text size="sm">The call did not reach the server.</Text>}
@@ -65,13 +66,13 @@ export function Result({ story: { result, outcome } }: { story: CallStory }): Re
             : 'No result is recorded. The call is still running, or Gatehouse stopped before it ended.'}
         </Note>
       )}
-      {result?.erased === true && <Erased />}
+      {result && isErased(result) && <Erased />}
       {result && (
         <Facts
           of={{
             Outcome: <OutcomeTag outcome={outcome} />,
-            Code: textAt(result, 'code') ?? numberAt(result, 'errorCode'),
-            Cause: textAt(result, 'cause'),
+            Code: result.code ?? result.errorCode,
+            Cause: result.cause,
             Duration: ms !== undefined && duration(ms),
             'Secrets found': secrets.length > 0 && <Tags of={secrets} />,
             'Left unmasked by the policy': unmasked.length > 0 && <Tags of={unmasked} />,

@@ -1,6 +1,8 @@
 import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { isErased, labelOf } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { useAll, useAnswer } from '../../../api/queries.js';
 import { useVisit } from '../../../api/visit.js';
 import { Action } from '../../../ui/action.js';
@@ -11,9 +13,7 @@ import { Page, Section } from '../../../ui/page.js';
 import { Loaded } from '../../../ui/states.js';
 import { Facts, Note, Shown, Tags, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
-import { nameOfType } from '../events/event-types.js';
 import { Erased } from '../events/record-dialog.js';
-import { textAt, textsAt, type AuditEvent } from '../fields.js';
 import { BACK } from '../heading.js';
 import { actorOf, FOR_NAMES, useNames } from '../names.js';
 import { ApprovalSteps, Result, type CallStory } from './aftermath.js';
@@ -23,11 +23,9 @@ const POLL_MS = 3000;
 const SLOW_POLL_MS = 60_000;
 const RECENT_MS = 15 * 60_000;
 
-function Origin({ call }: { call: AuditEvent }): ReactNode {
+function Origin({ call }: { call: EventView }): ReactNode {
   const names = useNames();
-  const session = textAt(call, 'session');
-  const continues = textAt(call, 'continues');
-  const client = [textAt(call, 'client.name'), textAt(call, 'client.version')].join(' ').trim();
+  const { caller, client, session, continues } = call;
   return (
     <Section title="Caller">
       <Facts
@@ -37,11 +35,11 @@ function Origin({ call }: { call: AuditEvent }): ReactNode {
               <Shown>{actorOf(call, names)}</Shown>
             </To>
           ),
-          Email: textAt(call, 'caller.email'),
-          Roles: call.erased !== true && <Tags of={textsAt(call, 'caller.roles')} />,
-          Client: client || undefined,
-          Model: textAt(call, 'model'),
-          Address: textAt(call, 'address'),
+          Email: caller?.email,
+          Roles: caller && <Tags of={caller.roles} />,
+          Client: client && `${client.name} ${client.version}`.trim(),
+          Model: call.model ?? undefined,
+          Address: call.address,
           Session: session && <To href={sessionHref(session)}>Open the timeline</To>,
           Continues: continues && <To href={callHref(continues)}>An earlier call</To>,
         }}
@@ -50,14 +48,14 @@ function Origin({ call }: { call: AuditEvent }): ReactNode {
   );
 }
 
-function Explain({ call }: { call: AuditEvent }): ReactNode {
-  const tool = textAt(call, 'tool');
+function Explain({ call }: { call: EventView }): ReactNode {
+  const { tool, caller } = call;
   const agents = useAll('GET /agents', {}, FOR_NAMES).data;
   if (!useVisit().may('POST /policy/explain') || !tool || call.type !== 'tool.call') return null;
   // A removed agent, or a caller with a token, is left only with the roles that were recorded.
   const agent = agents?.find(({ id }) => id === call.actor);
   const href = explainHref(
-    agent ? { tool, caller: agent.id } : { tool, roles: textsAt(call, 'caller.roles') },
+    agent ? { tool, caller: agent.id } : { tool, roles: caller?.roles ?? [] },
   );
   return (
     <Button component={Link} variant="default" href={href}>
@@ -79,7 +77,7 @@ function Story({ story }: { story: CallStory }): ReactNode {
               given as text.
             </Note>
           )}
-          {call.erased === true ? <Erased /> : <CallArguments value={call.arguments} />}
+          {isErased(call) ? <Erased /> : <CallArguments value={call.arguments} />}
         </Section>
       </Stack>
       <Stack>
@@ -109,12 +107,12 @@ export function CallPage({ callId }: { callId: string }): ReactNode {
   const call = reading.data?.call;
   return (
     <Page
-      title={textAt(call, 'tool') ?? 'Call'}
+      title={call?.tool ?? 'Call'}
       back={BACK}
       description={
         call && (
           <>
-            {nameOfType(call.type)} · <Time at={call.time} exact /> · record {call.seq}
+            {labelOf(call.type)} · <Time at={call.time} exact /> · record {call.seq}
           </>
         )
       }

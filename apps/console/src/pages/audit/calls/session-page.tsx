@@ -1,6 +1,8 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { causeOfEvent } from '#libs/api-client';
+import { isResult, labelOf } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { usePages } from '../../../api/queries.js';
 import { callHref, eventsHref } from '../../../ui/address.js';
 import { Page, Section } from '../../../ui/page.js';
@@ -10,27 +12,25 @@ import { Empty, Loaded } from '../../../ui/states.js';
 import { Facts, Quiet, Shown, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
 import { EventOutcome } from '../events/event-outcome.js';
-import { nameOfType } from '../events/event-types.js';
-import { isResult, numberAt, textAt, type AuditEvent } from '../fields.js';
 import { BACK } from '../heading.js';
 import { actorOf, useNames } from '../names.js';
 import { duration, OutcomeTag } from '../outcome.js';
 
 interface Step {
-  readonly first: AuditEvent;
-  readonly event: AuditEvent;
-  readonly result?: AuditEvent;
+  readonly first: EventView;
+  readonly event: EventView;
+  readonly result?: EventView;
 }
 
 const TONES = { allow: 'good', deny: 'bad', hold: 'warn' };
 
 /** A call is one step, with its last decision and its result. Any other event is a step too. */
-function stepsOf(events: readonly AuditEvent[]): Step[] {
+function stepsOf(events: readonly EventView[]): Step[] {
   const steps = new Map<string | number, Step>();
   for (const event of events) {
-    const key = ((event.decision ?? isResult(event)) && event.callId) || event.seq;
+    const key = ((event.decision ?? isResult(event.type)) && event.callId) || event.seq;
     const earlier = steps.get(key);
-    if (earlier && isResult(event)) steps.set(key, { ...earlier, result: event });
+    if (earlier && isResult(event.type)) steps.set(key, { ...earlier, result: event });
     else steps.set(key, { first: earlier?.first ?? event, event });
   }
   return [...steps.values()];
@@ -38,12 +38,9 @@ function stepsOf(events: readonly AuditEvent[]): Step[] {
 
 function StepItem({ step, isWhole }: { step: Step; isWhole: boolean }): ReactNode {
   const { first, event, result } = step;
-  const title = (
-    <Shown>{(event.decision && textAt(event, 'tool')) ?? nameOfType(event.type)}</Shown>
-  );
-  const callId = textAt(event, 'callId');
-  const reason = event.outcome === 'deny' && (causeOfEvent(event) ?? textAt(event, 'reason'));
-  const heldMs = numberAt(event, 'heldMs');
+  const title = <Shown>{(event.decision && event.tool) ?? labelOf(event.type)}</Shown>;
+  const { callId, heldMs } = event;
+  const reason = event.outcome === 'deny' && (causeOfEvent(event) ?? event.reason);
   return (
     <li data-tone={entryOf(TONES, event.outcome) ?? 'plain'}>
       <Group justify="space-between" gap="0 1rem">
@@ -78,7 +75,7 @@ export function SessionPage({ id }: { id: string }): ReactNode {
           <Facts
             of={{
               Caller: actorOf(first, names),
-              Client: textAt(first, 'client.name'),
+              Client: first.client?.name,
               Events: <To href={eventsHref({ session: id })}>Search this session</To>,
             }}
           />

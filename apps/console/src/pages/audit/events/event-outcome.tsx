@@ -1,16 +1,13 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
+import type { EventView } from '#libs/contracts/events';
 import { Quiet, Shown, Tag } from '../../../ui/text.js';
-import { numberAt, textAt, type AuditEvent } from '../fields.js';
 import { duration, OutcomeTag } from '../outcome.js';
 import { flagsOf } from './subject.js';
 
-export function EventOutcome({ event }: { event: AuditEvent }): ReactNode {
-  const code = textAt(event, 'code');
-  const rate = textAt(event, 'rate');
-  const rule = (rate ?? ['deny', 'hold'].includes(event.outcome)) && textAt(event, 'rule');
-  const times = numberAt(event, 'count') ?? 1;
-  const ms = numberAt(event, 'durationMs');
+export function EventOutcome({ event }: { event: EventView }): ReactNode {
+  const { code, rate, count: times = 1, durationMs: ms } = event;
+  const rule = (rate ?? ['deny', 'hold'].includes(event.outcome)) && event.rule;
   return (
     <Group gap="2px 6px">
       <OutcomeTag outcome={event.outcome} />

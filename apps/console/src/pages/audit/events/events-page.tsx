@@ -1,5 +1,7 @@
 import { Switch } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
+import { isErased, labelOf } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { usePages } from '../../../api/queries.js';
 import { callHref, useAddress } from '../../../ui/address.js';
 import { RowButton } from '../../../ui/dialog.js';
@@ -8,11 +10,9 @@ import { Listing } from '../../../ui/rows.js';
 import { Empty } from '../../../ui/states.js';
 import { Note, Quiet, Shown, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
-import { textAt, type AuditEvent } from '../fields.js';
 import { HEADING } from '../heading.js';
 import { actorOf, useNames } from '../names.js';
 import { EventOutcome } from './event-outcome.js';
-import { nameOfType } from './event-types.js';
 import { FilterForm } from './filter-form.js';
 import { filtersIn, queryOf } from './filters.js';
 import { OpenCall } from './open-call.js';
@@ -21,10 +21,9 @@ import { subjectOf, toolsOfCalls } from './subject.js';
 
 const LIVE_MS = 2000;
 
-function What({ event }: { event: AuditEvent }): ReactNode {
-  const name = <Shown>{nameOfType(event.type)}</Shown>;
-  const callId = textAt(event, 'callId');
-  return callId ? <To href={callHref(callId)}>{name}</To> : name;
+function What({ event }: { event: EventView }): ReactNode {
+  const name = <Shown>{labelOf(event.type)}</Shown>;
+  return event.callId ? <To href={callHref(event.callId)}>{name}</To> : name;
 }
 
 export function EventsPage(): ReactNode {
@@ -32,7 +31,7 @@ export function EventsPage(): ReactNode {
   const filters = filtersIn(address);
   const { query, fault } = queryOf(filters);
   const [live, setLive] = useState(false);
-  const [opened, setOpened] = useState<AuditEvent>();
+  const [opened, setOpened] = useState<EventView>();
   const names = useNames();
   const events = usePages('GET /audit/events', query ?? {}, {
     enabled: !fault,
@@ -62,11 +61,7 @@ export function EventsPage(): ReactNode {
                 Event: (event) => <What event={event} />,
                 Who: (event) => actorOf(event, names),
                 About: (event) =>
-                  event.erased === true ? (
-                    <Quiet>Details erased</Quiet>
-                  ) : (
-                    subjectOf(event, names, tools)
-                  ),
+                  isErased(event) ? <Quiet>Details erased</Quiet> : subjectOf(event, names, tools),
                 Outcome: (event) => <EventOutcome event={event} />,
               }}
               actions={(event) => (

@@ -4,15 +4,16 @@ import { useState, type ChangeEvent, type ReactNode, type SyntheticEvent } from 
 import { useLocation } from 'wouter';
 import { slashed } from '#libs/api-client';
 import { visible } from '#libs/base/text';
+import { EVENT_TYPES, labelOf } from '#libs/contracts/event-types';
 import { eventsHref } from '../../../ui/address.js';
-import { optionsOf } from '../../../ui/records.js';
 import type { Names } from '../names.js';
 import { PeriodInputs, toInstant, toLocal, type Period } from '../period.js';
-import { EVENT_NAMES } from './event-types.js';
 import { DECISIONS, type Filters } from './filters.js';
 
 const ANY = { value: '', label: 'Any' };
-const TYPES = optionsOf(EVENT_NAMES).sort((a, b) => a.label.localeCompare(b.label));
+const TYPES = EVENT_TYPES.map((value) => ({ value, label: labelOf(value) })).sort((a, b) =>
+  a.label.localeCompare(b.label),
+);
 
 const draftOf = (filters: Filters): Filters => ({
   ...filters,

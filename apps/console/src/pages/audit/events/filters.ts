@@ -1,5 +1,5 @@
 import type { Input } from '#libs/api-client';
-import { isEventType } from './event-types.js';
+import { isEventType } from '#libs/contracts/event-types';
 
 const NAMES = ['type', 'decision', 'caller', 'tool', 'session', 'from', 'to'] as const;
 

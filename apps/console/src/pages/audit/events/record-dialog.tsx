@@ -1,10 +1,10 @@
 import { Group, Modal, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { isErased, labelOf } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { callHref, sessionHref } from '../../../ui/address.js';
 import { CopyBlock } from '../../../ui/block.js';
 import { Note, Shown, To } from '../../../ui/text.js';
-import { textAt, type AuditEvent } from '../fields.js';
-import { nameOfType } from './event-types.js';
 
 export function Erased(): ReactNode {
   return (
@@ -20,20 +20,19 @@ export function RecordDialog({
   event,
   onClose,
 }: {
-  event: AuditEvent | undefined;
+  event: EventView | undefined;
   onClose: () => void;
 }): ReactNode {
-  const callId = textAt(event, 'callId');
-  const session = textAt(event, 'session');
+  const { callId, session } = event ?? {};
   return (
     <Modal
       opened={event !== undefined}
       onClose={onClose}
-      title={<b>{event && <Shown>{`Record ${event.seq}: ${nameOfType(event.type)}`}</Shown>}</b>}
+      title={<b>{event && <Shown>{`Record ${event.seq}: ${labelOf(event.type)}`}</Shown>}</b>}
     >
       {event && (
         <Stack gap="sm">
-          {event.erased === true && <Erased />}
+          {isErased(event) && <Erased />}
           {(callId ?? session) && (
             <Group fz="sm">
               {callId && <To href={callHref(callId)}>Open the call</To>}

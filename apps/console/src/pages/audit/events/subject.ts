@@ -1,68 +1,48 @@
-import { numberAt, textAt, textsAt, listAt, type AuditEvent } from '../fields.js';
+import { subjectName } from '#libs/api-client';
+import type { EventView } from '#libs/contracts/events';
 import type { Names } from '../names.js';
-
-const NAMED_AT = [
-  'tool',
-  'agent.name',
-  'member.email',
-  'server.name',
-  'server',
-  'issuer.name',
-  'issuer.issuer',
-  'provider.issuer',
-  'webhook.description',
-  'webhook.origin',
-  'siem.origin',
-  'schedule.description',
-  'schedule.format',
-  'format',
-  'purpose',
-  'email',
-  'slug',
-  'route',
-];
 
 type Tools = ReadonlyMap<string | undefined, string>;
 
 /** The later steps of an approval record the call's id, and not its tool. */
-export const toolsOfCalls = (events: readonly AuditEvent[]): Tools =>
-  new Map(
-    events.flatMap((event) => {
-      const [callId, tool] = [textAt(event, 'callId'), textAt(event, 'tool')];
-      return callId && tool ? [[callId, tool] as const] : [];
-    }),
-  );
+export const toolsOfCalls = (events: readonly EventView[]): Tools =>
+  new Map(events.flatMap(({ callId, tool }) => (callId && tool ? [[callId, tool] as const] : [])));
 
 /** What an event is about, in a few words. */
-export function subjectOf(event: AuditEvent, names: Names, called: Tools): string | undefined {
-  if (event.type.startsWith('approval.')) {
-    const caller = names.of(textAt(event, 'callerId'));
-    return called.get(textAt(event, 'callId')) ?? (caller ? `A call by ${caller}` : 'A held call');
+export function subjectOf(event: EventView, names: Names, called: Tools): string | undefined {
+  const { type, policyVersion, records, server, tools: [tool, ...more] = [] } = event;
+  if (type.startsWith('approval.')) {
+    const caller = names.of(event.callerId);
+    return called.get(event.callId) ?? (caller ? `A call by ${caller}` : 'A held call');
   }
+  if (type === 'policy.updated' && policyVersion !== undefined) return `Version ${policyVersion}`;
+  if (records !== undefined) return `${records.toLocaleString()} records`;
+  if (typeof server === 'string' && tool)
+    return `${server}/${tool.name}${more.length > 0 ? ` and ${more.length} more` : ''}`;
 
-  const version = numberAt(event, 'policyVersion');
-  const records = numberAt(event, 'records');
-  if (event.type === 'policy.updated' && version !== undefined) return `Version ${version}`;
-  if (event.type === 'audit.verified' && records !== undefined)
-    return `${records.toLocaleString()} records`;
-
-  const server = textAt(event, 'server');
-  const tools = listAt(event, 'tools').flatMap((tool) => textAt(tool, 'name') ?? []);
-  if (server && tools.length > 0)
-    return `${server}/${tools[0]}${tools.length > 1 ? ` and ${tools.length - 1} more` : ''}`;
-  return (
-    textAt(event, ...NAMED_AT) ??
-    names.of(textAt(event, 'agentId', 'memberId', 'callerId')) ??
-    textAt(event, 'address')
-  );
+  const { issuer, provider, webhook, siem, schedule } = event;
+  return [
+    subjectName(event),
+    (typeof issuer === 'object' ? issuer : provider)?.issuer,
+    webhook?.description,
+    (webhook ?? siem)?.origin,
+    schedule?.description,
+    (schedule ?? event).format,
+    event.purpose,
+    event.email,
+    event.slug,
+    event.route,
+    names.of(event.agentId ?? event.memberId ?? event.callerId),
+    event.address,
+  ].find((name): name is string => Boolean(name));
 }
 
 /** What makes a call or a result worth a second look. */
-export function flagsOf(event: AuditEvent): string[] {
+export function flagsOf({ alert, threatScore, findings, observed, secrets }: EventView): string[] {
   return [
-    event.alert === true && `Threat score ${numberAt(event, 'threatScore') ?? ''}`,
-    event.alert !== true && listAt(event, 'findings').length > 0 && 'Findings',
-    listAt(event, 'observed').length > 0 && 'Observed',
-    textsAt(event, 'secrets').length > 0 && 'Secrets',
-  ].filter((flag) => flag !== false);
+    alert && `Threat score ${threatScore ?? ''}`,
+    !alert && findings?.length && 'Findings',
+    observed?.length && 'Observed',
+    secrets?.length && 'Secrets',
+  ].filter((flag) => typeof flag === 'string');
 }

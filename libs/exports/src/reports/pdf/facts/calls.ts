@@ -1,4 +1,4 @@
-import type { EventView } from '#libs/audit';
+import type { EventView } from '#libs/contracts/events';
 import { Ranking } from './ranking.js';
 import { DECISIONS, Timeline, type Decision } from './timeline.js';
 import { nameOf, textOf } from './values.js';
@@ -31,7 +31,7 @@ export class Calls {
       const code = textOf(event.code);
       this.refusals.add(`${code} ${textOf(event.rule)}`, 'deny', code);
     }
-    if (typeof event.heldMs === 'number') {
+    if (event.heldMs !== undefined) {
       this.afterHold[decision]++;
       return;
     }
@@ -39,7 +39,7 @@ export class Calls {
     this.callers.add(textOf(event.actor), decision, nameOf(event.caller));
     this.tools.add(event.erased ? '' : textOf(event.tool) || '""', decision);
     if (event.erased) this.erased++;
-    if (event.alert === true) this.alerts++;
-    if (decision === 'allow' && Array.isArray(event.observed)) this.observed++;
+    if (event.alert) this.alerts++;
+    if (decision === 'allow' && event.observed) this.observed++;
   }
 }

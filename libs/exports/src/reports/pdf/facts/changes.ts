@@ -1,4 +1,5 @@
-import type { EventType, EventView } from '#libs/audit';
+import { isErased, type EventType } from '#libs/contracts/event-types';
+import type { EventView } from '#libs/contracts/events';
 import { fieldOf, nameOf, namesOf, textOf } from './values.js';
 
 export const CHANGE_KINDS = ['Policy', 'Servers and tools', 'Keys', 'Access', 'Settings'] as const;
@@ -47,8 +48,8 @@ const retention: Describe = ({ days, legalHold }) =>
 const reason: Describe = (event) => labelled('reason:', textOf(event.reason));
 const quotas: Describe = (event) =>
   parts(
-    ...['rate', 'servers', 'tools', 'agents', 'members'].map((name) =>
-      labelled(`${name}:`, textOf(fieldOf(event.quotas, name))),
+    ...(['rate', 'servers', 'tools', 'agents', 'members'] as const).map((name) =>
+      labelled(`${name}:`, textOf(event.quotas?.[name])),
     ),
   ) || 'the defaults';
 const webhook: Describe = (event) => parts(nameOf(event.webhook), textOf(event.cause));
@@ -120,7 +121,7 @@ export function changeOf(event: EventView): Change | undefined {
     time: Date.parse(event.time),
     kind,
     title,
-    subject: event.erased ? 'details erased' : describe(event),
+    subject: isErased(event) ? 'details erased' : describe(event),
     by: nameOf(event.by) || textOf(event.actor) || 'Gatehouse',
   };
 }

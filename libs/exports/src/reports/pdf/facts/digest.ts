@@ -1,10 +1,13 @@
+import type { StoredEvent } from '#libs/audit';
 import {
-  EVENT_TYPES,
-  eventView,
+  isCall,
+  isErased,
+  isEventType,
+  isRejection,
+  isResult,
   type EventType,
-  type EventView,
-  type StoredEvent,
-} from '#libs/audit';
+} from '#libs/contracts/event-types';
+import { eventView, type EventView } from '#libs/contracts/events';
 import { Calls } from './calls.js';
 import { CHANGE_KINDS, changeOf, type Change, type Entry } from './changes.js';
 import { Latest } from './latest.js';
@@ -20,20 +23,7 @@ export interface Vote extends Entry {
   readonly reason: string;
 }
 
-const TYPES = new Map<string, EventType>(EVENT_TYPES.map((type) => [type, type]));
-const CALLS = ['tool.call', 'resource.read', 'resource.subscribe', 'prompt.get'];
-const RESULTS = ['tool.result', 'resource.result', 'prompt.result'];
-const FOLDED = ['auth.failed', 'request.throttled', 'request.refused'];
 const LISTED = 15;
-
-/** A forged record must not keep the report from saying that the chain is broken. */
-function viewOf(stored: StoredEvent): EventView {
-  try {
-    return eventView(stored);
-  } catch {
-    return { seq: stored.seq, time: '', type: '' };
-  }
-}
 
 /** What the report says of the period's events. Its size does not depend on their number. */
 export class Digest {
@@ -55,19 +45,19 @@ export class Digest {
   }
 
   add(stored: StoredEvent): void {
-    const event = viewOf(stored);
+    const event = eventView(stored);
     this.events++;
-    if (event.erased) this.erased++;
+    if (isErased(event)) this.erased++;
     this.firstSeq ??= event.seq;
-    this.last = { seq: event.seq, hash: textOf(event.hash) };
+    this.last = { seq: event.seq, hash: event.hash };
 
-    const type = TYPES.get(event.type);
-    if (!type) return;
-    const run = FOLDED.includes(type) && Number.isSafeInteger(event.count) ? event.count : 1;
-    this.byType.set(type, this.count(type) + Number(run));
+    const { type } = event;
+    if (!isEventType(type)) return;
+    const run = isRejection(type) ? (event.count ?? 1) : 1;
+    this.byType.set(type, this.count(type) + run);
 
-    if (CALLS.includes(type)) this.calls.add(event);
-    else if (RESULTS.includes(type)) this.results.add(textOf(event.outcome), 'calls');
+    if (isCall(type)) this.calls.add(event);
+    else if (isResult(type)) this.results.add(textOf(event.outcome), 'calls');
     else if (type === 'audit.verified') this.verifications.add(event);
     else if (type === 'approval.voted') this.addVote(event);
     else {

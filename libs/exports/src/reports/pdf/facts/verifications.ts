@@ -1,4 +1,5 @@
-import type { EventView, Verdict } from '#libs/audit';
+import type { Verdict } from '#libs/audit';
+import type { EventView } from '#libs/contracts/events';
 import type { Span } from './facts.js';
 import { DAY } from './timeline.js';
 
