@@ -22,8 +22,10 @@ export async function writeClientTypes() {
     defaultNonNullable: false,
     // The document gives each type of event apart, and a reader of the whole log needs them as one.
     inject: "import type { EventView } from '#libs/contracts/events';",
-    transform: ({ title }) =>
-      title === 'Event' ? ts.factory.createTypeReferenceNode('EventView') : undefined,
+    transform: ({ title, nullable }) =>
+      title === 'Event'
+        ? ts.factory.createTypeReferenceNode(nullable ? 'EventView | null' : 'EventView')
+        : undefined,
   });
   await writeFile(`${FOLDER}/paths.ts`, astToString(types));
 }

@@ -4,10 +4,17 @@ export { startChain } from './chain/head.js';
 export { periodUpTo, type Period } from './counts/period.js';
 export { readAlerts, readLimitsMet, readRanking, readSeries } from './counts/read.js';
 export { pruneCounts } from './counts/prune.js';
-export { type AuditEvent, type EventType } from './event.js';
+export type { AuditEvent } from '#libs/contracts/events';
 export { Folder, type FoldedEvent } from './refusal-coalescer.js';
 export { GroupCommit } from './group-commit.js';
-export { hasIntakeAfter, lastIntakePosition, isChainedUpTo, recordEvent } from './intake.js';
+export {
+  hasIntakeAfter,
+  lastIntakePosition,
+  isChainedUpTo,
+  recordEvent,
+  recorderOf,
+  type Recorder,
+} from './intake.js';
 export { scanEvents, searchEvents, spanOf, type EventFilter, type TimeRange } from './search.js';
 export { ChainWalk, type Verdict } from './verify/chain-walk.js';
 export { newVerification, triggerOf } from './verify/new-verification.js';

@@ -1,16 +1,13 @@
 import { createHmac } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { LessThanOrEqual } from 'typeorm';
+import type { AuditEvent, ChangeType, DetailOf, Signature } from '#libs/contracts/events';
 import { IntakeRow, type TenantTransaction } from '#libs/database';
 import type { KeyMaterial, Keyring } from '#libs/keyring';
-import type { AuditEvent } from './event.js';
 
 export type SealedEvent = Omit<IntakeRow, 'position'>;
 
-export interface TimedEvent extends AuditEvent {
-  readonly id: string;
-  readonly time: string;
-}
+export type TimedEvent = AuditEvent & { readonly id: string; readonly time: string };
 
 function macOfIntake(key: KeyMaterial, tenantId: string, id: string, body: Buffer): Buffer {
   return createHmac('sha256', key.secret).update(`intake/${tenantId}/${id}/`).update(body).digest();
@@ -34,7 +31,7 @@ export function openEvent(
   const key = keyring.find('audit', keyId);
   if (!key || !macOfIntake(key, keyring.tenantId, id, body).equals(mac)) return undefined;
   const { time, type, actor, outcome, detail } = JSON.parse(body.toString()) as TimedEvent;
-  return { id, time, type, actor, outcome, detail };
+  return { id, time, type, actor, outcome, detail } as TimedEvent;
 }
 
 /** Records an event in the transaction of the change that it tells of. */
@@ -45,6 +42,24 @@ export async function recordEvent(
 ): Promise<void> {
   await tx.manager.insert(IntakeRow, sealEvent(keyring, event));
 }
+
+/** Records a change that succeeded. */
+export type Recorder = <Type extends ChangeType>(
+  type: Type,
+  detail: Omit<DetailOf<Type>, 'by'>,
+) => Promise<void>;
+
+/** Its events name `actor` in the chain, and have `by` in their detail. */
+export const recorderOf =
+  (tx: TenantTransaction, keyring: Keyring, actor: string | null, by?: Signature): Recorder =>
+  (type, detail) =>
+    // The compiler cannot follow that the type and the detail still belong together.
+    recordEvent(tx, keyring, {
+      type,
+      actor,
+      outcome: 'success',
+      detail: { ...detail, by },
+    } as AuditEvent);
 
 export async function lastIntakePosition({
   manager,

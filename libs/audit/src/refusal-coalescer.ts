@@ -1,15 +1,16 @@
+import type { RejectionType } from '#libs/contracts/event-types';
+import type { AuditEvent, DetailOf } from '#libs/contracts/events';
 import type { Keyring } from '#libs/keyring';
-import type { AuditEvent } from './event.js';
 
 export interface FoldedEvent {
-  readonly type: 'auth.failed' | 'request.throttled' | 'request.refused';
+  readonly type: RejectionType;
   readonly actor: string | null;
   readonly code: string;
   readonly address: string;
   /** Keeps runs apart. It must come from a fixed set, such as the API's routes. */
   readonly subject?: string;
   /** What the first refusal of the run adds. */
-  readonly detail?: AuditEvent['detail'];
+  readonly detail?: Partial<DetailOf<RejectionType>>;
 }
 
 interface Run {

@@ -27,7 +27,11 @@ export class FlowsService {
     return this.store.change(actor, async (tx) => {
       const { marks } = await flowOf(tx, callerId);
       await tx.manager.delete(FlowMark, { tenantId: tx.tenantId, callerId });
-      await tx.record('flow.cleared', { callerId, reason, marks });
+      await tx.record('flow.cleared', {
+        callerId,
+        reason,
+        marks: marks.map((mark) => ({ ...mark, markedAt: mark.markedAt.toISOString() })),
+      });
     });
   }
 }

@@ -29,18 +29,18 @@ export function Answers(
   );
 }
 
-/** The problem document, and under its type's name the detail of each audit event. */
-function schemas(): Record<string, object> {
+/** The detail of each audit event, under the name of its type. */
+function eventSchemas(): Record<string, object> {
   const registry = z.registry<{ id: string }>();
-  const named = { Problem: problemSchema, EventType: z.enum(EVENT_TYPES), ...SHARED_PARTS };
+  const named = { EventType: z.enum(EVENT_TYPES), ...SHARED_PARTS };
   for (const [id, schema] of Object.entries(named)) registry.add(schema, { id });
   for (const id of EVENT_TYPES) {
     const { detail, outcomes } = EVENTS[id];
     const description = `${wordsOf(id).description}. Outcomes: ${outcomes.join(', ')}.`;
-    registry.add(detail.loose().describe(description), { id });
+    registry.add(detail.describe(description), { id });
   }
   const uri = (id: string): string => `#/components/schemas/${id}`;
-  const { schemas } = z.toJSONSchema(registry, { target: 'openapi-3.0', uri });
+  const { schemas } = z.toJSONSchema(registry, { target: 'openapi-3.0', io: 'input', uri });
   // OpenAPI 3.0 has no such keyword.
   for (const schema of Object.values(schemas)) delete schema.$id;
   return schemas;
@@ -56,7 +56,9 @@ export function serveOpenApi(app: INestApplication): void {
     .setLicense('Apache-2.0', 'https://www.apache.org/licenses/LICENSE-2.0')
     .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'API key' })
     .build();
-  const components = { ...base.components, schemas: schemas() } as OpenAPIObject['components'];
+  const Problem = z.toJSONSchema(problemSchema, { target: 'openapi-3.0' });
+  const schemas = { Problem, ...eventSchemas() };
+  const components = { ...base.components, schemas } as OpenAPIObject['components'];
 
   SwaggerModule.setup(
     'docs',

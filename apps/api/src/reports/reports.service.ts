@@ -36,7 +36,12 @@ export class ReportsService {
     await this.store.withKeys(actor, async (tx) => {
       await requireRoomForJob(tx, Report, 'reports');
       await tx.manager.insert(Report, report);
-      await tx.record('report.requested', { reportId: report.id, format, from, to });
+      await tx.record('report.requested', {
+        reportId: report.id,
+        format,
+        from: from?.toISOString(),
+        to: to?.toISOString(),
+      });
     });
     this.jobs.wake('report', { tenantId: report.tenantId, id: report.id });
     return reportView(report);

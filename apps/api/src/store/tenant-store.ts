@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { recordEvent, type AuditEvent, type EventType } from '#libs/audit';
+import { recorderOf, type Recorder } from '#libs/audit';
 import type { Config } from '#libs/platform/config';
 import {
   ApiKey,
@@ -11,6 +11,7 @@ import {
   type TenantTransaction,
 } from '#libs/database';
 import { isUsable } from '#libs/auth/identity';
+import type { Signature } from '#libs/contracts/events';
 import { Keyring } from '#libs/keyring';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
@@ -21,19 +22,11 @@ import { Problem } from '../http/problem.js';
 export interface Work extends TenantTransaction {
   readonly keyring: Keyring;
   /** The event is committed with the transaction, or not at all. */
-  record(type: EventType, detail: AuditEvent['detail']): Promise<void>;
+  readonly record: Recorder;
 }
 
 /** What an event says of who acted. */
-export function signatureOf({
-  id,
-  email,
-  role,
-  keyId,
-  token,
-  loginId,
-  address,
-}: Actor): AuditEvent['detail'] {
+export function signatureOf({ id, email, role, keyId, token, loginId, address }: Actor): Signature {
   return {
     id,
     email,
@@ -46,24 +39,13 @@ export function signatureOf({
   };
 }
 
-/** Its events name `actorId` in the chain, and have `by` in their detail. */
 export function workAs(
   tx: TenantTransaction,
   keyring: Keyring,
   actorId: string | null,
-  by: AuditEvent['detail'],
+  by: Signature,
 ): Work {
-  return {
-    ...tx,
-    keyring,
-    record: (type, detail) =>
-      recordEvent(tx, keyring, {
-        type,
-        actor: actorId,
-        outcome: 'success',
-        detail: { ...detail, by },
-      }),
-  };
+  return { ...tx, keyring, record: recorderOf(tx, keyring, actorId, by) };
 }
 
 export const workOf = (tx: TenantTransaction, keyring: Keyring, actor: Actor): Work =>

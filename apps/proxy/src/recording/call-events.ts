@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
-import type { AuditEvent, EventType } from '#libs/audit';
+import type { AuditEvent } from '#libs/audit';
+import type { CallType, ResultType } from '#libs/contracts/event-types';
+import type { EventFields } from '#libs/contracts/events';
 import { redactText, type Finding } from '#libs/detectors';
 import { clip, isObject } from '#libs/base/json';
 import { ask } from '../decision/examine.js';
@@ -30,7 +32,7 @@ export interface Ending {
   readonly unmasked?: readonly string[];
 }
 
-function typesOf({ subject, message }: Call): readonly [call: EventType, result: EventType] {
+function typesOf({ subject, message }: Call): readonly [call: CallType, result: ResultType] {
   if (subject.kind === 'prompt') return ['prompt.get', 'prompt.result'];
   if (subject.kind !== 'resource') return ['tool.call', 'tool.result'];
   return [
@@ -73,7 +75,7 @@ export function callEvent(
     rate,
     reason,
   }));
-  const threat = call.notes?.threat;
+  const threat = call.notes?.threat as EventFields | undefined;
   const refusal = verdict.decision === 'allow' ? undefined : verdict;
   return {
     type: typesOf(call)[0],

@@ -35,17 +35,23 @@ export class ReportProcessor extends JobProcessor<'report'> {
         finishedAt: new Date(),
       });
       if (!affected) return;
-      await context.record(tx, {
-        type: outcome.summary ? 'report.created' : 'report.failed',
-        actor: report.requestedBy,
-        outcome: outcome.summary ? 'success' : 'failure',
-        detail: {
-          reportId: id,
-          format: report.format,
-          ...outcome.summary,
-          error: outcome.error ?? undefined,
-        },
-      });
+      const [actor, about] = [report.requestedBy, { reportId: id, format: report.format }];
+      await context.record(
+        tx,
+        outcome.summary
+          ? {
+              type: 'report.created',
+              actor,
+              outcome: 'success',
+              detail: { ...about, ...outcome.summary },
+            }
+          : {
+              type: 'report.failed',
+              actor,
+              outcome: 'failure',
+              detail: { ...about, error: outcome.error },
+            },
+      );
     });
   }
 

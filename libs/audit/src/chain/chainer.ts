@@ -1,12 +1,11 @@
 import type { EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
+import type { AuditEvent } from '#libs/contracts/events';
 import type { MasterKey } from '#libs/platform/config';
 import { lockName, type Database } from '#libs/database';
-import type { JsonObject } from '#libs/base/json';
 import type { Keyring } from '#libs/keyring';
 import { appendToChains, type Addition } from './append.js';
 import { Batches, inBatch, type LogError } from '../batch.js';
-import type { EventType } from '../event.js';
 import { chainEndIn, readEndRows, sealHead, type ChainEnd } from './head.js';
 import {
   isChainedUpTo,
@@ -28,6 +27,8 @@ interface Taken extends SealedEvent {
 const MOST_EVENTS = { ofTenant: 500, ofBatch: 1000 };
 /** No chain grows this long, and a number cannot count far beyond it. */
 const IMPOSSIBLE_SEQ = 2 ** 52;
+
+const OWN_FAILURE = { actor: null, outcome: 'failure' } as const;
 
 /** Not a row lock, since a tamperer may have removed the head. */
 const lockOf = (tenantId: string): string => `audit-head/${tenantId}`;
@@ -117,26 +118,22 @@ function additionOf(
   { last, signed, vouchedFor }: ChainEnd,
   vetted: readonly TimedEvent[],
 ): Addition {
+  const detail = { expectedSeq: signed?.seq ?? null };
   // Signing a new head would hide the damage, so it is written into the chain first.
   const events = vouchedFor
     ? vetted
-    : [ownEvent('audit.head_mismatch', { expectedSeq: signed?.seq ?? null }), ...vetted];
+    : [stamped({ ...OWN_FAILURE, type: 'audit.head_mismatch', detail }), ...vetted];
   // New records go past all that is there or should be, but for a row planted out of reach.
   const followsHead = signed && (signed.seq >= last.seq || last.seq >= IMPOSSIBLE_SEQ);
   const links = link(keyring, followsHead ? signed : last, events);
   return { events, links, head: sealHead(keyring, links.at(-1) ?? last) };
 }
 
-function ownEvent(type: EventType, detail: JsonObject): TimedEvent {
-  return {
-    id: uuid(),
-    time: new Date().toISOString(),
-    type,
-    actor: null,
-    outcome: 'failure',
-    detail,
-  };
-}
+const stamped = (event: AuditEvent): TimedEvent => ({
+  ...event,
+  id: uuid(),
+  time: new Date().toISOString(),
+});
 
 /** A forged or repeated row becomes an event that says so. */
 function vet(keyring: Keyring, rows: readonly Taken[]): TimedEvent[] {
@@ -148,10 +145,7 @@ function vet(keyring: Keyring, rows: readonly Taken[]): TimedEvent[] {
       return event;
     }
     const cause = event ? 'repeat' : 'bad_mac';
-    return ownEvent('audit.intake_rejected', {
-      cause,
-      eventId: row.id,
-      sha256: hashRecord(row.body).toString('hex'),
-    });
+    const detail = { cause, eventId: row.id, sha256: hashRecord(row.body).toString('hex') };
+    return stamped({ ...OWN_FAILURE, type: 'audit.intake_rejected', detail });
   });
 }

@@ -1,7 +1,6 @@
 import { isCall, isRejection, type EventType } from '#libs/contracts/event-types';
+import type { AuditEvent, EventFields } from '#libs/contracts/events';
 import type { AuditCount } from '#libs/database';
-import type { AuditEvent } from '../event.js';
-import type { TimedEvent } from '../intake.js';
 import { searchKey } from '../record.js';
 import { MINUTE, SPANS } from './spans.js';
 
@@ -13,11 +12,17 @@ const ALARMING: readonly EventType[] = ['tool.changed', 'audit.head_mismatch'];
 const LONGEST_RULE = 150;
 const NONE: Counts = { calls: 0, allowed: 0, refused: 0, held: 0 };
 
+/** Any event, with the fields of all types. */
+interface Counted extends Pick<AuditEvent, 'type' | 'outcome'> {
+  readonly time: string;
+  readonly detail: EventFields;
+}
+
 /** A call that was held is recorded again when its wait ends. */
-const isFirstDecision = ({ detail }: AuditEvent): boolean => detail.heldMs === undefined;
+const isFirstDecision = ({ detail }: Counted): boolean => detail.heldMs === undefined;
 
 /** The events that webhooks announce as `threat.alert`, `tool.changed` or `audit.broken`. */
-export function isAlert(event: AuditEvent): boolean {
+export function isAlert(event: Counted): boolean {
   const { type, outcome, detail } = event;
   if (isCall(type)) return detail.alert === true && isFirstDecision(event);
   // An outage can cause a repeat, and a repeat changes nothing.
@@ -25,10 +30,9 @@ export function isAlert(event: AuditEvent): boolean {
   return type === 'audit.verified' ? outcome === 'broken' : ALARMING.includes(type);
 }
 
-function countsOf(event: AuditEvent): Counts | undefined {
+function countsOf(event: Counted): Counts | undefined {
   const { type, outcome, detail } = event;
-  if (isRejection(type))
-    return { ...NONE, refused: Number.isSafeInteger(detail.count) ? Number(detail.count) : 1 };
+  if (isRejection(type)) return { ...NONE, refused: detail.count ?? 1 };
   if (!isCall(type)) return undefined;
   return {
     calls: Number(isFirstDecision(event)),
@@ -40,11 +44,10 @@ function countsOf(event: AuditEvent): Counts | undefined {
 
 /** The name of the limit that refused, if one did. It is cut so that it always fits in the index. */
 function limitOf(
-  { detail: { code, rule, rate, tool } }: AuditEvent,
+  { detail: { code, rule, rate, tool } }: Counted,
   isTool: boolean,
 ): string | undefined {
-  if (code !== 'rate_limited' || typeof rule !== 'string' || typeof rate !== 'string')
-    return undefined;
+  if (code !== 'rate_limited' || !rule || !rate) return undefined;
   return JSON.stringify([isTool ? tool : null, rule.slice(0, LONGEST_RULE), rate]);
 }
 
@@ -67,7 +70,7 @@ function add(
 }
 
 /** Sums for each span. No name in them is a caller's choice, so no caller can multiply the rows. */
-export function tally(events: readonly TimedEvent[]): Tally[] {
+export function tally(events: readonly Counted[]): Tally[] {
   const minutes = new Map<string, Tally>();
   for (const event of events) {
     const counts = countsOf(event);

@@ -7,9 +7,9 @@ import {
   type Gap,
   type NoticeLine,
 } from '#libs/audit/evidence';
+import type { EventType } from '#libs/contracts/event-types';
 import type { Keyring } from '#libs/keyring';
 import { isAuthentic } from './check-link.js';
-import type { EventType } from '../event.js';
 import { searchEvents } from '../search.js';
 import type { StoredEvent } from '../record.js';
 

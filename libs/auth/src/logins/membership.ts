@@ -1,6 +1,6 @@
 import { IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { recordEvent, type EventType } from '#libs/audit';
+import { recordEvent, recorderOf } from '#libs/audit';
 import {
   Agent,
   Member,
@@ -34,22 +34,13 @@ export async function syncMember(
   const { manager, tenantId } = tx;
   const { memberRole, approverGroups: loginGroups } = rightsOf(person.groups, settings);
   const email = person.emailVerified ? person.email : null;
-  const record = (type: EventType, member: Member): Promise<void> =>
-    recordEvent(tx, tx.keyring, {
-      type,
-      actor: person.id,
-      outcome: 'success',
-      detail: {
-        cause: 'company login',
-        member: {
-          id: member.id,
-          email: member.email,
-          role: member.role,
-          personId: person.id,
-          loginGroups,
-        },
-      },
-    });
+  const record = (
+    type: `member.${'created' | 'updated' | 'removed'}`,
+    { id, email, role }: Member,
+  ): Promise<void> => {
+    const member = { id, email, role, personId: person.id, loginGroups };
+    return recorderOf(tx, tx.keyring, person.id)(type, { cause: 'company login', member });
+  };
 
   const before =
     (await manager.findOneBy(Member, { tenantId, personId: person.id })) ??

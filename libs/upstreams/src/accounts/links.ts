@@ -1,15 +1,14 @@
 import { In, type FindOptionsWhere } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import type { EventType } from '#libs/audit';
+import type { Recorder } from '#libs/audit';
 import { Agent, Member, UpstreamAccount, type TenantTransaction } from '#libs/database';
-import type { JsonObject } from '#libs/base/json';
 import type { KeyedTransaction } from '#libs/keyring';
 import type { ProtectedServer } from './auth.js';
 import { openTokens, sealTokens, type Tokens } from './tokens.js';
 
 /** A transaction that has raised the tenant's version, so that every proxy follows. */
 export interface Change extends KeyedTransaction {
-  record(type: EventType, detail: JsonObject): Promise<void>;
+  readonly record: Recorder;
 }
 
 /** Tokens that are stored no more, for revoking once that is committed. */

@@ -1,6 +1,6 @@
 import { LessThanOrEqual } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { recordEvent, type AuditEvent, type EventType } from '#libs/audit';
+import { recordEvent, recorderOf } from '#libs/audit';
 import type { MasterKey } from '#libs/platform/config';
 import { Report, ReportSchedule, type TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
@@ -31,9 +31,6 @@ export async function runSchedule(
     return undefined;
 
   const keyring = await Keyring.load(tx, masterKey);
-  const record = (type: EventType, outcome: string, detail: AuditEvent['detail']): Promise<void> =>
-    recordEvent(tx, keyring, { type, actor: null, outcome, detail: { scheduleId: id, ...detail } });
-
   // A worker whose clock is ahead must not skip periods, nor report on one that has not ended.
   const [{ over }] = await manager.query<[{ over: Date }]>(
     'SELECT least($1::timestamptz, now()) AS over',
@@ -44,9 +41,15 @@ export async function runSchedule(
   const end = skips ? oldestEnd : schedule.periodEnd;
   const { from, to } = periodEndingAt(frequency, end);
   if (skips)
-    await record('schedule.skipped', 'failure', {
-      from: periodEndingAt(frequency, schedule.periodEnd).from,
-      to: periodEndingAt(frequency, from).to,
+    await recordEvent(tx, keyring, {
+      type: 'schedule.skipped',
+      actor: null,
+      outcome: 'failure',
+      detail: {
+        scheduleId: id,
+        from: periodEndingAt(frequency, schedule.periodEnd).from.toISOString(),
+        to: periodEndingAt(frequency, from).to.toISOString(),
+      },
     });
 
   const reportId = uuid();
@@ -60,7 +63,12 @@ export async function runSchedule(
     toTime: to,
     status: 'running',
   });
-  await record('report.requested', 'success', { reportId, format, from, to });
+  const period = { from: from.toISOString(), to: to.toISOString() };
+  await recorderOf(
+    tx,
+    keyring,
+    null,
+  )('report.requested', { scheduleId: id, reportId, format, ...period });
   const next = { periodEnd: startOfPeriod(frequency, end, 1), lastReportId: reportId };
   await manager.update(ReportSchedule, { tenantId, id }, next);
   return reportId;
