@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { sql } from '../../tools/harness/postgres.js';
@@ -6,12 +6,14 @@ import { eventually, ROOT } from '../../tools/harness/program.js';
 import { connectAgent } from '../../tools/harness/sdk-client.js';
 import { acceptChanges } from '../support/changes.js';
 import { DAY } from '../support/clock.js';
+import { eventsAt, misfitsIn } from '../support/event-schemas.js';
 import { OauthClient } from '../support/oauth-client.js';
 import { operate } from '../support/operator.js';
 import { sha256 } from '../support/pack-files.js';
 import { runVerify, savePack } from '../support/packs.js';
 import { codeOf, StatelessAgent } from '../support/raw-agent.js';
 import { sealedColumnsAt } from '../support/rotation.js';
+import { unzip } from '../support/unzip.js';
 import { PinnedData } from './open.js';
 
 const VERSIONS = readdirSync(path.join(ROOT, 'test/released')).filter((name) => /^\d/.test(name));
@@ -85,6 +87,23 @@ export function describePinnedData(kind) {
       });
       expect(counts.length).toBeGreaterThanOrEqual(48);
       expect(counts.filter(({ count }) => count === 0)).toEqual([]);
+    });
+
+    test('has only events that fit their schemas, in the database and in the pack', async () => {
+      const pack = new Map(unzip(readFileSync(data.file(`${kind}-evidence.zip`))));
+      const linesOf = (name) =>
+        String(pack.get(name))
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line));
+      const records = new Map(linesOf('records.jsonl').map((record) => [record.seq, record]));
+      const packed = linesOf('details.jsonl')
+        .filter(({ detail }) => detail)
+        .map(({ seq, detail }) => ({ ...records.get(seq), detail: JSON.parse(detail) }));
+      for (const events of [await data.withDatabase(eventsAt), packed]) {
+        expect(events.length).toBeGreaterThan(50);
+        expect(misfitsIn(events)).toEqual([]);
+      }
     });
 
     test('starts, and finishes the work that was waiting', async () => {

@@ -1,6 +1,6 @@
 import { In } from 'typeorm';
+import type { Signature } from '#libs/contracts/events';
 import { Agent, Approval, ApprovalVote, Member, VOTING_ROLES } from '#libs/database';
-import type { JsonObject } from '#libs/base/json';
 import type { KeyedTransaction } from '#libs/keyring';
 import type { ApprovalTerms } from '#libs/policy';
 import { requestOf } from './request.js';
@@ -115,7 +115,7 @@ export async function castVote(
   tx: KeyedTransaction,
   approval: Approval,
   voter: Voter,
-  ballot: { vote: ApprovalVote['vote']; reason: string | undefined; by: JsonObject },
+  ballot: { vote: ApprovalVote['vote']; reason: string | undefined; by: Signature },
 ): Promise<void> {
   const { manager, tenantId } = tx;
   const { vote, reason = null, by } = ballot;

@@ -27,4 +27,3 @@ export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
 export type { ChainContext } from './context.js';
 export { authenticEvents, Notices } from './verify/notices.js';
 export type { StoredEvent } from './record.js';
-export { eventView } from '#libs/contracts/events';

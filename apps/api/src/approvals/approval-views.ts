@@ -1,8 +1,9 @@
 import { In } from 'typeorm';
 import { makeVisible, objectionTo, requestOf, tally, type Voter } from '#libs/approvals';
-import { eventView, searchEvents } from '#libs/audit';
+import { searchEvents } from '#libs/audit';
 import { Agent, ApprovalVote, Member, type Approval, type TenantTransaction } from '#libs/database';
 import { personId } from '#libs/auth/identity';
+import { eventView } from '#libs/contracts/events';
 import type { Actor } from '../access/actor.js';
 import { rowById } from '../store/rows.js';
 import type { ApprovalView } from './approvals.schemas.js';
@@ -95,18 +96,8 @@ async function recentCallsOf(tx: TenantTransaction, caller: string): Promise<Rec
   return events
     .sort((a, b) => b.seq - a.seq)
     .map(eventView)
-    .flatMap(({ callId, time, tool, outcome, code }) =>
-      typeof callId === 'string' && typeof tool === 'string'
-        ? [
-            {
-              callId,
-              time,
-              tool,
-              decision: String(outcome),
-              code: typeof code === 'string' ? code : null,
-            },
-          ]
-        : [],
+    .flatMap(({ callId, time, tool, outcome: decision, code = null }) =>
+      callId && tool !== undefined ? [{ callId, time, tool, decision, code }] : [],
     )
     .slice(0, RECENT_CALLS);
 }

@@ -93,7 +93,7 @@ export class ConsentController {
       loginId: session.id,
       clientId,
       clientName: clientName && clip(clientName),
-      redirectUri: params.redirect_uri,
+      redirectUri: String(params.redirect_uri),
       resources,
     };
     await this.database.forTenant(site.id, (tx) =>

@@ -70,7 +70,7 @@ export const quotas = z.object({
 
 const callKeys = {
   callId: text.describe('Joins a call to its result'),
-  session: text.nullable(),
+  session: text.nullish(),
   tool: text.describe('What was asked for, as server/tool, server/uri or server/prompt'),
 };
 
