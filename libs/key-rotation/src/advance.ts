@@ -1,5 +1,5 @@
 import { LessThanOrEqual } from 'typeorm';
-import { recordEvent } from '#libs/audit';
+import { recorderOf } from '#libs/audit';
 import { raiseVersion, TenantKey, type TenantTransaction } from '#libs/database';
 import { Keyring, PURPOSES } from '#libs/keyring';
 import { columnsNeeding, reseal, type RotationContext } from './reseal.js';
@@ -58,10 +58,6 @@ function change<T>(
   return database.forTenant(tenantId, async (tx) => {
     await raiseVersion(tx);
     const keyring = await Keyring.load(tx, masterKey);
-    return work({
-      ...tx,
-      record: (type, detail) =>
-        recordEvent(tx, keyring, { type, actor: null, outcome: 'success', detail }),
-    });
+    return work({ ...tx, record: recorderOf(tx, keyring, null) });
   });
 }

@@ -1,4 +1,4 @@
-import type { AuditEvent, EventType } from '#libs/audit';
+import type { Recorder } from '#libs/audit';
 import type { MasterKey } from '#libs/platform/config';
 import { runningMs, TenantKey, type KeyPurpose, type TenantTransaction } from '#libs/database';
 import { addKey, PURPOSES } from '#libs/keyring';
@@ -6,7 +6,7 @@ import { parseDuration } from '#libs/base/units';
 
 /** A transaction that has raised its tenant's version, and so is the only one to change its keys. */
 export interface KeyChange extends TenantTransaction {
-  record(type: EventType, detail: AuditEvent['detail']): Promise<void>;
+  readonly record: Recorder;
 }
 
 /** A request that began before a rotation lacks the new key, so stored values wait this long for it to end. */
