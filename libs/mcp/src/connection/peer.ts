@@ -12,6 +12,7 @@ import {
   type Request,
   type Response,
 } from '../protocol/message.js';
+import { BrokenAnswers } from './broken-answers.js';
 import type { Reader } from './read-from-server.js';
 import { PendingReads } from './pending-reads.js';
 import { intendedAnswer, splitRunOn } from '../transports/stray-text.js';
@@ -51,8 +52,6 @@ interface Pending {
   readonly timer: NodeJS.Timeout | undefined;
   readonly answer: (response: Response) => void;
   readonly abandon: (error: unknown) => void;
-  /** Set while it waits for a better answer than one that was broken. */
-  doubt?: NodeJS.Timeout;
   /** Set while its progress waits for a slow client, when the silence is not the server's. */
   stalled?: boolean;
   /** Set once its time is up, until progress that was still being read shows otherwise. */
@@ -61,7 +60,6 @@ interface Pending {
 
 const DELIVERY_TIMEOUT_MS = 10_000;
 const LINGER_MS = 1000;
-const BROKEN_ANSWER_MS = 2000;
 /** Request ids count from 1, and the first is the handshake. */
 const HANDSHAKE_ID = '1';
 const NO_LONGER_WANTED = new Error('the reply is no longer wanted');
@@ -71,8 +69,7 @@ export class Peer implements Origin {
   readonly transport: Transport;
   private readonly pending = new Roster<Pending>();
   private readonly reading = new PendingReads();
-  /** The requests that a broken answer with no id may belong to. It is the one that gets no other. */
-  private unclaimed: { readonly ids: Set<string>; readonly failure: ServerFailure } | undefined;
+  private readonly broken = new BrokenAnswers(this.pending, this.reading);
   private strayLines = 0;
   private nextId = 0;
   private retired = false;
@@ -112,7 +109,7 @@ export class Peer implements Origin {
       };
       const answer = (response: Response): void => {
         if (!settle()) return;
-        if (this.unclaimed?.ids.delete(id)) this.assignUnclaimed();
+        this.broken.answered(id);
         // A reply that ends by itself keeps its socket for the next request.
         if (!this.transport.sharesChannel)
           lingering = setTimeout(() => exchange.abort(NO_LONGER_WANTED), LINGER_MS).unref();
@@ -196,7 +193,7 @@ export class Peer implements Origin {
   private forget(id: string): boolean {
     const request = this.pending.get(id);
     clearTimeout(request?.timer);
-    clearTimeout(request?.doubt);
+    this.broken.clear(id);
     this.pending.delete(id);
     if (this.retired && !this.closing && this.isIdle) void this.close();
     return request !== undefined;
@@ -241,30 +238,13 @@ export class Peer implements Origin {
 
   private failIfAnswer(text: string, failure: ServerFailure, isAbridged = false): void {
     const answer = intendedAnswer(text, isAbridged);
-    if (answer?.id !== undefined) return this.failUnlessAnswered(answer.id, failure);
+    if (answer?.id !== undefined) return this.broken.assignTo(answer.id, failure);
     if (!answer) return;
-    const waiting = [...this.pending].filter(
-      ({ id, timer, doubt }) => timer && !doubt && id !== HANDSHAKE_ID,
+    const waiting = [...this.pending].filter(({ id, timer }) => timer && id !== HANDSHAKE_ID);
+    this.broken.assignToOneOf(
+      waiting.map(({ id }) => id),
+      failure,
     );
-    this.unclaimed = { ids: new Set(waiting.map(({ id }) => id)), failure };
-    this.assignUnclaimed();
-  }
-
-  private assignUnclaimed(): void {
-    if (this.unclaimed?.ids.size !== 1) return;
-    for (const id of this.unclaimed.ids) this.failUnlessAnswered(id, this.unclaimed.failure);
-    this.unclaimed = undefined;
-  }
-
-  /** A log line can look like an answer, and the true one then follows it closely. */
-  private failUnlessAnswered(id: string, failure: ServerFailure): void {
-    const request = this.pending.get(id);
-    if (!request || request.doubt) return;
-    const doubt = setTimeout(
-      () => this.reading.after(() => request.doubt === doubt && request.abandon(failure)),
-      BROKEN_ANSWER_MS,
-    );
-    request.doubt = doubt;
   }
 
   private async receive(text: string, replyTo?: string): Promise<void> {
@@ -318,8 +298,7 @@ export class Peer implements Origin {
     const id = String(message.params.progressToken);
     const request = this.pending.get(id);
     if (!request?.progressToken) return;
-    clearTimeout(request.doubt);
-    request.doubt = undefined;
+    this.broken.clear(id);
     const params = message.raw.object('params').with({ progressToken: request.progressToken });
     request.stalled = true;
     try {
