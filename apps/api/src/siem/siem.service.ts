@@ -4,10 +4,10 @@ import { AuditHead, SiemDestination, type TenantTransaction } from '#libs/databa
 import {
   cursorAfter,
   lagOf,
-  openTarget,
+  openSiemEndpoint,
   PUSH_LIMITS,
-  sealTarget,
-  type Target,
+  sealSiemEndpoint,
+  type SiemEndpoint,
 } from '#libs/exports/siem';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
@@ -48,11 +48,11 @@ function retargeted(
   { keyring }: Work,
   row: SiemDestination,
   { url, headers }: EditDestination,
-): { target?: Target; warnings: string[] } {
+): { target?: SiemEndpoint; warnings: string[] } {
   // Without opening the old one, so that a damaged one can be replaced.
   if (url && headers) return { target: { url, headers }, warnings: [] };
   if (!url && !headers) return { warnings: [] };
-  const { target, warnings } = retarget(openTarget(keyring, row), { url, headers });
+  const { target, warnings } = retarget(openSiemEndpoint(keyring, row), { url, headers });
   return { target: 'url' in target ? target : undefined, warnings };
 }
 
@@ -86,7 +86,7 @@ export class SiemService {
       const row: SiemDestination = {
         ...base,
         ...settings,
-        ...sealTarget(tx.keyring, base.id, { url, headers }),
+        ...sealSiemEndpoint(tx.keyring, base.id, { url, headers }),
         ...(await cursorFor(tx, start)),
         enabled: true,
         revision: 0,
@@ -123,7 +123,7 @@ export class SiemService {
       const { target, warnings } = retargeted(tx, before, body);
       await tx.manager.update(SiemDestination, keyOf(before), {
         ...settings,
-        ...(target && sealTarget(tx.keyring, before.id, target)),
+        ...(target && sealSiemEndpoint(tx.keyring, before.id, target)),
         ...(start !== undefined && (await cursorFor(tx, start))),
         ...TRY_AFRESH,
       });

@@ -9,7 +9,7 @@ import { counted, decided } from '../terminal/text.js';
 import { callerId, subjectName } from './names.js';
 import { withFileName, printPolicy, readPolicyFile } from './policy-file.js';
 
-type Verdict = Pick<Answer<'POST /policy/explain'>, 'decision' | 'code' | 'rule'>;
+type ExplainedDecision = Pick<Answer<'POST /policy/explain'>, 'decision' | 'code' | 'rule'>;
 
 interface Example extends Common {
   readonly kind: 'tool' | 'prompt' | 'resource';
@@ -21,7 +21,7 @@ interface Example extends Common {
   readonly after?: string[];
   readonly at?: string;
   readonly policy?: string;
-  readonly expect?: Verdict['decision'];
+  readonly expect?: ExplainedDecision['decision'];
 }
 
 const CHANGES = {
@@ -31,7 +31,7 @@ const CHANGES = {
   undetermined: 'Undetermined',
 } as const;
 
-function verdictText({ decision, code, rule }: Verdict): string {
+function verdictText({ decision, code, rule }: ExplainedDecision): string {
   const why = [code, rule && `rule ${rule}`].filter(Boolean).join(', ');
   return why ? `${decided(decision)} (${why})` : decided(decision);
 }

@@ -1,7 +1,7 @@
 export { cursorAfter, lagOf, type Lag } from './push/cursor.js';
 export { PUSH_LIMITS } from './push/limits.js';
 export { pushNext } from './push/push.js';
-export { openTarget, sealTarget, type Target } from './push/endpoint.js';
+export { openSiemEndpoint, sealSiemEndpoint, type SiemEndpoint } from './push/endpoint.js';
 export { SCHEDULE_LIMITS } from './schedules/limits.js';
 export { periodEndingAt, startOfPeriod } from './schedules/periods.js';
 export { runSchedule } from './schedules/run.js';

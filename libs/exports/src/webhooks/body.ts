@@ -1,9 +1,9 @@
 import type { WebhookFormat } from '#libs/database';
-import { linkTo, type Site } from './link.js';
+import { linkTo, type ConsoleAddress } from './link.js';
 import type { Notice } from './notice.js';
 import { slackMessage } from './slack.js';
 
-export function bodyOf(format: WebhookFormat, site: Site, notice: Notice): string {
+export function bodyOf(format: WebhookFormat, site: ConsoleAddress, notice: Notice): string {
   const url = linkTo(site, notice);
   return JSON.stringify(
     format === 'slack'

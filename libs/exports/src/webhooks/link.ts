@@ -1,6 +1,6 @@
 import type { Notice } from './notice.js';
 
-export interface Site {
+export interface ConsoleAddress {
   readonly apiUrl: string;
   readonly slug: string;
 }
@@ -25,6 +25,6 @@ function pathOf({ type, data }: Notice): string[] {
 }
 
 /** The console's page for it. It holds no credential, so whoever follows it signs in. */
-export function linkTo({ apiUrl, slug }: Site, notice: Notice): string {
+export function linkTo({ apiUrl, slug }: ConsoleAddress, notice: Notice): string {
   return `${apiUrl}/console/${[slug, ...pathOf(notice)].map(encodeURIComponent).join('/')}`;
 }

@@ -1,5 +1,5 @@
 import { findCaseVariant, isObject } from '#libs/base/json';
-import type { Objection, ValueCheck } from './check.js';
+import type { Violation, ValueCheck } from './check.js';
 
 const EVERY_ELEMENT = '[]';
 const MAX_KEY_LENGTH = 256;
@@ -17,7 +17,7 @@ export function parseArgumentKey(key: string): string[] | undefined {
   return steps;
 }
 
-type Visit = (value: unknown, place: string) => Objection;
+type Visit = (value: unknown, place: string) => Violation;
 
 /** Runs `check` on every value that the steps lead to, and names the one that fails. */
 export function checkAt(steps: string[], optional: boolean, check: ValueCheck): ValueCheck {

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { clip } from '#libs/base/json';
 
 /** What is wrong, worded to follow the argument's name. It never repeats the value. */
-export type Objection = string | undefined;
-export type ValueCheck = (value: unknown) => Objection;
+export type Violation = string | undefined;
+export type ValueCheck = (value: unknown) => Violation;
 
 const MAX_ENTRIES = 1000;
 
@@ -14,7 +14,7 @@ export function listOf<T extends z.ZodType>(item: T): z.ZodArray<T> {
     .max(MAX_ENTRIES, `is over the limit of ${MAX_ENTRIES} entries`);
 }
 
-export function textCheck(maxLength: number, check: (text: string) => Objection): ValueCheck {
+export function textCheck(maxLength: number, check: (text: string) => Violation): ValueCheck {
   return (value) => {
     if (typeof value !== 'string') return 'must be a string';
     if (value.length > maxLength) return `is over the limit of ${maxLength} characters`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { foldCase } from '#libs/base/json';
 import { listed, listOf, type ValueCheck } from './check.js';
 import { compileGlob, compileWildcard, GLOB_HELP, isGlob } from './glob.js';
-import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
+import { normalizePath, interpretationsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
 
 type Choice = string | number | bigint | boolean;
 
@@ -50,7 +50,9 @@ export function oneOf(choices: readonly Choice[], ignoreCase: boolean): ValueChe
       return isChoice(value) && literals.has(value) ? undefined : objection;
     }
     if (value.length > MAX_LENGTH) return TOO_LONG;
-    return literals.has(fold(value)) || readingsOf(value)?.every(matches) ? undefined : objection;
+    return literals.has(fold(value)) || interpretationsOf(value)?.every(matches)
+      ? undefined
+      : objection;
   };
 }
 
@@ -82,7 +84,7 @@ export function noneOf(choices: readonly Choice[], ignoreCase: boolean): ValueCh
     if (!isChoice(value)) return 'must be a string, a number or a boolean';
     const text = String(value);
     if (text.length > MAX_LENGTH) return TOO_LONG;
-    const readings = readingsOf(text, normalizePath);
+    const readings = interpretationsOf(text, normalizePath);
     if (!readings) return TOO_ENCODED;
     // Naming the entry would repeat the value.
     if (readings.some(matches)) return 'has a value that is off limits; choose another';

@@ -1,6 +1,6 @@
 import { parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { z } from 'zod';
-import { listed, listOf, textCheck, type Objection } from './check.js';
+import { listed, listOf, textCheck, type Violation } from './check.js';
 
 const MAX_LENGTH = 8192;
 const UNPARSABLE = 'must be a valid shell command';
@@ -19,15 +19,15 @@ function isPlainPart(part: WordPart): boolean {
 const isPlainWord = (word: Word): boolean =>
   word.parts ? word.parts.every(isPlainPart) : !hasExpansion(word.text);
 
-function checkCommand(text: string, programs: readonly string[]): Objection {
+function checkCommand(text: string, programs: readonly string[]): Violation {
   // Shells differ on these, and a continued line can split `$(` in two.
   if (/(?![\t\n])\p{Cc}|\\\n/u.test(text)) {
     return 'must not contain control characters or continued lines';
   }
   const words: Word[] = [];
-  const visitAll = (nodes: readonly SyntaxNode[]): Objection => nodes.map(visit).find(Boolean);
+  const visitAll = (nodes: readonly SyntaxNode[]): Violation => nodes.map(visit).find(Boolean);
 
-  function visit(node: SyntaxNode): Objection {
+  function visit(node: SyntaxNode): Violation {
     switch (node.type) {
       case 'Statement':
         return node.background ? 'must not start a background job' : visit(node.command);

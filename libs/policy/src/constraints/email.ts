@@ -1,6 +1,6 @@
 import addresses from 'email-addresses';
 import { z } from 'zod';
-import { listed, listOf, textCheck, type Objection } from './check.js';
+import { listed, listOf, textCheck, type Violation } from './check.js';
 import { isHostPattern, isPlainHost, matchesHost } from './host.js';
 
 const MAX_LENGTH = 2048;
@@ -10,7 +10,7 @@ const UNPARSABLE = 'must be plain email addresses, separated by commas';
 /** Without %, ! and quotes, which relay mail onwards, or |, / and a first -, which sendmail obeys. */
 const LOCAL_PART = /^\w[\w.+'=&#-]{0,63}$/;
 
-function checkAddresses(text: string, domains: readonly string[]): Objection {
+function checkAddresses(text: string, domains: readonly string[]): Violation {
   if (/[\p{Cc}\u2028\u2029]/u.test(text))
     return 'must not contain line breaks or control characters';
   // Mailers disagree on escapes, encoded words, comments, groups and source routes.

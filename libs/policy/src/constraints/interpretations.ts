@@ -33,7 +33,7 @@ export const TOO_ENCODED = `is encoded in an invalid way, or past the limit of $
  * Everything that a server might take `text` for, by any of the rewrites in any order and any
  * number of times. Undefined if that cannot be told within bounds.
  */
-export function readingsOf(text: string, ...more: Rewrite[]): string[] | undefined {
+export function interpretationsOf(text: string, ...more: Rewrite[]): string[] | undefined {
   if (/^[\w./-]*$/.test(text) && more.length === 0) return [text];
   const readings = new Set([text]);
   let total = 0;

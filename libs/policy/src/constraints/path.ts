@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { foldCase } from '#libs/base/json';
-import { listed, listOf, textCheck, type Objection } from './check.js';
+import { listed, listOf, textCheck, type Violation } from './check.js';
 import { compileGlob, GLOB_HELP, isGlob } from './glob.js';
-import { normalizePath, readingsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
+import { normalizePath, interpretationsOf, segmentsOf, TOO_ENCODED } from './interpretations.js';
 
 const MAX_LENGTH = 4096;
 
@@ -16,7 +16,7 @@ const folder = z
     abort: true,
   })
   .refine(
-    (text) => readingsOf(text)?.length === 1,
+    (text) => interpretationsOf(text)?.length === 1,
     'must read one way only: no escapes, backslashes, padding or Unicode compatibility forms',
   );
 
@@ -54,7 +54,7 @@ export const pathSchema = z
       covers: compileException(pattern, within),
     }));
 
-    const checkReading = (reading: string): Objection => {
+    const checkReading = (reading: string): Violation => {
       if (/\p{Cc}/u.test(reading)) return 'must not contain control characters';
       const isAbsolute = reading.startsWith('/');
       if (ELSEWHERE.test(reading) || (!isAbsolute && base === undefined)) {
@@ -73,7 +73,7 @@ export const pathSchema = z
 
     return textCheck(MAX_LENGTH, (text) => {
       // A server may resolve dots before it decodes, so that is one more rewrite.
-      const readings = readingsOf(text, normalizePath);
+      const readings = interpretationsOf(text, normalizePath);
       return readings ? readings.map(checkReading).find(Boolean) : TOO_ENCODED;
     });
   });

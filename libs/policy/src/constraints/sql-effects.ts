@@ -1,4 +1,4 @@
-import { listed, type Objection } from './check.js';
+import { listed, type Violation } from './check.js';
 import type { Dialect } from './sql-syntax.js';
 import { bareAt, type Token } from './sql-tokens.js';
 
@@ -59,7 +59,7 @@ const functionName = (name: string): string =>
     .toLowerCase()
     .trimEnd();
 
-function callEffect(tokens: readonly Token[], at: number): Objection {
+function callEffect(tokens: readonly Token[], at: number): Violation {
   const [before, after, next] = [-1, 1, 2].map((offset) => bareAt(tokens, at + offset));
   const isCall = after === '(' || (after === ']' && next === '(');
   const name = tokens[at]?.name ?? '';
@@ -70,7 +70,7 @@ function callEffect(tokens: readonly Token[], at: number): Objection {
   return isCall && OTHER_FUNCTIONS.test(functionName(name)) ? SIDE_EFFECT : undefined;
 }
 
-function clauseEffect(tokens: readonly Token[], at: number, allowed: readonly string[]): Objection {
+function clauseEffect(tokens: readonly Token[], at: number, allowed: readonly string[]): Violation {
   const bare = (offset: number): string => bareAt(tokens, at + offset);
   const [first, before, name, after] = [bareAt(tokens, 0), bare(-1), bare(0), bare(1)];
   const opensInsert = (): boolean =>
@@ -109,7 +109,7 @@ function clauseEffect(tokens: readonly Token[], at: number, allowed: readonly st
   return changes && !isClause && !allowed.includes(name) ? onlyKinds(allowed) : undefined;
 }
 
-function tsqlEffect(tokens: readonly Token[], allowed: readonly string[]): Objection {
+function tsqlEffect(tokens: readonly Token[], allowed: readonly string[]): Violation {
   const isDefinition = /^(?:create|alter|drop)$/.test(bareAt(tokens, 0));
   let [cases, updates] = [0, 0];
   for (const [at, token] of tokens.entries()) {
@@ -136,7 +136,7 @@ function tsqlEffect(tokens: readonly Token[], allowed: readonly string[]): Objec
   return undefined;
 }
 
-type DialectEffect = (tokens: readonly Token[], allowed: readonly string[]) => Objection;
+type DialectEffect = (tokens: readonly Token[], allowed: readonly string[]) => Violation;
 
 const has = (tokens: readonly Token[], word: string, next: RegExp): boolean =>
   tokens.some((_, at) => bareAt(tokens, at) === word && next.test(bareAt(tokens, at + 1)));
@@ -197,7 +197,7 @@ export function sideEffect(
   tokens: readonly Token[],
   allowed: readonly string[],
   dialect?: Dialect,
-): Objection {
+): Violation {
   for (const [at, { kind }] of tokens.entries()) {
     if (kind === 'other') continue;
     const objection = callEffect(tokens, at) ?? clauseEffect(tokens, at, allowed);

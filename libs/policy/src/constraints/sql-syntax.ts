@@ -1,4 +1,4 @@
-import type { Objection } from './check.js';
+import type { Violation } from './check.js';
 
 export const DIALECTS = ['postgresql', 'mysql', 'sqlite', 'tsql', 'bigquery', 'snowflake'] as const;
 export type Dialect = (typeof DIALECTS)[number];
@@ -28,7 +28,7 @@ export interface Syntax {
   readonly pattern: RegExp;
   readonly nestsComments?: boolean;
   /** Refuses what the database reads in a way that the pattern does not follow. */
-  readonly objection?: (lexeme: Lexeme, sql: string) => Objection;
+  readonly objection?: (lexeme: Lexeme, sql: string) => Violation;
 }
 
 // No pattern ignores case, since the tags of dollar quotes must match exactly.
@@ -58,12 +58,12 @@ const WIDE_WORD = /[a-zA-Z_\P{ASCII}][\w$\P{ASCII}]*/u;
 const GROUPED_NUMBER =
   /0[xX][\da-fA-F_]+|0[oObB][0-7_]+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?\d+)?/u;
 
-const hint = ({ type, text }: Lexeme): Objection =>
+const hint = ({ type, text }: Lexeme): Violation =>
   type === 'blockComment' && /^\/\*(?:m?!|\+)/i.test(text)
     ? 'must not contain executable comments or hints'
     : undefined;
 
-const assignment = ({ text }: Lexeme): Objection =>
+const assignment = ({ text }: Lexeme): Violation =>
   text === ':=' ? 'must not assign variables' : undefined;
 
 const postgresql: Syntax = {

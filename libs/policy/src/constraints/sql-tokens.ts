@@ -1,4 +1,4 @@
-import type { Objection } from './check.js';
+import type { Violation } from './check.js';
 import { lexemeAt, sharedSyntax, SYNTAXES, type Dialect, type Lexeme } from './sql-syntax.js';
 
 export interface Token {
@@ -13,7 +13,7 @@ export interface Token {
 /** A few more nested calls overflow the stack of the parser for all but PostgreSQL. */
 const MAX_DEPTH = 20;
 
-function commonObjection({ type, text, end }: Lexeme, sql: string, dialect?: Dialect): Objection {
+function commonObjection({ type, text, end }: Lexeme, sql: string, dialect?: Dialect): Violation {
   if (type === 'lineComment' && /[\r\u2028\u2029]./s.test(text)) {
     return 'must end each comment with a line feed';
   }

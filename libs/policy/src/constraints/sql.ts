@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listOf, textCheck, type Objection } from './check.js';
+import { listOf, textCheck, type Violation } from './check.js';
 import { mayHideTsql, onlyKinds, sideEffect } from './sql-effects.js';
 import { kindByOpening } from './sql-gaps.js';
 import { loadParser, parseStatement, type Statement } from './sql-parse.js';
@@ -65,7 +65,7 @@ function parse(sql: string, tokens: readonly Token[], options: Options): Stateme
     : `could not be parsed as SQL for PostgreSQL, MySQL or SQLite; write it more simply, ${NAME_THE_DIALECT}`;
 }
 
-function checkStatement(tokens: readonly Token[], options: Options): Objection {
+function checkStatement(tokens: readonly Token[], options: Options): Violation {
   const { statements: allowed, dialect } = options;
   const effect = sideEffect(tokens, allowed, dialect);
   if (effect) return effect;
@@ -82,7 +82,7 @@ function checkStatement(tokens: readonly Token[], options: Options): Objection {
   return statement.kinds.every((kind) => allowed.includes(kind)) ? undefined : onlyKinds(allowed);
 }
 
-function checkSql(sql: string, options: Options): Objection {
+function checkSql(sql: string, options: Options): Violation {
   const statements = splitStatements(sql, options.dialect);
   if (typeof statements === 'string') return statements;
   if (statements.length === 0) return 'must hold a statement';

@@ -6,7 +6,7 @@ import type { Post } from '#libs/exports/webhooks';
 import { bodyOf } from './body.js';
 import type { Cursor } from './cursor.js';
 import { PUSH_LIMITS } from './limits.js';
-import { openTarget } from './endpoint.js';
+import { openSiemEndpoint } from './endpoint.js';
 
 export interface Batch {
   readonly request: Post;
@@ -37,7 +37,7 @@ export async function nextBatch(
   destination: SiemDestination,
 ): Promise<Batch> {
   const { cursorSeq: after, format } = destination;
-  const { url, headers } = openTarget(await Keyring.load(tx, masterKey), destination);
+  const { url, headers } = openSiemEndpoint(await Keyring.load(tx, masterKey), destination);
   const tenant = await tx.manager.findOneByOrFail(Tenant, { id: tx.tenantId });
   const events = await searchEvents(tx, {}, { after, limit: await countThatFits(tx, destination) });
   const body = bodyOf(format, tenant, events);
