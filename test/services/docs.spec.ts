@@ -20,6 +20,12 @@ beforeEach(async () => {
 });
 afterEach(() => Promise.all([gatehouse.destroy(), server.stop()]));
 
+// A line such as `call TOOL # runs` or `call TOOL # tool_not_allowed` must end as its comment says.
+const OUTCOME =
+  '.result | values | ._meta["gatehouse/decision"].code // if .isError then "fails" else "runs" end';
+const checkingOutcomes = (script) =>
+  script.replaceAll(/^(call .*?) +# (\w+)$/gm, `$1 | jq -r '${OUTCOME}' | grep -x $2`);
+
 async function run(commands) {
   mkdirSync(`${gatehouse.dataDir}/bin`);
   symlinkSync(`${ROOT}/bin/gatehouse.js`, `${gatehouse.dataDir}/bin/gatehouse`);
@@ -30,7 +36,8 @@ async function run(commands) {
     API: gatehouse.apiUrl,
     SERVER: `http://127.0.0.1:${port}/mcp`,
   };
-  const output = await new Program('bash', ['-euo', 'pipefail', '-c', commands.join('\n')], {
+  const script = checkingOutcomes(commands.join('\n'));
+  const output = await new Program('bash', ['-euo', 'pipefail', '-c', script], {
     env,
     cwd: gatehouse.dataDir,
   }).succeeds();
