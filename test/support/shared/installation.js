@@ -1,6 +1,8 @@
+import { startEmbeddedDatabase } from '../../../dist/libs/database/src/embedded/index.js';
 import { Gatehouse } from '../../../dist/tools/harness/gatehouse.js';
 import { Postgres } from '../../../dist/tools/harness/postgres.js';
 import { RedisServer } from '../../../dist/tools/harness/redis.js';
+import { eventsAt, misfitsIn } from '../event-schemas.js';
 
 /** One for all the files of a Jest project. Each test has a tenant of its own in it. */
 export async function startShared(kind) {
@@ -13,7 +15,7 @@ export async function startShared(kind) {
     REDIS_URL: redis?.url,
     GATEHOUSE_OPERATOR_TOKEN: 'operator-of-the-shared-installation',
   });
-  (globalThis.sharedInstallations ??= []).push({ gatehouse, postgres, redis });
+  (globalThis.sharedInstallations ??= []).push({ kind, gatehouse, postgres, redis });
   await (redis ? gatehouse.startApart() : gatehouse.start());
   process.env[`SHARED_${kind}`] = JSON.stringify({
     dataDir: gatehouse.dataDir,
@@ -21,9 +23,23 @@ export async function startShared(kind) {
   });
 }
 
+async function eventsOf({ kind, gatehouse, postgres }) {
+  if (postgres)
+    return eventsAt(kind === 'postgres' ? postgres.url('postgres', 'gatehouse') : postgres.url());
+  await gatehouse.stop();
+  const database = await startEmbeddedDatabase(gatehouse.dataDir);
+  return eventsAt(database.url).finally(() => database.stop());
+}
+
+/** It fails the run if any test made Gatehouse write an event that does not fit its schema. */
 export default async function stopShared() {
-  for (const { gatehouse, postgres, redis } of globalThis.sharedInstallations?.splice(0) ?? []) {
+  const misfits = [];
+  for (const installation of globalThis.sharedInstallations?.splice(0) ?? []) {
+    const { gatehouse, postgres, redis } = installation;
+    misfits.push(...(await eventsOf(installation).then(misfitsIn, (error) => [String(error)])));
     await gatehouse.destroy();
     await Promise.all([postgres?.destroy(), redis?.stop()]);
   }
+  if (misfits.length > 0)
+    throw new Error(`The audit log does not fit libs/contracts:\n${misfits.join('\n')}`);
 }
