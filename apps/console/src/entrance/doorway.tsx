@@ -1,9 +1,9 @@
-import { Center, Paper, Stack, Text, Title } from '@mantine/core';
+import { Center, Paper, Stack, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { visible } from '#libs/base/text';
 import logo from '../logo.svg';
-import { Shown } from '../ui/text.js';
+import { Hint, Shown } from '../ui/text.js';
 
 /** The frame of the pages before a sign-in. */
 export function Doorway({
@@ -24,11 +24,7 @@ export function Doorway({
           <Title order={1} mt={6}>
             <Shown>{title}</Shown>
           </Title>
-          {lead && (
-            <Text size="sm" c="dimmed">
-              {lead}
-            </Text>
-          )}
+          {lead && <Hint>{lead}</Hint>}
         </Stack>
         <Paper p="lg" bd="1px solid var(--line)">
           <Stack>{children}</Stack>

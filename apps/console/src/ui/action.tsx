@@ -1,12 +1,12 @@
-import { Button, Text } from '@mantine/core';
-import { useDisclosure } from '@mantine/hooks';
+import { Button, Text, Textarea } from '@mantine/core';
+import { useDisclosure, useInputState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import type { Client, Route } from '#libs/api-client';
 import { visible } from '#libs/base/text';
 import { useChange } from '../api/queries.js';
 import { useVisit } from '../api/visit.js';
+import { Dialog, useClose } from './dialog.js';
 import { Form } from './form.js';
-import { SecretModal } from './secret-modal.js';
 
 interface Trigger {
   /** Hidden from a role that may not use it. */
@@ -27,11 +27,10 @@ export function Action({
   title = label,
   look = 'plain',
   children,
-}: Trigger & { children: (close: () => void) => ReactNode }): ReactNode {
+}: Trigger & { children: ReactNode }): ReactNode {
   const [opened, { open, close }] = useDisclosure();
   const [asked, setAsked] = useState({ title, children });
-  const { may, ended } = useVisit();
-  if (!may(needs)) return null;
+  if (!useVisit().may(needs)) return null;
   return (
     <>
       <Button
@@ -46,22 +45,17 @@ export function Action({
       >
         {label}
       </Button>
-      <SecretModal
-        opened={opened}
-        onClose={close}
-        closeOnClickOutside={false}
-        // Escape reaches every open dialog, also one beneath the one that asks for a sign-in.
-        closeOnEscape={!ended}
-        title={<b>{visible(asked.title)}</b>}
-      >
-        {asked.children(close)}
-      </SecretModal>
+      <Dialog opened={opened} onClose={close} title={asked.title}>
+        {asked.children}
+      </Dialog>
     </>
   );
 }
 
 interface Question {
-  readonly run: (client: Client) => Promise<unknown>;
+  readonly run: (client: Client, reason?: string) => Promise<unknown>;
+  /** Asks for a reason, for the audit log. */
+  readonly withReason?: boolean;
   readonly onDone?: () => void;
   /** False where nothing is lost or stopped. */
   readonly danger?: boolean;
@@ -69,25 +63,37 @@ interface Question {
   readonly children: ReactNode;
 }
 
-function ConfirmForm(props: Question & { submit: string; close: () => void }): ReactNode {
-  const { run, onDone, danger = true, children, submit, close } = props;
-  const change = useChange(run);
+function ConfirmForm(props: Question & { submit: string }): ReactNode {
+  const { run, withReason, onDone, danger = true, children, submit } = props;
+  const [reason, setReason] = useInputState('');
+  const change = useChange((client) => run(client, reason.trim() || undefined));
+  const close = useClose();
   const done = (): void => {
-    close();
+    close?.();
     onDone?.();
   };
   return (
-    <Form danger={danger} change={change} submit={submit} onCancel={close} onDone={done}>
+    <Form danger={danger} change={change} submit={submit} onDone={done}>
       <Text size="sm">{children}</Text>
+      {withReason && (
+        <Textarea
+          label="Reason"
+          description="Optional. It goes into the audit log."
+          maxLength={2000}
+          data-autofocus
+          value={reason}
+          onChange={setReason}
+        />
+      )}
     </Form>
   );
 }
 
-/** An action that cannot be undone, and so asks first. */
+/** An action that asks first. */
 export function Confirm({ needs, label, title, look, ...question }: Trigger & Question): ReactNode {
   return (
     <Action needs={needs} label={label} title={title} look={look}>
-      {(close) => <ConfirmForm {...question} submit={label} close={close} />}
+      <ConfirmForm {...question} submit={label} />
     </Action>
   );
 }

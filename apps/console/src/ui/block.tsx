@@ -3,7 +3,7 @@ import { useClipboard } from '@mantine/hooks';
 import { CheckIcon, CopyIcon } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
 import { visible } from '#libs/base/text';
-import { useShownOnce } from './secret-modal.js';
+import { useShownOnce } from './dialog.js';
 import { Note, type Tone } from './text.js';
 
 const DIFF_TONES: Readonly<Record<string, Tone>> = { '+': 'good', '-': 'bad', '@': 'info' };

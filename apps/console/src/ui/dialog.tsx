@@ -1,34 +1,46 @@
-import { Button, Group, Stack } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Button, Modal, type ModalProps } from '@mantine/core';
+import { createContext, use, useLayoutEffect, useState, type ReactNode } from 'react';
 import { visible } from '#libs/base/text';
-import { SecretModal } from './secret-modal.js';
+import { useVisit } from '../api/visit.js';
+
+const Enclosing = createContext<
+  { close: () => void; showsSecret: (shows: boolean) => void } | undefined
+>(undefined);
+
+/** Closes the dialog around the caller, if there is one. */
+export const useClose = (): (() => void) | undefined => use(Enclosing)?.close;
+
+/** Keeps Escape from closing the dialog around the caller, if there is one. */
+export function useShownOnce(): void {
+  const showsSecret = use(Enclosing)?.showsSecret;
+  useLayoutEffect(() => {
+    showsSecret?.(true);
+    return () => showsSecret?.(false);
+  }, [showsSecret]);
+}
+
+export function Dialog({ title, children, ...props }: ModalProps & { title: string }): ReactNode {
+  const [hasSecret, showsSecret] = useState(false);
+  const { ended } = useVisit();
+  return (
+    <Modal
+      closeOnClickOutside={false}
+      // Escape reaches every open dialog, also one beneath the one that asks for a sign-in.
+      closeOnEscape={!ended && !hasSecret}
+      title={<b>{visible(title)}</b>}
+      {...props}
+    >
+      <Enclosing value={{ close: props.onClose, showsSecret }}>{children}</Enclosing>
+    </Modal>
+  );
+}
 
 /** Above the dialog that asks for a new sign-in, which would hide the key to sign in with. */
-const ON_TOP = 600;
+const ON_TOP = { zIndex: 600, transitionProps: { exitDuration: 0 } };
 
-/** A dialog that a list owns, for an outcome that must outlast the row whose button opened it. */
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
-  title: string;
-  onClose: () => void;
-  /** It is open while it has any. */
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <SecretModal
-      opened={Boolean(children)}
-      onClose={onClose}
-      closeOnClickOutside={false}
-      zIndex={ON_TOP}
-      transitionProps={{ exitDuration: 0 }}
-      title={<b>{visible(title)}</b>}
-    >
-      {children}
-    </SecretModal>
-  );
+/** For an outcome that must outlast the row whose button opened it. It is open while it has content. */
+export function ListDialog(props: Omit<ModalProps, 'opened'> & { title: string }): ReactNode {
+  return <Dialog opened={Boolean(props.children)} {...ON_TOP} {...props} />;
 }
 
 export function RowButton({
@@ -50,24 +62,6 @@ export function RowButton({
     >
       {label}
     </Button>
-  );
-}
-
-/** What a dialog shows in place of its form. It takes the focus, but not so that Enter dismisses it. */
-export function Outcome({
-  onDone,
-  children,
-}: {
-  onDone: () => void;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <Stack gap="sm" tabIndex={-1} ref={takeFocus} style={{ outline: 'none' }}>
-      {children}
-      <Group justify="flex-end">
-        <Button onClick={onDone}>Done</Button>
-      </Group>
-    </Stack>
   );
 }
 

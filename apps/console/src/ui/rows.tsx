@@ -1,7 +1,7 @@
 import { Button, Center, Group, Table, VisuallyHidden } from '@mantine/core';
 import type { Key, ReactNode } from 'react';
 import { Loaded, type Reading } from './states.js';
-import { Shown } from './text.js';
+import { asShown } from './text.js';
 
 interface Layout<Row> {
   readonly label: string;
@@ -45,7 +45,9 @@ export function Rows<Row>({
         {rows.map((row) => (
           <Table.Tr key={keyOf(row)}>
             {Object.entries(columns).map(([heading, cell]) => (
-              <Cell key={heading} heading={heading} value={cell(row)} />
+              <Table.Td key={heading} data-label={heading}>
+                <div>{asShown(cell(row))}</div>
+              </Table.Td>
             ))}
             {actions && (
               <Table.Td>
@@ -58,14 +60,6 @@ export function Rows<Row>({
         ))}
       </Table.Tbody>
     </Table>
-  );
-}
-
-function Cell({ heading, value }: { heading: string; value: ReactNode }): ReactNode {
-  return (
-    <Table.Td data-label={heading}>
-      <div>{typeof value === 'string' ? <Shown>{value}</Shown> : value}</div>
-    </Table.Td>
   );
 }
 
@@ -84,15 +78,30 @@ export function More({ of }: { of: Paging }): ReactNode {
   );
 }
 
-/** A list from the API as a table, with its loading, error and empty state, and its next page. */
+interface ListProps<Row> {
+  readonly from: Reading<Row[]> & Paging;
+  readonly empty: ReactNode;
+  readonly children: (rows: Row[]) => ReactNode;
+}
+
+/** A list from the API, with its loading, error and empty state, and its next page. */
+export function LoadedList<Row>({ from, empty, children }: ListProps<Row>): ReactNode {
+  return (
+    <>
+      <Loaded from={from}>{(rows) => (rows.length === 0 ? empty : children(rows))}</Loaded>
+      <More of={from} />
+    </>
+  );
+}
+
+/** The same, as a table. */
 export function Listing<Row>({
   from,
   ...layout
-}: Layout<Row> & { from: Reading<Row[]> & Paging }): ReactNode {
+}: Layout<Row> & Pick<ListProps<Row>, 'from'>): ReactNode {
   return (
-    <>
-      <Loaded from={from}>{(rows) => <Rows rows={rows} {...layout} />}</Loaded>
-      <More of={from} />
-    </>
+    <LoadedList from={from} empty={layout.empty}>
+      {(rows) => <Rows rows={rows} {...layout} />}
+    </LoadedList>
   );
 }

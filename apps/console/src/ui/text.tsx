@@ -17,10 +17,29 @@ export function Shown({ children, mono }: { children: string; mono?: boolean }):
   );
 }
 
+/** A string may be from outside, so each component here shows one through `Shown`. */
+export const asShown = (content: ReactNode, mono?: boolean): ReactNode =>
+  typeof content === 'string' ? <Shown mono={mono}>{content}</Shown> : content;
+
+/** A dimmed paragraph. */
+export function Hint({
+  children,
+  size = 'sm',
+}: {
+  children: ReactNode;
+  size?: 'xs' | 'sm';
+}): ReactNode {
+  return (
+    <Text size={size} c="dimmed">
+      {asShown(children)}
+    </Text>
+  );
+}
+
 export function Quiet({ children }: { children: ReactNode }): ReactNode {
   return (
     <Text span inherit c="dimmed">
-      {children}
+      {asShown(children)}
     </Text>
   );
 }
@@ -47,16 +66,18 @@ export function Tags({ of }: { of: readonly string[] }): ReactNode {
 export function Note({ tone = 'info', children }: { tone?: Tone; children: ReactNode }): ReactNode {
   return (
     <div className="note" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'}>
-      {children}
+      {asShown(children)}
     </div>
   );
 }
 
+type ToProps = { href: string; mono?: boolean; children: ReactNode };
+
 /** A link within the tenant's console, such as `/servers`. */
-export function To({ href, children }: { href: string; children: ReactNode }): ReactNode {
+export function To({ href, mono, children }: ToProps): ReactNode {
   return (
     <Anchor component={Link} href={href} fw={500}>
-      {children}
+      {asShown(children, mono)}
     </Anchor>
   );
 }
@@ -69,7 +90,7 @@ export function Facts({ of }: { of: Readonly<Record<string, ReactNode>> }): Reac
       {given.map(([label, value]) => (
         <Fragment key={label}>
           <dt>{visible(label)}</dt>
-          <dd>{typeof value === 'string' ? <Shown>{value}</Shown> : value}</dd>
+          <dd>{asShown(value)}</dd>
         </Fragment>
       ))}
     </dl>

@@ -24,3 +24,9 @@ export function Warnings({
     </Note>
   );
 }
+
+/** A form's outcome, if the API has warnings about what it saved. */
+export const savedWithWarnings =
+  (noun: string) =>
+  ({ warnings }: { warnings: readonly string[] }): ReactNode =>
+    warnings.length > 0 && <Warnings title={`The ${noun} is saved, with warnings`} of={warnings} />;

@@ -50,11 +50,7 @@ export default function Accounts(): ReactNode {
           from={usePages('GET /accounts', {})}
           keyOf={({ id }) => id}
           columns={{
-            Server: ({ server }) => (
-              <To href={serverHref(server)}>
-                <Shown>{server}</Shown>
-              </To>
-            ),
+            Server: ({ server }) => <To href={serverHref(server)}>{server}</To>,
             'Used by': callerOf,
             'Linked by': ({ linkedBy }) => linkedBy.email ?? linkedBy.name,
             State: ({ status }) =>

@@ -15,8 +15,7 @@ interface Props<Result> {
   readonly initial: Settings;
   readonly submit: string;
   readonly save: (client: Client, body: Settings) => Promise<Result>;
-  readonly onDone: (result: Result) => void;
-  readonly onCancel?: () => void;
+  readonly onDone?: (result: Result) => void;
 }
 
 function AgentForm<Result>({ initial, save, ...rest }: Props<Result>): ReactNode {
@@ -57,19 +56,22 @@ function AgentForm<Result>({ initial, save, ...rest }: Props<Result>): ReactNode
 
 export function AddAgent({
   name = '',
-  ...ends
-}: Pick<Props<NewAgent>, 'onDone' | 'onCancel'> & { name?: string }): ReactNode {
+  onDone,
+}: {
+  name?: string;
+  onDone: (added: NewAgent) => void;
+}): ReactNode {
   return (
     <AgentForm
       initial={{ name, roles: ['user'], owner: null }}
       submit="Create agent"
       save={(client, body) => client.call('POST /agents', { body })}
-      {...ends}
+      onDone={onDone}
     />
   );
 }
 
-export function EditAgent({ agent, close }: { agent: Agent; close: () => void }): ReactNode {
+export function EditAgent({ agent }: { agent: Agent }): ReactNode {
   return (
     <AgentForm
       initial={agent}
@@ -78,8 +80,6 @@ export function EditAgent({ agent, close }: { agent: Agent; close: () => void })
         const body = changesIn(settings, agent);
         if (body) await client.call('PATCH /agents/{id}', { id: agent.id, body });
       }}
-      onDone={close}
-      onCancel={close}
     />
   );
 }

@@ -4,19 +4,21 @@ import { usePages } from '../../api/queries.js';
 import { Action } from '../../ui/action.js';
 import { agentHref } from '../../ui/address.js';
 import { Secret } from '../../ui/block.js';
+import { useClose } from '../../ui/dialog.js';
 import { Page, Section } from '../../ui/page.js';
 import { Listing } from '../../ui/rows.js';
 import { Empty } from '../../ui/states.js';
-import { Shown, Tags, To } from '../../ui/text.js';
+import { Tags, To } from '../../ui/text.js';
 import { Time } from '../../ui/time.js';
 import { AddAgent } from './agent-form.js';
 import type { NewAgent } from './agent.js';
 import { ClientSettings } from './client-settings.js';
 import { AgentOwner, AgentStatus } from './standing.js';
 
-function AddDialog({ close }: { close: () => void }): ReactNode {
+function AddDialog(): ReactNode {
+  const close = useClose();
   const [added, setAdded] = useState<NewAgent>();
-  if (!added) return <AddAgent onDone={setAdded} onCancel={close} />;
+  if (!added) return <AddAgent onDone={setAdded} />;
   return (
     <Stack>
       <Secret label="The agent's key" text={added.apiKey} />
@@ -36,7 +38,7 @@ export function AgentList(): ReactNode {
       description="The programs that call tools through Gatehouse, each with its own key and roles."
       actions={
         <Action needs="POST /agents" label="Add an agent" look="primary">
-          {(close) => <AddDialog close={close} />}
+          <AddDialog />
         </Action>
       }
     >
@@ -46,11 +48,7 @@ export function AgentList(): ReactNode {
           label="Agents"
           keyOf={({ id }) => id}
           columns={{
-            Name: ({ id, name }) => (
-              <To href={agentHref(id)}>
-                <Shown>{name}</Shown>
-              </To>
-            ),
+            Name: ({ id, name }) => <To href={agentHref(id)}>{name}</To>,
             Status: (agent) => <AgentStatus agent={agent} />,
             Roles: ({ roles }) => <Tags of={roles} />,
             Owner: (agent) => <AgentOwner agent={agent} />,

@@ -21,7 +21,7 @@ function Actions({ agent }: { agent: Agent }): ReactNode {
   return (
     <>
       <Action needs="PATCH /agents/{id}" label="Edit" title={`Edit ${name}`}>
-        {(close) => <EditAgent agent={agent} close={close} />}
+        <EditAgent agent={agent} />
       </Action>
       <Suspension of={agent} />
       <Confirm

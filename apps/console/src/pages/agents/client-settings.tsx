@@ -1,9 +1,9 @@
-import { NativeSelect, Stack, Text } from '@mantine/core';
+import { NativeSelect, Stack } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { clientSettings, MCP_CLIENTS, type McpClient } from '#libs/api-client';
 import { useVisit } from '../../api/visit.js';
 import { CopyBlock } from '../../ui/block.js';
-import { Shown } from '../../ui/text.js';
+import { Hint, Shown } from '../../ui/text.js';
 
 const CLIENTS = Object.entries(MCP_CLIENTS).map(([value, { title }]) => ({ value, label: title }));
 
@@ -24,7 +24,7 @@ export function ClientSettings({ agentKey }: { agentKey: string }): ReactNode {
         label={`Settings for ${MCP_CLIENTS[client].file}`}
         text={JSON.stringify(settings, null, 2)}
       />
-      <Text size="xs" c="dimmed">
+      <Hint size="xs">
         They hold the key, so keep the file out of version control.
         {client === 'claude-desktop' && (
           <>
@@ -33,7 +33,7 @@ export function ClientSettings({ agentKey }: { agentKey: string }): ReactNode {
             <Shown mono>bin/gatehouse.js</Shown> as the command.
           </>
         )}
-      </Text>
+      </Hint>
     </Stack>
   );
 }

@@ -2,10 +2,9 @@ import { Button } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { Answer } from '#libs/api-client';
 import { useChange } from '../../api/queries.js';
-import { Action } from '../../ui/action.js';
+import { Confirm } from '../../ui/action.js';
 import { callHref } from '../../ui/address.js';
 import { Section } from '../../ui/page.js';
-import { ReasonForm } from '../../ui/reason-form.js';
 import { Rows } from '../../ui/rows.js';
 import { Empty, Failure } from '../../ui/states.js';
 import { Note, Shown, Tag, To } from '../../ui/text.js';
@@ -51,26 +50,22 @@ export function FlowState({ id }: { id: string }): ReactNode {
           >
             {reading.data ? 'Read again' : 'Read the state'}
           </Button>
-          <Action needs="DELETE /callers/{id}/flow" label="Clear" title="Clear the flow state">
-            {(close) => (
-              <ReasonForm
-                run={(client, reason) =>
-                  client.call('DELETE /callers/{id}/flow', { id, body: { reason } })
-                }
-                submit="Clear"
-                danger
-                onCancel={close}
-                onDone={() => {
-                  close();
-                  reading.reset();
-                  setCleared(true);
-                }}
-              >
-                Flow rules forget this agent's labels and earlier calls. Calls that they refused may
-                run again, and steps that they require must be done again.
-              </ReasonForm>
-            )}
-          </Action>
+          <Confirm
+            needs="DELETE /callers/{id}/flow"
+            label="Clear"
+            title="Clear the flow state"
+            withReason
+            run={(client, reason) =>
+              client.call('DELETE /callers/{id}/flow', { id, body: { reason } })
+            }
+            onDone={() => {
+              reading.reset();
+              setCleared(true);
+            }}
+          >
+            Flow rules forget this agent's labels and earlier calls. Calls that they refused may run
+            again, and steps that they require must be done again.
+          </Confirm>
         </>
       }
     >

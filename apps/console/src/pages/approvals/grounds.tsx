@@ -46,9 +46,7 @@ export function WhyHeld({ approval: { rules } }: { approval: Approval }): ReactN
               <Shown>{`${rule.because.charAt(0).toUpperCase()}${rule.because.slice(1)}.`}</Shown>
             </Text>
           )}
-          <Quiet>
-            <Shown>{needsOf(rule)}</Shown>
-          </Quiet>
+          <Quiet>{needsOf(rule)}</Quiet>
         </div>
       ))}
     </Section>

@@ -80,7 +80,7 @@ export function CompanyLogin(): ReactNode {
         label={provider ? 'Edit' : 'Connect a provider'}
         title="Company login"
       >
-        {(close) => <ProviderForm of={provider} close={close} />}
+        <ProviderForm of={provider} />
       </Action>
       {provider && (
         <Confirm

@@ -3,11 +3,10 @@ import { useForm, type UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { useChange, useInstallation } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
-import { Outcome } from '../../ui/dialog.js';
+import { Entries } from '../../ui/entries.js';
 import { Form } from '../../ui/form.js';
 import { changesIn, optionsOf } from '../../ui/records.js';
-import { Warnings } from '../../ui/warnings.js';
-import { Entries } from './entries.js';
+import { savedWithWarnings } from '../../ui/warnings.js';
 import { IssuerKeys } from './issuer-keys.js';
 import {
   changesOf,
@@ -51,7 +50,7 @@ function CallerFields({ form }: { form: UseFormReturnType<IssuerValues> }): Reac
   );
 }
 
-export function IssuerForm({ of, close }: { of?: Issuer; close: () => void }): ReactNode {
+export function IssuerForm({ of }: { of?: Issuer }): ReactNode {
   const { member } = useVisit();
   const apiUrl = useInstallation().data?.apiUrl ?? '';
   const form = useForm({ initialValues: valuesOf(of) });
@@ -66,19 +65,13 @@ export function IssuerForm({ of, close }: { of?: Issuer; close: () => void }): R
   const setApiAccess = (on: boolean): void =>
     form.setValues({ apiAccess: on, audience: on ? apiUrl : '', replay: 'bearer' });
 
-  if (change.data?.warnings.length)
-    return (
-      <Outcome onDone={close}>
-        <Warnings title="The issuer is saved, with warnings" of={change.data.warnings} />
-      </Outcome>
-    );
   return (
     <Form
       change={change}
       fields={form}
       submit={of ? 'Save' : 'Add'}
-      onCancel={close}
-      onDone={({ warnings }) => warnings.length === 0 && close()}
+
+      outcome={savedWithWarnings('issuer')}
     >
       {!of && (
         <TextInput

@@ -1,6 +1,6 @@
 import type { Body, Item } from '#libs/api-client';
 import { recordOf } from '../../ui/records.js';
-import { entriesOf, type Entry } from './entries.js';
+import { entriesOf, type Entry } from '../../ui/entries.js';
 
 export type Issuer = Item<'GET /issuers'>;
 type Changes = Body<'PATCH /issuers/{id}'>;

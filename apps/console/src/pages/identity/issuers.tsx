@@ -40,13 +40,13 @@ function Actions({ of }: { of: Issuer }): ReactNode {
   if (!may('PATCH /issuers/{id}') || (of.apiAccess && member?.role !== 'owner'))
     return (
       <Action needs="GET /issuers" look="row" label="Details" title={`Details of ${name}`}>
-        {() => <Details of={of} />}
+        <Details of={of} />
       </Action>
     );
   return (
     <>
       <Action needs="PATCH /issuers/{id}" look="row" label="Edit" title={`Edit ${name}`}>
-        {(close) => <IssuerForm of={of} close={close} />}
+        <IssuerForm of={of} />
       </Action>
       <Confirm
         needs="DELETE /issuers/{id}"
@@ -68,7 +68,7 @@ export function Issuers(): ReactNode {
       description="A caller may send a JWT from one of these in place of an API key."
       actions={
         <Action needs="POST /issuers" label="Add an issuer">
-          {(close) => <IssuerForm close={close} />}
+          <IssuerForm />
         </Action>
       }
     >

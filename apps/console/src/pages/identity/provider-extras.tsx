@@ -1,18 +1,8 @@
 import { Checkbox, Stack, TagsInput, TextInput } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { Entries } from './entries.js';
+import { Pairs } from '../../ui/entries.js';
 import type { ProviderValues } from './provider-values.js';
-
-const valueInput = (value: string, set: (value: string) => void): ReactNode => (
-  <TextInput
-    label="Value"
-    required
-    withAsterisk={false}
-    value={value}
-    onChange={({ target }) => set(target.value)}
-  />
-);
 
 /** The settings that most providers do not need. */
 export function ProviderExtras({ form }: { form: UseFormReturnType<ProviderValues> }): ReactNode {
@@ -36,26 +26,18 @@ export function ProviderExtras({ form }: { form: UseFormReturnType<ProviderValue
           description="From 3s to 15m. A disabled account loses access within this time."
           {...form.getInputProps('recheckEvery')}
         />
-        <Entries
+        <Pairs
           label="Required claims"
           description="Such as Google's hd. A new one ends every login."
           noun="Claim"
-          blank=""
-          value={form.values.requiredClaims}
-          onChange={(entries) => form.setFieldValue('requiredClaims', entries)}
-        >
-          {valueInput}
-        </Entries>
-        <Entries
+          {...form.getInputProps('requiredClaims')}
+        />
+        <Pairs
           label="Sign-in parameters"
           description="Many providers give a refresh token only with prompt set to consent."
           noun="Parameter"
-          blank=""
-          value={form.values.parameters}
-          onChange={(entries) => form.setFieldValue('parameters', entries)}
-        >
-          {valueInput}
-        </Entries>
+          {...form.getInputProps('parameters')}
+        />
         <Checkbox
           label="Take an address as verified if the provider does not say"
           description="Only if people cannot set their own address there: it links them to a member."

@@ -3,11 +3,11 @@ import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { useChange } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
+import { Entries } from '../../ui/entries.js';
 import { Form } from '../../ui/form.js';
 import { PublicAddress } from '../../ui/public-address.js';
 import { Note } from '../../ui/text.js';
 import { ROLES } from '../members/roles.js';
-import { Entries } from './entries.js';
 import { ProviderExtras } from './provider-extras.js';
 import { bodyOf, valuesOf, type Rights } from './provider-values.js';
 import type { Provider } from './provider.js';
@@ -42,13 +42,7 @@ const rightsInputs = (rights: Rights, set: (rights: Rights) => void): ReactNode 
   </>
 );
 
-export function ProviderForm({
-  of: before,
-  close,
-}: {
-  of: Provider | null;
-  close: () => void;
-}): ReactNode {
+export function ProviderForm({ of: before }: { of: Provider | null }): ReactNode {
   const { tenant } = useVisit();
 
   const form = useForm({ initialValues: valuesOf(before) });
@@ -59,13 +53,7 @@ export function ProviderForm({
   const isSameClient = before?.issuer === issuer.trim() && before.clientId === clientId.trim();
   const keepsSecret = isSameClient && before.hasSecret;
   return (
-    <Form
-      change={change}
-      fields={form}
-      submit={before ? 'Save' : 'Connect'}
-      onCancel={close}
-      onDone={close}
-    >
+    <Form change={change} fields={form} submit={before ? 'Save' : 'Connect'}>
       {!before && (
         <PublicAddress
           label="Register a web application with this redirect URI"

@@ -1,6 +1,6 @@
 import type { Body } from '#libs/api-client';
 import { recordOf } from '../../ui/records.js';
-import { entriesOf, type Entry } from './entries.js';
+import { entriesOf, type Entry } from '../../ui/entries.js';
 import type { Provider } from './provider.js';
 
 export type Rights = Provider['groups'][string];

@@ -3,7 +3,7 @@ import { useInputState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { useAll } from '../../api/queries.js';
 import { Action } from '../../ui/action.js';
-import { Dialog } from '../../ui/dialog.js';
+import { ListDialog } from '../../ui/dialog.js';
 import { Section } from '../../ui/page.js';
 import { More } from '../../ui/rows.js';
 import { Empty, Loaded } from '../../ui/states.js';
@@ -23,7 +23,6 @@ export function ApiKeys({ holder: only }: { holder?: HolderId }): ReactNode {
   const [search, setSearch] = useInputState('');
   const [most, setMost] = useState(AT_A_TIME);
   const [rotating, setRotating] = useState<Key>();
-  const close = (): void => setRotating(undefined);
 
   const isShown = (id: string | null): boolean => !only || id === idOf(only);
   const byId = new Map(holders.data?.map((holder) => [holder.id, holder]));
@@ -45,7 +44,7 @@ export function ApiKeys({ holder: only }: { holder?: HolderId }): ReactNode {
       actions={
         eligible.length > 0 && (
           <Action needs="POST /api-keys" label="Issue a key" look={only ? 'plain' : 'primary'}>
-            {(close) => <IssueKey holders={eligible} close={close} />}
+            <IssueKey holders={eligible} />
           </Action>
         )
       }
@@ -88,9 +87,12 @@ export function ApiKeys({ holder: only }: { holder?: HolderId }): ReactNode {
           onChange={setShowEnded}
         />
       )}
-      <Dialog title={rotating ? `Rotate ${nameOf(rotating)}` : ''} onClose={close}>
-        {rotating && <RotateKey keyId={rotating.keyId} close={close} />}
-      </Dialog>
+      <ListDialog
+        title={rotating ? `Rotate ${nameOf(rotating)}` : ''}
+        onClose={() => setRotating(undefined)}
+      >
+        {rotating && <RotateKey keyId={rotating.keyId} />}
+      </ListDialog>
     </Section>
   );
 }

@@ -4,7 +4,6 @@ import type { ReactNode } from 'react';
 import { visible } from '#libs/base/text';
 import { useChange } from '../../api/queries.js';
 import { Secret } from '../../ui/block.js';
-import { Outcome } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { lifetimeOf, LIFETIMES } from './durations.js';
 import type { Holder } from './holders.js';
@@ -23,13 +22,7 @@ function choicesOf(holders: readonly Holder[]): ReactNode {
   ));
 }
 
-export function IssueKey({
-  holders,
-  close,
-}: {
-  holders: readonly Holder[];
-  close: () => void;
-}): ReactNode {
+export function IssueKey({ holders }: { holders: readonly Holder[] }): ReactNode {
   const [id, setId] = useInputState(holders.length === 1 ? (holders[0]?.id ?? '') : '');
   const [lifetime, setLifetime] = useInputState('90d');
   const isAgent = holders.find((holder) => holder.id === id)?.kind === 'Agent';
@@ -38,14 +31,13 @@ export function IssueKey({
       body: { ...(isAgent ? { agentId: id } : { memberId: id }), expiresIn: lifetimeOf(lifetime) },
     }),
   );
-  if (change.data)
-    return (
-      <Outcome onDone={close}>
-        <Secret label="New key" text={change.data.apiKey} />
-      </Outcome>
-    );
+
   return (
-    <Form change={change} submit="Issue" onCancel={close}>
+    <Form
+      change={change}
+      submit="Issue"
+      outcome={({ apiKey }) => <Secret label="New key" text={apiKey} />}
+    >
       <NativeSelect
         label="Holder"
         description="An agent's key calls tools. A member's key opens this console and the API."

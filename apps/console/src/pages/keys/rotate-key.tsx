@@ -5,12 +5,11 @@ import { useChange } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { signInWithKey } from '../../entrance/sign-in.js';
 import { Secret } from '../../ui/block.js';
-import { Outcome } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { Note } from '../../ui/text.js';
 import { lifetimeOf, LIFETIMES, OVERLAPS } from './durations.js';
 
-export function RotateKey({ keyId, close }: { keyId: string; close: () => void }): ReactNode {
+export function RotateKey({ keyId }: { keyId: string }): ReactNode {
   const signedInWithIt = useVisit().keyId === keyId;
   const [overlap, setOverlap] = useInputState('1h');
   const [lifetime, setLifetime] = useInputState('');
@@ -23,14 +22,9 @@ export function RotateKey({ keyId, close }: { keyId: string; close: () => void }
     if (signedInWithIt) await signInWithKey(apiKey).catch(() => undefined);
     return apiKey;
   });
-  if (change.data)
-    return (
-      <Outcome onDone={close}>
-        <Secret label="New key" text={change.data} />
-      </Outcome>
-    );
+
   return (
-    <Form change={change} submit="Rotate" onCancel={close}>
+    <Form change={change} submit="Rotate" outcome={(key) => <Secret label="New key" text={key} />}>
       {signedInWithIt && (
         <Note>You signed in with this key. This browser will go on with the new one.</Note>
       )}

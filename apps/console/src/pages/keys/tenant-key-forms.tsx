@@ -8,10 +8,7 @@ import { Form } from '../../ui/form.js';
 
 export type TenantKey = Item<'GET /keys'>;
 
-interface Props {
-  readonly active: TenantKey;
-  readonly close: () => void;
-}
+type Props = { active: TenantKey };
 
 const AFTERWARDS: Readonly<Record<TenantKey['purpose'], string>> = {
   audit: 'The old key is kept, so earlier records still verify.',
@@ -20,13 +17,13 @@ const AFTERWARDS: Readonly<Record<TenantKey['purpose'], string>> = {
   data: 'Stored values are encrypted again. The old key is erased after 65 minutes, once nothing needs it.',
 };
 
-export function RotateTenantKey({ active: { purpose }, close }: Props): ReactNode {
+export function RotateTenantKey({ active: { purpose } }: Props): ReactNode {
   const [retireNow, setRetireNow] = useInputState(false);
   const change = useChange((client) =>
     client.call('POST /keys/{purpose}/rotate', { purpose, body: { retireNow } }),
   );
   return (
-    <Form change={change} submit="Rotate" danger={retireNow} onCancel={close} onDone={close}>
+    <Form change={change} submit="Rotate" danger={retireNow}>
       <Text size="sm">A new key takes over, and calls go on. {AFTERWARDS[purpose]}</Text>
       {purpose === 'token' && (
         <Checkbox
@@ -40,7 +37,7 @@ export function RotateTenantKey({ active: { purpose }, close }: Props): ReactNod
   );
 }
 
-export function ScheduleTenantKey({ active: { purpose, rotateEvery }, close }: Props): ReactNode {
+export function ScheduleTenantKey({ active: { purpose, rotateEvery } }: Props): ReactNode {
   const form = useForm({ initialValues: { every: rotateEvery ?? '' } });
   const change = useChange((client) =>
     client.call('PUT /keys/{purpose}/schedule', {
@@ -49,7 +46,7 @@ export function ScheduleTenantKey({ active: { purpose, rotateEvery }, close }: P
     }),
   );
   return (
-    <Form change={change} fields={form} submit="Save" onCancel={close} onDone={close}>
+    <Form change={change} fields={form} submit="Save">
       <TextInput
         label="Rotate every"
         description="From 1d to 3650d, counted from when the active key was made. Leave it empty for no schedule."

@@ -29,7 +29,7 @@ function actionsOf(key: TenantKey): ReactNode {
         label="Rotate"
         title={`Rotate ${name}`}
       >
-        {(close) => <RotateTenantKey active={key} close={close} />}
+        <RotateTenantKey active={key} />
       </Action>
       <Action
         needs="PUT /keys/{purpose}/schedule"
@@ -37,7 +37,7 @@ function actionsOf(key: TenantKey): ReactNode {
         label="Schedule"
         title={`Schedule ${name}`}
       >
-        {(close) => <ScheduleTenantKey active={key} close={close} />}
+        <ScheduleTenantKey active={key} />
       </Action>
     </>
   );

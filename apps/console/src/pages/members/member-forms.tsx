@@ -6,7 +6,6 @@ import { queryClient, VISIT } from '../../api/query-client.js';
 import { useVisit } from '../../api/visit.js';
 import { homeOf } from '../../entrance/sign-in.js';
 import { Secret } from '../../ui/block.js';
-import { Outcome } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { PublicAddress } from '../../ui/public-address.js';
 import { changesIn } from '../../ui/records.js';
@@ -36,24 +35,24 @@ function Rights({ form }: { form: UseFormReturnType<Values> }): ReactNode {
   );
 }
 
-export function AddMember({ close }: { close: () => void }): ReactNode {
+export function AddMember(): ReactNode {
   const { tenant } = useVisit();
   const form = useForm<Values>({ initialValues: { email: '', role: 'approver', groups: [] } });
   const change = useChange((client) =>
     client.call('POST /members', { body: { ...form.values, email: form.values.email.trim() } }),
   );
-  if (change.data)
-    return (
-      <Outcome onDone={close}>
-        <Text size="sm">
-          Gatehouse sends no email. Give <Shown>{change.data.email}</Shown> the key and the address.
-        </Text>
-        <Secret label="Member's key" text={change.data.apiKey} />
-        <PublicAddress label="Sign-in address" path={homeOf(tenant.slug)} />
-      </Outcome>
-    );
+
+  const outcome = ({ email, apiKey }: Member & { apiKey: string }): ReactNode => (
+    <>
+      <Text size="sm">
+        Gatehouse sends no email. Give <Shown>{email}</Shown> the key and the address.
+      </Text>
+      <Secret label="Member's key" text={apiKey} />
+      <PublicAddress label="Sign-in address" path={homeOf(tenant.slug)} />
+    </>
+  );
   return (
-    <Form change={change} fields={form} submit="Add" onCancel={close}>
+    <Form change={change} fields={form} submit="Add" outcome={outcome}>
       <TextInput
         label="Email address"
         inputMode="email"
@@ -67,7 +66,7 @@ export function AddMember({ close }: { close: () => void }): ReactNode {
   );
 }
 
-export function EditMember({ member, close }: { member: Member; close: () => void }): ReactNode {
+export function EditMember({ member }: { member: Member }): ReactNode {
   const isSelf = useVisit().member?.id === member.id;
   const form = useForm<Values>({ initialValues: member });
   const { role, groups } = form.values;
@@ -83,7 +82,7 @@ export function EditMember({ member, close }: { member: Member; close: () => voi
     isSelf && 'This is your own role. You may not be able to change it back.',
   ].filter(Boolean);
   return (
-    <Form change={change} fields={form} submit="Save" onCancel={close} onDone={close}>
+    <Form change={change} fields={form} submit="Save">
       <Rights form={form} />
       {role !== member.role && warnings.length > 0 && <Note tone="warn">{warnings.join(' ')}</Note>}
     </Form>

@@ -18,7 +18,7 @@ export function MemberList(): ReactNode {
     mayTouch(visitor, member.role) && (
       <>
         <Action needs="PATCH /members/{id}" look="row" label="Edit" title={`Edit ${member.email}`}>
-          {(close) => <EditMember member={member} close={close} />}
+          <EditMember member={member} />
         </Action>
         <Confirm
           needs="DELETE /members/{id}"
@@ -40,7 +40,7 @@ export function MemberList(): ReactNode {
       description="They use this console and the API. A managed member's role follows their groups at your provider."
       actions={
         <Action needs="POST /members" look="primary" label="Add a member">
-          {(close) => <AddMember close={close} />}
+          <AddMember />
         </Action>
       }
     >

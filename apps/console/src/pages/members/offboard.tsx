@@ -4,7 +4,6 @@ import type { ReactNode } from 'react';
 import type { Answer } from '#libs/api-client';
 import { useAll, useChange } from '../../api/queries.js';
 import { agentHref } from '../../ui/address.js';
-import { Outcome } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { Facts, Note, Shown, Tags, To } from '../../ui/text.js';
 
@@ -16,7 +15,7 @@ function Agents({ ids }: { ids: readonly string[] }): ReactNode {
     <Group gap="xs">
       {ids.map((id) => (
         <To key={id} href={agentHref(id)}>
-          <Shown>{data?.find((agent) => agent.id === id)?.name ?? id}</Shown>
+          {data?.find((agent) => agent.id === id)?.name ?? id}
         </To>
       ))}
     </Group>
@@ -47,21 +46,22 @@ function Receipt({ of }: { of: Revoked }): ReactNode {
   );
 }
 
-export function Offboard({ email, close }: { email: string; close: () => void }): ReactNode {
+export function Offboard({ email }: { email: string }): ReactNode {
   const form = useForm({ initialValues: { email, reason: '' } });
   const change = useChange((client) =>
     client.call('POST /people/offboard', {
       body: { email: form.values.email.trim(), reason: form.values.reason || undefined },
     }),
   );
-  if (change.data)
-    return (
-      <Outcome onDone={close}>
-        <Receipt of={change.data} />
-      </Outcome>
-    );
+
   return (
-    <Form danger change={change} fields={form} submit="Offboard" onCancel={close}>
+    <Form
+      danger
+      change={change}
+      fields={form}
+      submit="Offboard"
+      outcome={(revoked) => <Receipt of={revoked} />}
+    >
       <Text size="sm">
         This ends their logins, removes them as a member with their keys, unlinks their accounts,
         suspends their agents and voids their open approvals. Reinstating them restores none of it.

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { usePages } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
-import { Action } from '../../ui/action.js';
+import { Confirm } from '../../ui/action.js';
 import { Section } from '../../ui/page.js';
-import { ReasonForm } from '../../ui/reason-form.js';
 import { Listing } from '../../ui/rows.js';
 import { Empty } from '../../ui/states.js';
 import { Time } from '../../ui/time.js';
@@ -12,18 +11,17 @@ const REINSTATE = 'POST /people/reinstate';
 
 function actionsOf({ email }: { email: string }): ReactNode {
   return (
-    <Action needs={REINSTATE} look="row" label="Reinstate" title={`Reinstate ${email}`}>
-      {(close) => (
-        <ReasonForm
-          submit="Reinstate"
-          onDone={close}
-          onCancel={close}
-          run={(client, reason) => client.call(REINSTATE, { body: { email, reason } })}
-        >
-          They can sign in again. Their keys, linked accounts and agents are not restored.
-        </ReasonForm>
-      )}
-    </Action>
+    <Confirm
+      needs={REINSTATE}
+      look="row"
+      label="Reinstate"
+      title={`Reinstate ${email}`}
+      withReason
+      danger={false}
+      run={(client, reason) => client.call(REINSTATE, { body: { email, reason } })}
+    >
+      They can sign in again. Their keys, linked accounts and agents are not restored.
+    </Confirm>
   );
 }
 

@@ -4,7 +4,7 @@ import type { Item } from '#libs/api-client';
 import { useAll, usePages } from '../../api/queries.js';
 import { useVisit } from '../../api/visit.js';
 import { eventsHref } from '../../ui/address.js';
-import { Dialog, RowButton } from '../../ui/dialog.js';
+import { ListDialog, RowButton } from '../../ui/dialog.js';
 import { Section } from '../../ui/page.js';
 import { Listing } from '../../ui/rows.js';
 import { Empty } from '../../ui/states.js';
@@ -20,9 +20,7 @@ type Person = Item<'GET /people'>;
 function identityOf({ id, name, email, emailVerified }: Person): ReactNode {
   return (
     <>
-      <To href={eventsHref({ caller: id })}>
-        <Shown>{name}</Shown>
-      </To>
+      <To href={eventsHref({ caller: id })}>{name}</To>
       <br />
       <Quiet>
         <Shown>{email ?? 'No address'}</Shown>
@@ -42,7 +40,7 @@ export function People(): ReactNode {
   const people = usePages('GET /people', {});
   const { data: members } = useAll('GET /members', {});
   const [leaver, setLeaver] = useState<string>();
-  const close = (): void => setLeaver(undefined);
+
   const mayOffboard = may('POST /people/offboard');
 
   const actions = (person: Person): ReactNode => {
@@ -92,9 +90,9 @@ export function People(): ReactNode {
         />
       </Section>
       <Offboarded />
-      <Dialog title="Offboard someone" onClose={close}>
-        {leaver !== undefined && <Offboard email={leaver} close={close} />}
-      </Dialog>
+      <ListDialog title="Offboard someone" onClose={() => setLeaver(undefined)}>
+        {leaver !== undefined && <Offboard email={leaver} />}
+      </ListDialog>
     </>
   );
 }

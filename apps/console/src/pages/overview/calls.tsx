@@ -4,7 +4,7 @@ import { useVisit } from '../../api/visit.js';
 import { eventsHref } from '../../ui/address.js';
 import { Section } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
-import { To } from '../../ui/text.js';
+import { Hint, To } from '../../ui/text.js';
 import { OUTCOMES, type Overview } from './model.js';
 
 const CallsChart = lazy(() => import('./calls-chart.js'));
@@ -36,11 +36,7 @@ export function Calls({ overview }: { overview: Overview }): ReactNode {
           </Box>
         ))}
       </Group>
-      {totals.held > 0 && (
-        <Text size="sm" c="dimmed">
-          A held call counts again when it is allowed or refused.
-        </Text>
-      )}
+      {totals.held > 0 && <Hint>A held call counts again when it is allowed or refused.</Hint>}
       <Suspense fallback={<Skeleton h={200} />}>
         <CallsChart overview={overview} />
       </Suspense>

@@ -11,8 +11,8 @@ type Limit = Overview['limits'][number];
 function Subject({ limit: { tool, rule }, from }: { limit: Limit; from: string }): ReactNode {
   if (tool !== null)
     return (
-      <To href={eventsHref({ tool, decision: 'deny', from })}>
-        <Shown mono>{tool}</Shown>
+      <To mono href={eventsHref({ tool, decision: 'deny', from })}>
+        {tool}
       </To>
     );
   if (rule === 'limits.perTool') return 'Prompts and resources';

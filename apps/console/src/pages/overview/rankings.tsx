@@ -57,8 +57,8 @@ export function BusiestTools({ overview: { tools, from } }: { overview: Overview
           refused={refused}
           most={tools[0]?.calls ?? 1}
         >
-          <To href={eventsHref({ tool, from })}>
-            <Shown mono>{tool}</Shown>
+          <To mono href={eventsHref({ tool, from })}>
+            {tool}
           </To>
         </Bar>
       ))}

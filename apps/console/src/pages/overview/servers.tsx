@@ -4,8 +4,9 @@ import type { Item } from '#libs/api-client';
 import { useAll } from '../../api/queries.js';
 import { serverHref } from '../../ui/address.js';
 import { Section } from '../../ui/page.js';
-import { Empty, Loaded } from '../../ui/states.js';
-import { count, Shown, To } from '../../ui/text.js';
+import { LoadedList } from '../../ui/rows.js';
+import { Empty } from '../../ui/states.js';
+import { count, To } from '../../ui/text.js';
 import { ServerHealth } from '../servers/health.js';
 
 const SHOWN = 6;
@@ -18,25 +19,19 @@ export function Servers(): ReactNode {
   const all = servers.data && <To href="/servers">{count(servers.data.length, 'server')}</To>;
   return (
     <Section title="Server health" actions={all}>
-      <Loaded from={servers}>
+      <LoadedList from={servers} empty={<Empty title="No servers yet" />}>
         {(list) =>
-          list.length === 0 ? (
-            <Empty title="No servers yet" />
-          ) : (
-            list
-              .toSorted((one, other) => isFailing(other) - isFailing(one))
-              .slice(0, SHOWN)
-              .map((server) => (
-                <Group key={server.id} justify="space-between" wrap="nowrap">
-                  <To href={serverHref(server.name)}>
-                    <Shown>{server.name}</Shown>
-                  </To>
-                  <ServerHealth server={server} />
-                </Group>
-              ))
-          )
+          list
+            .toSorted((one, other) => isFailing(other) - isFailing(one))
+            .slice(0, SHOWN)
+            .map((server) => (
+              <Group key={server.id} justify="space-between" wrap="nowrap">
+                <To href={serverHref(server.name)}>{server.name}</To>
+                <ServerHealth server={server} />
+              </Group>
+            ))
         }
-      </Loaded>
+      </LoadedList>
     </Section>
   );
 }

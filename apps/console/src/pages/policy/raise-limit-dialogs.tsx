@@ -1,11 +1,11 @@
-import { Modal, Text, TextInput } from '@mantine/core';
+import { Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import type { Answer } from '#libs/api-client';
 import { visible } from '#libs/base/text';
 import { useAnswer, useChange } from '../../api/queries.js';
-import { useVisit } from '../../api/visit.js';
+import { Dialog } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { Shown } from '../../ui/text.js';
 import { Review } from './review/review.js';
@@ -23,11 +23,7 @@ interface Props {
 /** For the default of 60/min, this stays below the default for all requests of a caller. */
 const SUGGESTED_FACTOR = 5;
 
-function RateForm({
-  limit,
-  onClose,
-  onDraft,
-}: Props & { onDraft: (draft: Draft) => void }): ReactNode {
+function RateForm({ limit, onDraft }: Props & { onDraft: (draft: Draft) => void }): ReactNode {
   const { tool, rule, rate } = limit;
   const suggested = rate.replace(/^\d+/, (count) => String(Number(count) * SUGGESTED_FACTOR));
   const form = useForm({ initialValues: { rate: suggested } });
@@ -40,7 +36,7 @@ function RateForm({
       change={change}
       fields={form}
       submit="Review the change"
-      onCancel={onClose}
+
       onDone={onDraft}
     >
       <Text size="sm">
@@ -89,17 +85,11 @@ function ReviewDraft({
 
 export default function RaiseLimitDialogs(props: Props): ReactNode {
   const [draft, setDraft] = useState<Draft>();
-  const { ended } = useVisit();
+
   if (draft) return <ReviewDraft {...props} first={draft} />;
   return (
-    <Modal
-      opened
-      title={<b>{visible(`Raise the limit for ${props.limit.tool}`)}</b>}
-      onClose={props.onClose}
-      closeOnClickOutside={false}
-      closeOnEscape={!ended}
-    >
+    <Dialog opened title={`Raise the limit for ${props.limit.tool}`} onClose={props.onClose}>
       <RateForm {...props} onDraft={setDraft} />
-    </Modal>
+    </Dialog>
   );
 }

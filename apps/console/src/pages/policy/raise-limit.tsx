@@ -1,7 +1,7 @@
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { useVisit } from '../../api/visit.js';
 import { RowButton, takeFocus } from '../../ui/dialog.js';
-import { Note, Shown } from '../../ui/text.js';
+import { Note } from '../../ui/text.js';
 import type { ToolLimit } from './raise-limit-dialogs.js';
 
 // The overview does without the weight of the form and the review.
@@ -45,9 +45,7 @@ export function useRaiseLimit(): Raising {
     ) : (
       saved && (
         <div tabIndex={-1} ref={takeFocus}>
-          <Note tone="good">
-            <Shown>{saved}</Shown>
-          </Note>
+          <Note tone="good">{saved}</Note>
         </div>
       )
     ),

@@ -29,18 +29,13 @@ export function AnnotationTags({ tool: { annotations, overrides } }: { tool: Too
   });
 }
 
-export function AnnotationForm(props: {
-  server: string;
-  tool: Tool;
-  close: () => void;
-}): ReactNode {
-  const { server, tool, close } = props;
+export function AnnotationForm({ server, tool }: { server: string; tool: Tool }): ReactNode {
   const [body, setBody] = useState(tool.overrides);
   const change = useChange((client) =>
     client.call(ANNOTATE, { name: server, tool: tool.name, body }),
   );
   return (
-    <Form change={change} submit="Save" onDone={close} onCancel={close}>
+    <Form change={change} submit="Save">
       <Text size="sm">
         The policy selects tools by these annotations. They are the server's own claims, unless you
         override them.

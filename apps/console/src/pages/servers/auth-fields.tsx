@@ -1,8 +1,8 @@
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Pairs } from '../../ui/entries.js';
 import { optionsOf } from '../../ui/records.js';
 import { Fold } from './fold.js';
-import { Pairs } from './pairs.js';
 import { AUTH_TYPES } from './server.js';
 import type { FieldsProps } from './values.js';
 
@@ -49,6 +49,8 @@ function ProviderFields({ form }: FieldsProps): ReactNode {
         {...form.getInputProps('auth.noResource', { type: 'checkbox' })}
       />
       <Pairs
+        secret
+        label="Parameters"
         noun="Parameter"
         description="Added to the request to the provider."
         {...form.getInputProps('auth.parameters')}

@@ -1,6 +1,6 @@
 import type { Body } from '#libs/api-client';
+import { blankEntries, type Entry } from '../../ui/entries.js';
 import { recordOf } from '../../ui/records.js';
-import type { Pair } from './pairs.js';
 import type { Server } from './server.js';
 
 type Auth = NonNullable<Body<'POST /servers'>['auth']>;
@@ -18,7 +18,7 @@ export interface AuthValues {
   audience: string;
   resource: string;
   noResource: boolean;
-  parameters: Pair[];
+  parameters: Entry<string>[];
 }
 
 /** Endpoints and the resource start empty: the API does not say whether they were given or discovered. */
@@ -35,7 +35,7 @@ export const authValuesOf = (auth: Server['auth']): AuthValues => ({
   audience: auth?.audience ?? '',
   resource: '',
   noResource: auth !== undefined && auth.resource === undefined,
-  parameters: auth?.parameterNames.map((name) => ({ name, value: '' })) ?? [],
+  parameters: blankEntries(auth?.parameterNames),
 });
 
 const given = (text: string): string | undefined => text.trim() || undefined;

@@ -7,8 +7,7 @@ import { Diff } from '../../ui/block.js';
 import { CallFindings } from '../../ui/call-findings.js';
 import { Form } from '../../ui/form.js';
 import { Section } from '../../ui/page.js';
-import { More } from '../../ui/rows.js';
-import { Loaded } from '../../ui/states.js';
+import { LoadedList } from '../../ui/rows.js';
 import { count, Note, Quiet, Shown, Tag } from '../../ui/text.js';
 import { Time } from '../../ui/time.js';
 import type { Change, Server } from './server.js';
@@ -24,20 +23,13 @@ const STATUSES = {
 };
 
 /** It gets the changes as they were when its dialog opened, so a later one is not accepted unseen. */
-function AcceptForm(props: { name: string; changes: Change[]; close: () => void }): ReactNode {
-  const seen = props.changes;
+function AcceptForm({ name, changes: seen }: { name: string; changes: Change[] }): ReactNode {
   const change = useChange((client) =>
-    client.call(ACCEPT, { name: props.name, body: { digests: seen.map(({ digest }) => digest) } }),
+    client.call(ACCEPT, { name, body: { digests: seen.map(({ digest }) => digest) } }),
   );
-  const flagged = seen.filter(({ status }) => status === 'flagged').map(({ name }) => name);
+  const flagged = seen.filter(({ status }) => status === 'flagged').map((one) => one.name);
   return (
-    <Form
-      change={change}
-      submit="Accept"
-      danger={flagged.length > 0}
-      onDone={props.close}
-      onCancel={props.close}
-    >
+    <Form change={change} submit="Accept" danger={flagged.length > 0}>
       <Text size="sm">
         This pins {count(seen.length, 'definition')} exactly as shown. Agents can then read and use{' '}
         {seen.length === 1 ? 'it' : 'them'}, as the policy allows.
@@ -76,7 +68,7 @@ function OneChange({ server, change }: { server: string; change: Change }): Reac
         </Quiet>
         <Group ml="auto">
           <Action needs={ACCEPT} label="Accept" title={`Accept ${change.name}`} look="row">
-            {(close) => <AcceptForm name={server} changes={[change]} close={close} />}
+            <AcceptForm name={server} changes={[change]} />
           </Action>
         </Group>
       </Group>
@@ -123,18 +115,17 @@ export function Changes({ server }: { server: Server }): ReactNode {
       actions={
         shown.length > 1 && (
           <Action needs={ACCEPT} label={label}>
-            {(close) => <AcceptForm name={name} changes={shown} close={close} />}
+            <AcceptForm name={name} changes={shown} />
           </Action>
         )
       }
     >
       {server.suggestion && <Suggestion name={name} />}
-      <Loaded from={changes}>
+      <LoadedList from={changes} empty={null}>
         {(all) =>
           all.map((change) => <OneChange key={change.digest} server={name} change={change} />)
         }
-      </Loaded>
-      <More of={changes} />
+      </LoadedList>
     </Section>
   );
 }

@@ -24,11 +24,7 @@ function Reach({ server }: { server: Server }): ReactNode {
   const { auth, sandbox, isolation, health, lastError } = server;
   return (
     <Section title="Connection">
-      {health === 'failing' && lastError && (
-        <Note tone="bad">
-          <Shown>{lastError}</Shown>
-        </Note>
-      )}
+      {health === 'failing' && lastError && <Note tone="bad">{lastError}</Note>}
       <Facts
         of={{
           Health: (

@@ -2,18 +2,16 @@ import { Group, SegmentedControl, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { useChange, useInstallation } from '../../api/queries.js';
-import { Form } from '../../ui/form.js';
+import { Form, type FormProps } from '../../ui/form.js';
 import type { SavedServer, Server } from './server.js';
 import { CommandFields, CredentialFields, OptionFields } from './target-fields.js';
 import { settingsOf, valuesOf, type FieldsProps } from './values.js';
 
-interface Props {
+interface Props extends Pick<FormProps<SavedServer>, 'outcome' | 'onDone'> {
   /** The server to edit. Without it, one is added. */
   readonly server?: Server;
   /** Shown above the fields, which it may fill in. */
   readonly lead?: (form: FieldsProps['form']) => ReactNode;
-  readonly onDone: (saved: SavedServer) => void;
-  readonly onCancel?: () => void;
 }
 
 export function ServerForm({ server, lead, ...ends }: Props): ReactNode {

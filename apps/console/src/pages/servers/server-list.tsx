@@ -9,8 +9,9 @@ import { Listing } from '../../ui/rows.js';
 import { Empty } from '../../ui/states.js';
 import { Quiet, Shown, Tag, To } from '../../ui/text.js';
 import { Time } from '../../ui/time.js';
+import { savedWithWarnings } from '../../ui/warnings.js';
 import { ServerHealth } from './health.js';
-import { ServerDialog } from './server-dialog.js';
+import { ServerForm } from './server-form.js';
 import type { Server } from './server.js';
 
 function Waiting({ server }: { server: Server }): ReactNode {
@@ -28,9 +29,10 @@ export function ServerList(): ReactNode {
       description="The MCP servers that agents reach through Gatehouse."
       actions={
         <Action needs="POST /servers" label="Add a server" look="primary">
-          {(close) => (
-            <ServerDialog onCancel={close} onDone={({ name }) => navigate(serverHref(name))} />
-          )}
+          <ServerForm
+            outcome={savedWithWarnings('server')}
+            onDone={({ name }) => navigate(serverHref(name))}
+          />
         </Action>
       }
     >

@@ -9,10 +9,10 @@ import { Action, Confirm } from '../../ui/action.js';
 import { Page } from '../../ui/page.js';
 import { Failure, Loaded } from '../../ui/states.js';
 import { count, Note } from '../../ui/text.js';
-import { Warnings } from '../../ui/warnings.js';
+import { savedWithWarnings, Warnings } from '../../ui/warnings.js';
 import { Changes } from './changes.js';
 import { Connection } from './connection.js';
-import { ServerDialog } from './server-dialog.js';
+import { ServerForm } from './server-form.js';
 import type { Server } from './server.js';
 import { Stderr } from './stderr.js';
 import { Tools } from './tools.js';
@@ -23,7 +23,7 @@ function Actions({ server }: { server: Server }): ReactNode {
   return (
     <>
       <Action needs="PATCH /servers/{name}" label="Edit" title={`Edit ${name}`}>
-        {(close) => <ServerDialog server={server} onDone={close} onCancel={close} />}
+        <ServerForm server={server} outcome={savedWithWarnings('server')} />
       </Action>
       <Confirm
         needs="PATCH /servers/{name}"

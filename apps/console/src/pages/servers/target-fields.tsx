@@ -1,8 +1,8 @@
 import { Checkbox, SimpleGrid, Textarea, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Pairs } from '../../ui/entries.js';
 import { AuthFields } from './auth-fields.js';
 import { Fold } from './fold.js';
-import { Pairs } from './pairs.js';
 import { valuesOf, type FieldsProps, type ServerValues } from './values.js';
 
 interface Secrets extends FieldsProps {
@@ -35,6 +35,8 @@ export function CredentialFields(props: FieldsProps): ReactNode {
         description="Otherwise they are kept, unless the URL gets another origin."
       >
         <Pairs
+          secret
+          label="Headers"
           noun="Header"
           description="Sent with every request, stored encrypted and never shown again."
           {...form.getInputProps('headers')}
@@ -75,6 +77,8 @@ export function CommandFields(props: FieldsProps): ReactNode {
         description="Otherwise they are kept, unless the program or its arguments change."
       >
         <Pairs
+          secret
+          label="Variables"
           noun="Variable"
           description="Its environment, stored encrypted and never shown again."
           {...form.getInputProps('env')}

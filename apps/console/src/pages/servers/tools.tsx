@@ -5,8 +5,8 @@ import { Action, Confirm } from '../../ui/action.js';
 import { eventsHref } from '../../ui/address.js';
 import { Block } from '../../ui/block.js';
 import { Section } from '../../ui/page.js';
-import { More } from '../../ui/rows.js';
-import { Empty, Loaded } from '../../ui/states.js';
+import { LoadedList } from '../../ui/rows.js';
+import { Empty } from '../../ui/states.js';
 import { Facts, Shown, Tag, To } from '../../ui/text.js';
 import { ANNOTATE, AnnotationForm, AnnotationTags } from './annotations.js';
 import { Fold } from './fold.js';
@@ -47,7 +47,7 @@ const OneTool = memo(function OneTool({ server, tool }: { server: string; tool: 
             title={`Override the annotations of ${name}`}
             look="row"
           >
-            {(close) => <AnnotationForm server={server} tool={tool} close={close} />}
+            <AnnotationForm server={server} tool={tool} />
           </Action>
         </Group>
       </Group>
@@ -88,18 +88,16 @@ export function Tools({ server: { name } }: { server: Server }): ReactNode {
   const tools = usePages('GET /servers/{name}/tools', { name });
   return (
     <Section title="Pinned tools" description="Agents see these definitions, and no others.">
-      <Loaded from={tools}>
-        {(all) =>
-          all.length === 0 ? (
-            <Empty title="No tools are pinned">
-              The server has offered none, or they all wait to be accepted.
-            </Empty>
-          ) : (
-            all.map((tool) => <OneTool key={tool.name} server={name} tool={tool} />)
-          )
+      <LoadedList
+        from={tools}
+        empty={
+          <Empty title="No tools are pinned">
+            The server has offered none, or they all wait to be accepted.
+          </Empty>
         }
-      </Loaded>
-      <More of={tools} />
+      >
+        {(all) => all.map((tool) => <OneTool key={tool.name} server={name} tool={tool} />)}
+      </LoadedList>
     </Section>
   );
 }

@@ -1,8 +1,8 @@
 import type { UseFormReturnType } from '@mantine/form';
 import type { Body } from '#libs/api-client';
+import { blankEntries, type Entry } from '../../ui/entries.js';
 import { changesIn, recordOf } from '../../ui/records.js';
 import { authOf, authValuesOf, type AuthValues } from './auth-values.js';
-import type { Pair } from './pairs.js';
 import type { Server } from './server.js';
 
 type Settings = Body<'PATCH /servers/{name}'>;
@@ -11,11 +11,11 @@ export interface ServerValues {
   name: string;
   kind: string;
   url: string;
-  headers: Pair[];
+  headers: Entry<string>[];
   auth: AuthValues;
   command: string;
   args: string;
-  env: Pair[];
+  env: Entry<string>[];
   sandbox: { read: string; write: string; network: boolean };
   /** The API never shows what is stored of these, so an edit keeps or replaces each as a whole. */
   replace: Record<'headers' | 'auth' | 'env', boolean>;
@@ -33,18 +33,17 @@ export interface FieldsProps {
 
 const MASK = /\[redacted\]|%5Bredacted%5D/i;
 
-const blank = (names: readonly string[] = []): Pair[] => names.map((name) => ({ name, value: '' }));
 const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
 
 export const valuesOf = (server?: Server): ServerValues => ({
   name: server?.name ?? '',
   kind: server?.command ? 'Command' : 'URL',
   url: server?.url ?? '',
-  headers: blank(server?.headerNames),
+  headers: blankEntries(server?.headerNames),
   auth: authValuesOf(server?.auth),
   command: server?.command ?? '',
   args: server?.args?.join('\n') ?? '',
-  env: blank(server?.envNames),
+  env: blankEntries(server?.envNames),
   sandbox: {
     read: server?.sandbox?.read.join('\n') ?? '',
     write: server?.sandbox?.write.join('\n') ?? '',

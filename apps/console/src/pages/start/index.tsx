@@ -4,7 +4,7 @@ import { useAll, useAnswer, usePages } from '../../api/queries.js';
 import { agentHref } from '../../ui/address.js';
 import { Page } from '../../ui/page.js';
 import { Loaded } from '../../ui/states.js';
-import { Shown, Tags, To } from '../../ui/text.js';
+import { Tags, To } from '../../ui/text.js';
 import { AddAgent } from '../agents/agent-form.js';
 import type { Agent } from '../agents/agent.js';
 import type { Server } from '../servers/server.js';
@@ -43,9 +43,7 @@ function Steps({ servers, agents }: { servers: Server[]; agents: Agent[] }): Rea
       >
         {agent ? (
           <Group gap="xs">
-            <To href={agentHref(agent.id)}>
-              <Shown>{agent.name}</Shown>
-            </To>
+            <To href={agentHref(agent.id)}>{agent.name}</To>
             <Tags of={agent.roles} />
           </Group>
         ) : (

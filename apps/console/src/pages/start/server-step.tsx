@@ -2,7 +2,7 @@ import { Button, Group, Text } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { waitingAt } from '#libs/api-client';
 import { serverHref } from '../../ui/address.js';
-import { count, Note, Quiet, Shown, Tag, To } from '../../ui/text.js';
+import { count, Hint, Note, Quiet, Shown, Tag, To } from '../../ui/text.js';
 import { Warnings } from '../../ui/warnings.js';
 import { ServerHealth } from '../servers/health.js';
 import { ServerForm } from '../servers/server-form.js';
@@ -36,10 +36,10 @@ export function ServerStep({ server }: { server?: Server }): ReactNode {
           lead={(form) => <Example form={form} />}
           onDone={(saved) => setWarnings(saved.warnings)}
         />
-        <Text size="xs" c="dimmed">
+        <Hint size="xs">
           Have many? <Shown mono>gatehouse import FILE</Shown> adds those in the settings of Claude
           Desktop, Claude Code, Cursor or VS Code.
-        </Text>
+        </Hint>
       </>
     );
   const waiting = waitingAt(server);

@@ -83,7 +83,7 @@ export function Deliveries({ id }: { id: string }): ReactNode {
             label="Details"
             title={`Details of ${delivery.type} ${delivery.id.slice(-8)}`}
           >
-            {() => <Details of={delivery} />}
+            <Details of={delivery} />
           </Action>
         )}
         empty={

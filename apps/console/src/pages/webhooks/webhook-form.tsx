@@ -4,11 +4,10 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { visible } from '#libs/base/text';
 import { useChange } from '../../api/queries.js';
-import { Secret } from '../../ui/block.js';
-import { Outcome } from '../../ui/dialog.js';
 import { Form } from '../../ui/form.js';
 import { changesIn } from '../../ui/records.js';
 import { ALL_EVENTS, EVENTS, FORMATS, type Webhook } from './events.js';
+import { secretOf } from './rotate-secret.js';
 
 type Values = Pick<Webhook, 'format' | 'events'> & { url: string; description: string };
 
@@ -64,7 +63,7 @@ function Fields({ form, origin }: { form: UseFormReturnType<Values>; origin?: st
   );
 }
 
-export function AddWebhook({ close }: { close: () => void }): ReactNode {
+export function AddWebhook(): ReactNode {
   const [, navigate] = useLocation();
   const form = useForm<Values>({
     initialValues: { url: '', description: '', format: 'standard', events: ALL_EVENTS },
@@ -72,26 +71,31 @@ export function AddWebhook({ close }: { close: () => void }): ReactNode {
   const change = useChange(async (client) =>
     client.call('POST /webhooks', { body: bodyOf(form.values) }),
   );
-  const added = change.data;
-  if (added)
-    return (
-      <Outcome onDone={() => navigate(`/webhooks/${added.id}`)}>
-        <Text size="sm">
-          {added.format === 'slack'
-            ? 'Slack does not need this secret.'
-            : "Your receiver checks each message's signature with this secret."}
-        </Text>
-        <Secret label="Signing secret" text={added.secret} />
-      </Outcome>
-    );
+
+  const outcome = (added: Webhook & { secret: string }): ReactNode => (
+    <>
+      <Text size="sm">
+        {added.format === 'slack'
+          ? 'Slack does not need this secret.'
+          : "Your receiver checks each message's signature with this secret."}
+      </Text>
+      {secretOf(added)}
+    </>
+  );
   return (
-    <Form change={change} fields={form} submit="Add" onCancel={close}>
+    <Form
+      change={change}
+      fields={form}
+      submit="Add"
+      outcome={outcome}
+      onDone={({ id }) => navigate(`/webhooks/${id}`)}
+    >
       <Fields form={form} />
     </Form>
   );
 }
 
-export function EditWebhook({ of, close }: { of: Webhook; close: () => void }): ReactNode {
+export function EditWebhook({ of }: { of: Webhook }): ReactNode {
   const { id, format, events, description, origin } = of;
   const form = useForm<Values>({
     initialValues: { url: '', description: description ?? '', format, events },
@@ -101,7 +105,7 @@ export function EditWebhook({ of, close }: { of: Webhook; close: () => void }): 
     if (body) await client.call('PATCH /webhooks/{id}', { id, body });
   });
   return (
-    <Form change={change} fields={form} submit="Save" onCancel={close} onDone={close}>
+    <Form change={change} fields={form} submit="Save">
       <Fields form={form} origin={origin} />
     </Form>
   );

@@ -28,7 +28,7 @@ export function WebhookList(): ReactNode {
       description="They tell Slack, or a receiver of yours, when someone should look."
       actions={
         <Action needs="POST /webhooks" look="primary" label="Add a webhook">
-          {(close) => <AddWebhook close={close} />}
+          <AddWebhook />
         </Action>
       }
     >
@@ -40,9 +40,7 @@ export function WebhookList(): ReactNode {
           columns={{
             Webhook: (webhook) => (
               <>
-                <To href={`/webhooks/${webhook.id}`}>
-                  <Shown>{nameOf(webhook)}</Shown>
-                </To>
+                <To href={`/webhooks/${webhook.id}`}>{nameOf(webhook)}</To>
                 <br />
                 <Quiet>{webhook.description && <Shown>{webhook.origin}</Shown>}</Quiet>
               </>

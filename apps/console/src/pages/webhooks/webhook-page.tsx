@@ -32,10 +32,10 @@ function Settings({ of }: { of: Webhook }): ReactNode {
         {enabled ? 'Send a test' : 'Enable'}
       </Button>
       <Action needs={EDIT} label="Edit" title={`Edit ${nameOf(of)}`}>
-        {(close) => <EditWebhook of={of} close={close} />}
+        <EditWebhook of={of} />
       </Action>
       <Action needs="POST /webhooks/{id}/rotate" label="Rotate the secret">
-        {(close) => <RotateSecret id={id} close={close} />}
+        <RotateSecret id={id} />
       </Action>
       {enabled && (
         <Confirm

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Answer } from '#libs/api-client';
 import { useChange } from '../../../api/queries.js';
 import { Action } from '../../../ui/action.js';
+import { useClose } from '../../../ui/dialog.js';
 import { Form } from '../../../ui/form.js';
 import { Note } from '../../../ui/text.js';
 import { PeriodSelect, startOf, USUAL_PERIOD } from '../period.js';
@@ -13,7 +14,8 @@ interface Props {
   readonly onSuggestion: (suggestion: Answer<'POST /policy/suggest'>) => void;
 }
 
-function SuggestForm({ replaces, onSuggestion, close }: Props & { close: () => void }): ReactNode {
+function SuggestForm({ replaces, onSuggestion }: Props): ReactNode {
+  const close = useClose();
   const [period, setPeriod] = useState(USUAL_PERIOD);
   // An answer that came after the dialog was closed would overwrite what was typed since.
   const request = useRef<AbortController>(null);
@@ -26,10 +28,10 @@ function SuggestForm({ replaces, onSuggestion, close }: Props & { close: () => v
     <Form
       change={change}
       submit="Load as draft"
-      onCancel={close}
+
       onDone={(suggestion) => {
         onSuggestion(suggestion);
-        close();
+        close?.();
       }}
     >
       <Text size="sm">
@@ -45,7 +47,7 @@ function SuggestForm({ replaces, onSuggestion, close }: Props & { close: () => v
 export function Suggest(props: Props): ReactNode {
   return (
     <Action needs="POST /policy/suggest" label="Suggest from usage">
-      {(close) => <SuggestForm {...props} close={close} />}
+      <SuggestForm {...props} />
     </Action>
   );
 }

@@ -9,7 +9,7 @@ import {
 } from '@primer/octicons-react';
 import type { ReactNode } from 'react';
 import { refusalCause, type Answer } from '#libs/api-client';
-import { Note, Quiet, Shown, type Tone } from '../../../ui/text.js';
+import { Hint, Note, Quiet, Shown, type Tone } from '../../../ui/text.js';
 import { Warnings } from '../../../ui/warnings.js';
 
 type Explained = Answer<'POST /policy/explain'>;
@@ -57,9 +57,9 @@ function Check({ label, step, cause }: { label: string; step?: Step; cause?: str
       <div>
         {step ? label : <Quiet>{label}</Quiet>}
         {step?.rule && (
-          <Text size="sm" c="dimmed">
+          <Hint>
             Rule <Shown mono>{step.rule}</Shown>
-          </Text>
+          </Hint>
         )}
         {cause && (
           <Text size="sm">
@@ -67,9 +67,7 @@ function Check({ label, step, cause }: { label: string; step?: Step; cause?: str
           </Text>
         )}
         {step?.reason && !(cause && step.conditionFailed) && (
-          <Text size="sm" c="dimmed">
-            <Shown>{cause ? `The caller is told: ${step.reason}.` : step.reason}</Shown>
-          </Text>
+          <Hint>{cause ? `The caller is told: ${step.reason}.` : step.reason}</Hint>
         )}
       </div>
       <span className="policy-outcome">{word}</span>

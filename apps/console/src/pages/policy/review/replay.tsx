@@ -7,7 +7,7 @@ import { callHref } from '../../../ui/address.js';
 import { DecisionTag } from '../../../ui/decision.js';
 import { Rows } from '../../../ui/rows.js';
 import { Loaded } from '../../../ui/states.js';
-import { count, Quiet, Shown, Tag, Tags, To } from '../../../ui/text.js';
+import { count, Hint, Quiet, Shown, Tag, Tags, To } from '../../../ui/text.js';
 import { Warnings } from '../../../ui/warnings.js';
 import { PeriodSelect, startOf, type Period } from '../period.js';
 
@@ -44,9 +44,7 @@ function Verdict({ of }: { of: Example['draft'] }): ReactNode {
   return (
     <>
       <DecisionTag decision={of.decision} />
-      <Text size="xs" c="dimmed">
-        <Shown>{why ?? ''}</Shown>
-      </Text>
+      <Hint size="xs">{why ?? ''}</Hint>
     </>
   );
 }
@@ -66,11 +64,7 @@ function Examples({ of }: { of: readonly Example[] }): ReactNode {
         Calls: (example) => example.count.toLocaleString(),
         ...(linked && {
           Example: ({ callId, caller }: Example) =>
-            callId && (
-              <To href={callHref(callId)}>
-                <Shown>{caller ? `Call by ${caller.name}` : 'Call'}</Shown>
-              </To>
-            ),
+            callId && <To href={callHref(callId)}>{caller ? `Call by ${caller.name}` : 'Call'}</To>,
         }),
       }}
       empty={null}
