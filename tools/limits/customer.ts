@@ -1,3 +1,4 @@
+import { POST_HEADERS } from '../harness/raw-mcp.js';
 import { Tenant } from '../harness/tenant.js';
 import { DEADLINE_MS } from './caps.js';
 import { Mock, type Offer } from './mock.js';
@@ -39,7 +40,7 @@ export class Customer {
   static async create(apiUrl: string): Promise<Customer> {
     const tenant = await Tenant.signUp(apiUrl);
     const { apiKey } = await tenant.addAgent('user');
-    const customer = new Customer(tenant, await Mock.start(), apiKey);
+    const customer = new Customer(tenant, await new Mock().listen(), apiKey);
     await customer.setPolicy({});
     await customer.register('mock', { tools: [definition('tool')] });
     return customer;
@@ -73,9 +74,8 @@ export class Customer {
     const text = await this.exchange(this.tenant.proxyUrl, {
       method: 'POST',
       headers: {
+        ...POST_HEADERS,
         authorization: `Bearer ${this.agentKey}`,
-        'content-type': 'application/json',
-        accept: 'application/json, text/event-stream',
         ...(this.session && { 'mcp-session-id': this.session }),
         ...headers,
       },

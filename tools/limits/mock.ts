@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LoopbackServer } from '../harness/loopback.js';
 
 /** What one address of the mock serves. All of it is JSON text. */
 export interface Offer {
@@ -40,37 +38,22 @@ function resultOf(
 }
 
 /** MCP servers and documents on loopback. It parses no arguments, so its own time is small. */
-export class Mock {
+export class Mock extends LoopbackServer {
   /** The last request that was a call or a read. */
   received = '';
   private readonly offers: Offer[] = [];
-  private readonly server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
-    this.serve(request, response).catch(() => response.destroy());
-  });
-
-  static async start(): Promise<Mock> {
-    const mock = new Mock();
-    await once(mock.server.listen(0, '127.0.0.1'), 'listening');
-    return mock;
-  }
 
   /** Gives its URL. */
   offer(offer: Offer): string {
-    const { port } = this.server.address() as AddressInfo;
-    return `http://127.0.0.1:${port}/${this.offers.push(offer) - 1}`;
+    return `${this.origin}/${this.offers.push(offer) - 1}`;
   }
 
-  stop(): void {
-    this.server.close().closeAllConnections();
-  }
-
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+  protected serve(request: IncomingMessage, body: string, response: ServerResponse): unknown {
     const offer = this.offers[Number(request.url?.slice(1))] ?? {};
     response.setHeader('content-type', 'application/json');
     if (request.method !== 'POST')
       return response.writeHead(offer.document ? 200 : 405).end(offer.document);
 
-    const body = await text(request);
     const field = (name: string): string | undefined =>
       new RegExp(`"${name}":"?([\\w/]+)`).exec(body.slice(0, 500) + body.slice(-500))?.[1];
     const [id, method = ''] = [field('id'), field('method')];
