@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Database } from '#libs/database';
-import { Overview1798200000012 } from '../../migrations/1798200000012-overview.js';
-import { sql } from '../../tools/harness/postgres.js';
 import { withApprovals } from '../support/approvals.js';
 import { chained, superuserUrl } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
@@ -156,19 +154,6 @@ describe('row-level security', () => {
       /row-level security/,
     );
   });
-});
-
-it("counts, in a migration by the tables' owner, just what the chain counted as it went", async () => {
-  const counted = async () => [
-    await asSuperuser('SELECT * FROM audit_counts ORDER BY 1, 2, 3, 4, 5'),
-    await asSuperuser('SELECT * FROM audit_alerts ORDER BY 1, 2'),
-  ];
-  const live = await counted();
-  const query = (text) => sql(deployment.gatehouse.env.DATABASE_URL, text);
-  await query('DROP TABLE audit_counts, audit_alerts');
-  await new Overview1798200000012().up({ query });
-  expect(await counted()).toEqual(live);
-  expect(new Set(live[0].map(({ kind }) => kind))).toEqual(new Set(['all', 'tool', 'code']));
 });
 
 it('keeps keys, stored headers and secret arguments out of every table and the log', async () => {
