@@ -11,7 +11,7 @@ import { CallArguments } from '../../../ui/arguments.js';
 import { CopyBlock } from '../../../ui/block.js';
 import { Page, Section } from '../../../ui/page.js';
 import { Loaded } from '../../../ui/states.js';
-import { Facts, Note, Shown, Tags, To } from '../../../ui/text.js';
+import { Facts, Note, Tags, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
 import { Erased } from '../events/record-dialog.js';
 import { BACK } from '../heading.js';
@@ -30,11 +30,7 @@ function Origin({ call }: { call: EventView }): ReactNode {
     <Section title="Caller">
       <Facts
         of={{
-          Name: (
-            <To href={eventsHref({ caller: call.actor ?? '' })}>
-              <Shown>{actorOf(call, names)}</Shown>
-            </To>
-          ),
+          Name: <To href={eventsHref({ caller: call.actor ?? '' })}>{actorOf(call, names)}</To>,
           Email: caller?.email,
           Roles: caller && <Tags of={caller.roles} />,
           Client: client && `${client.name} ${client.version}`.trim(),
@@ -121,7 +117,7 @@ export function CallPage({ callId }: { callId: string }): ReactNode {
           <>
             <Explain call={call} />
             <Action needs="GET /audit/calls/{callId}" label="Full record">
-              {() => <CopyBlock label="As JSON" text={JSON.stringify(reading.data, null, 2)} />}
+              <CopyBlock label="As JSON" text={JSON.stringify(reading.data, null, 2)} />
             </Action>
           </>
         )

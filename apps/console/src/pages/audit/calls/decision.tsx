@@ -5,7 +5,7 @@ import type { EventView } from '#libs/contracts/events';
 import { CallFindings, ThreatScale } from '../../../ui/call-findings.js';
 import { DecisionTag } from '../../../ui/decision.js';
 import { Section } from '../../../ui/page.js';
-import { Facts, Note, Shown, Tag, To } from '../../../ui/text.js';
+import { Facts, Hint, Note, Shown, Tag, To } from '../../../ui/text.js';
 import { useRaiseLimit } from '../../policy/raise-limit.js';
 import { duration } from '../outcome.js';
 
@@ -44,11 +44,7 @@ function ThreatScore({ call }: { call: EventView }): ReactNode {
   return (
     <>
       <b>{call.threatScore}</b> {call.alert === true && <Tag tone="bad">Alert</Tag>} <ThreatScale />
-      {parts.length > 0 && (
-        <Text size="sm" c="dimmed">
-          <Shown>{parts.join(' + ')}</Shown>
-        </Text>
-      )}
+      {parts.length > 0 && <Hint>{parts.join(' + ')}</Hint>}
     </>
   );
 }

@@ -7,8 +7,8 @@ import { usePages } from '../../../api/queries.js';
 import { callHref, eventsHref } from '../../../ui/address.js';
 import { Page, Section } from '../../../ui/page.js';
 import { entryOf } from '../../../ui/records.js';
-import { More } from '../../../ui/rows.js';
-import { Empty, Loaded } from '../../../ui/states.js';
+import { LoadedList } from '../../../ui/rows.js';
+import { Empty } from '../../../ui/states.js';
 import { Facts, Quiet, Shown, To } from '../../../ui/text.js';
 import { Time } from '../../../ui/time.js';
 import { EventOutcome } from '../events/event-outcome.js';
@@ -55,11 +55,7 @@ function StepItem({ step, isWhole }: { step: Step; isWhole: boolean }): ReactNod
         {result && <EventOutcome event={result} />}
         {!result && isWhole && event.outcome === 'allow' && <OutcomeTag outcome="unknown" />}
       </Group>
-      {reason && (
-        <Quiet>
-          <Shown>{`Why: ${reason}.`}</Shown>
-        </Quiet>
-      )}
+      {reason && <Quiet>{`Why: ${reason}.`}</Quiet>}
     </li>
   );
 }
@@ -82,22 +78,22 @@ export function SessionPage({ id }: { id: string }): ReactNode {
         </Section>
       )}
       <Section title="Timeline" description="Oldest first.">
-        <Loaded from={events}>
-          {(all) =>
-            all.length === 0 ? (
-              <Empty title="No events in this session">
-                It made no calls, or their details were erased.
-              </Empty>
-            ) : (
-              <ol className="timeline" aria-label="Timeline">
-                {stepsOf(all).map((step) => (
-                  <StepItem key={step.first.seq} step={step} isWhole={!events.hasNextPage} />
-                ))}
-              </ol>
-            )
+        <LoadedList
+          from={events}
+          empty={
+            <Empty title="No events in this session">
+              It made no calls, or their details were erased.
+            </Empty>
           }
-        </Loaded>
-        <More of={events} />
+        >
+          {(all) => (
+            <ol className="timeline" aria-label="Timeline">
+              {stepsOf(all).map((step) => (
+                <StepItem key={step.first.seq} step={step} isWhole={!events.hasNextPage} />
+              ))}
+            </ol>
+          )}
+        </LoadedList>
       </Section>
     </Page>
   );

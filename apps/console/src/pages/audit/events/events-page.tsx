@@ -46,9 +46,7 @@ export function EventsPage(): ReactNode {
         </FilterForm>
       </Section>
       {fault ? (
-        <Note tone="bad">
-          <Shown>{`The address has a filter that cannot be used. ${fault}`}</Shown>
-        </Note>
+        <Note tone="bad">{`The address has a filter that cannot be used. ${fault}`}</Note>
       ) : (
         <div className="audit-events">
           <Section>

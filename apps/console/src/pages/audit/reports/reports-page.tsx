@@ -92,7 +92,7 @@ export function ReportsPage(): ReactNode {
         description="The chain is verified while a report is written."
         actions={
           <Action needs="POST /reports" look="primary" label="New report">
-            {(close) => <RequestForm close={close} />}
+            <RequestForm />
           </Action>
         }
       >

@@ -1,11 +1,11 @@
-import { Text } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useChange } from '../../../api/queries.js';
 import { Form } from '../../../ui/form.js';
+import { Hint } from '../../../ui/text.js';
 import { PeriodInputs, toInstant } from '../period.js';
 import { FormatChoice, type Format } from './formats.js';
 
-export function RequestForm({ close }: { close: () => void }): ReactNode {
+export function RequestForm(): ReactNode {
   const [format, setFormat] = useState<Format>('pdf');
   const [period, setPeriod] = useState({ from: '', to: '' });
   const change = useChange((client) =>
@@ -14,14 +14,12 @@ export function RequestForm({ close }: { close: () => void }): ReactNode {
     }),
   );
   return (
-    <Form change={change} submit="Create report" onCancel={close} onDone={close}>
+    <Form change={change} submit="Create report">
       <FormatChoice value={format} onChange={setFormat} />
       <div className="audit-filters" data-wide>
         <PeriodInputs value={period} onChange={setPeriod} />
       </div>
-      <Text size="sm" c="dimmed">
-        Leave both empty for the whole log.
-      </Text>
+      <Hint>Leave both empty for the whole log.</Hint>
     </Form>
   );
 }

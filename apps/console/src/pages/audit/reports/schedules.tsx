@@ -20,7 +20,7 @@ const FREQUENCIES = { daily: 'Daily', weekly: 'Weekly', monthly: 'Monthly' };
 
 const nameOf = ({ frequency, format }: Schedule): string => `${frequency} ${FORMATS[format].label}`;
 
-function ScheduleForm({ close }: { close: () => void }): ReactNode {
+function ScheduleForm(): ReactNode {
   const [format, setFormat] = useState<Format>('evidence');
   const [frequency, setFrequency] = useState<Schedule['frequency']>('monthly');
   const [description, setDescription] = useState('');
@@ -30,7 +30,7 @@ function ScheduleForm({ close }: { close: () => void }): ReactNode {
     }),
   );
   return (
-    <Form change={change} submit="Add schedule" onCancel={close} onDone={close}>
+    <Form change={change} submit="Add schedule">
       <FormatChoice value={format} onChange={setFormat} />
       <NativeSelect
         label="How often"
@@ -82,7 +82,7 @@ export function Schedules(): ReactNode {
       description="A report of each day, week or month, made when the period ends."
       actions={
         <Action needs="POST /report-schedules" label="New schedule">
-          {(close) => <ScheduleForm close={close} />}
+          <ScheduleForm />
         </Action>
       }
     >

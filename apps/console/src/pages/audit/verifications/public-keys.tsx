@@ -1,11 +1,10 @@
-import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useAll } from '../../../api/queries.js';
 import { CopyBlock } from '../../../ui/block.js';
 import { Section } from '../../../ui/page.js';
 import { Rows } from '../../../ui/rows.js';
 import { Empty, Loaded } from '../../../ui/states.js';
-import { Shown, To } from '../../../ui/text.js';
+import { Hint, Shown, To } from '../../../ui/text.js';
 
 export function PublicKeys(): ReactNode {
   const reading = useAll('GET /audit/public-keys', {});
@@ -39,10 +38,10 @@ export function PublicKeys(): ReactNode {
               />
             )}
             {keys.length > 1 && (
-              <Text size="sm" c="dimmed">
+              <Hint>
                 Each key signs the next, so the first fingerprint covers them all. After a leak,
                 hand out the current one instead.
-              </Text>
+              </Hint>
             )}
           </>
         )}
