@@ -6,7 +6,7 @@ import { toPage, type Page } from '../http/paging.js';
 import { rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
 import type { AccountsQuery, AccountView } from './accounts.schemas.js';
-import { linkedAccounts, unlinkWhere } from './linked-accounts.js';
+import { linkedAccounts, unlinkWhere } from './accounts.repository.js';
 
 @Injectable()
 export class AccountsService {

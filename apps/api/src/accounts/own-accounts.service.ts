@@ -26,7 +26,7 @@ import { ServersService } from '../servers/servers.service.js';
 import { workAs } from '../store/tenant-store.js';
 import type { AccountView } from './accounts.schemas.js';
 import type { LinkAttempt } from './link-attempts.js';
-import { linkedAccounts, unlinkWhere } from './linked-accounts.js';
+import { linkedAccounts, unlinkWhere } from './accounts.repository.js';
 
 /** A person who is signed in, and need not be a member. */
 export interface SignedIn {

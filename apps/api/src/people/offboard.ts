@@ -4,7 +4,7 @@ import { callersAskingAs, voidApprovalsOf } from '#libs/approvals';
 import { Agent, ApiKey, Member, Offboarded, Person } from '#libs/database';
 import { endLogins, removeMember } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
-import { unlinkWhere } from '../accounts/linked-accounts.js';
+import { unlinkWhere } from '../accounts/accounts.repository.js';
 import { memberView } from '../members/members.schemas.js';
 import { Problem } from '../http/problem.js';
 import { requireOwnerRemains, requireOwnerToTouch } from '../members/owner-rules.js';

@@ -6,7 +6,7 @@ import { MAX_ROLES, type AccessQuery, type AccessTable } from './access-table.sc
 import { rolesOfAgents } from './inventory.js';
 import { currentPolicy, draftOr } from './policy-versions.js';
 import { TimeSlicer } from './time-slicer.js';
-import { loadToolPage } from './tool-page.js';
+import { loadToolPage } from '../servers/tools.repository.js';
 
 const MAX_SECONDS = 20;
 

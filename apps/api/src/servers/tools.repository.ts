@@ -2,7 +2,7 @@ import { Tool, ToolChange, type ServerSettings, type TenantTransaction } from '#
 import type { PinnedTool } from '#libs/policy/engine';
 import { pinnedTools } from '#libs/upstreams/servers';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
-import type { AccessQuery } from './access-table.schemas.js';
+import type { AccessQuery } from '../policy/access-table.schemas.js';
 
 export interface ListedTool {
   readonly tool: PinnedTool;
