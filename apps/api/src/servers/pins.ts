@@ -18,6 +18,7 @@ import { describeSize } from '#libs/base/units';
 import { Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import type { Work } from '../store/tenant-store.js';
+import { definitionBytes } from './tools.repository.js';
 
 const TOOLS_PER_INSERT = 500;
 
@@ -94,11 +95,7 @@ export async function pinTools(
   }
 
   // Every proxy holds all of a tenant's definitions in memory.
-  const [total] = await manager.query<{ bytes: number }[]>(
-    'SELECT coalesce(sum(octet_length(definition)), 0) AS bytes FROM tools WHERE tenant_id = $1',
-    [tenantId],
-  );
-  if (total && total.bytes > LIMITS.definitionBytesPerTenant) {
+  if ((await definitionBytes(tx)) > LIMITS.definitionBytesPerTenant) {
     throw new Problem(
       'limit_reached',
       `A tenant can have at most ${describeSize(LIMITS.definitionBytesPerTenant)} of tool definitions.`,

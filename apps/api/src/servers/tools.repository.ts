@@ -2,11 +2,17 @@ import { Tool, ToolChange, type ServerSettings, type TenantTransaction } from '#
 import type { PinnedTool } from '#libs/policy/engine';
 import { pinnedTools } from '#libs/upstreams/servers';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
-import type { AccessQuery } from '../policy/access-table.schemas.js';
 
 export interface ListedTool {
   readonly tool: PinnedTool;
   readonly enabled: boolean;
+}
+
+interface ToolFilter {
+  readonly server?: string;
+  readonly search?: string;
+  readonly cursor?: string;
+  readonly limit: number;
 }
 
 interface Key {
@@ -20,7 +26,7 @@ interface Key {
 /** A page of the registry, by server and name. Only its own definitions are loaded. */
 export async function loadToolPage(
   { manager, tenantId }: TenantTransaction,
-  { server, search = '', cursor, limit }: AccessQuery,
+  { server, search = '', cursor, limit }: ToolFilter,
 ): Promise<Page<ListedTool>> {
   const keys = await manager.query<Key[]>(
     `SELECT s.id AS "serverId", s.name AS server, s.enabled, s.settings, t.name
@@ -55,4 +61,12 @@ export async function loadToolPage(
     },
   );
   return { items: listed, nextCursor };
+}
+
+export async function definitionBytes({ manager, tenantId }: TenantTransaction): Promise<number> {
+  const [{ bytes }] = await manager.query<[{ bytes: number }]>(
+    'SELECT coalesce(sum(octet_length(definition)), 0) AS bytes FROM tools WHERE tenant_id = $1',
+    [tenantId],
+  );
+  return bytes;
 }
