@@ -7,6 +7,9 @@ import { writeClientTypes } from './client-types.js';
 
 process.chdir(path.join(import.meta.dirname, '../..'));
 
+const UNCHECKED = 'tsconfig.unchecked.json';
+const SETTINGS = ['nest-cli.json', 'tsconfig.json', UNCHECKED];
+
 const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (source) =>
   statSync(source).isDirectory()
@@ -30,9 +33,8 @@ const node = (...args) => promisify(execFile)(process.execPath, args);
 try {
   await step('client', ['docs/openapi.json', 'tools/build'], writeClientTypes);
   await Promise.all([
-    step('apps', ['apps', 'libs', 'migrations', 'tools', 'tsconfig.json'], async () => {
-      // Types are checked by `npm run typecheck`, and not at each install.
-      await node('node_modules/typescript/bin/tsc', '--noCheck');
+    step('apps', ['apps', 'libs', 'migrations', 'tools', ...SETTINGS], async () => {
+      await node('node_modules/@nestjs/cli/bin/nest.js', 'build', '--path', UNCHECKED);
       await node('dist/libs/database/src/embedded/build-template.js');
     }),
     step('console', ['apps/console', 'libs'], () =>
