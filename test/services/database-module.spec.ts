@@ -32,7 +32,7 @@ afterAll(async () => {
 });
 
 function openApp(providers = []) {
-  const log = createLogger('test', 'error');
+  const log = createLogger('test', 'fatal');
   class TestModule {}
   const config = ConfigModule.forRoot(readConfig(gatehouse.env), log);
   const imports = [config, DatabaseModule, TypeOrmModule.forFeature([Tenant])];
