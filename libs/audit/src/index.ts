@@ -15,7 +15,14 @@ export {
   recorderOf,
   type Recorder,
 } from './intake.js';
-export { scanEvents, searchEvents, spanOf, type EventFilter, type TimeRange } from './search.js';
+export {
+  hasActed,
+  scanEvents,
+  searchEvents,
+  spanOf,
+  type EventFilter,
+  type TimeRange,
+} from './search.js';
 export { ChainWalk, type Verdict } from './verify/chain-walk.js';
 export { newVerification, triggerOf } from './verify/new-verification.js';
 export { publicKeysOf, signerOf } from './checkpoints/keys.js';

@@ -114,3 +114,16 @@ export async function scanEvents(
   );
   return rows.map((row) => ({ ...row, detail: row.detail?.toString() ?? null }));
 }
+
+/** One statement sees an event in the intake or in the chain, even while a worker moves it. */
+export async function hasActed(
+  { manager, tenantId }: TenantTransaction,
+  id: string,
+): Promise<boolean> {
+  const rows = await manager.query<unknown[]>(
+    `SELECT WHERE EXISTS (SELECT FROM audit_log WHERE tenant_id = $1 AND actor_id = $2)
+       OR EXISTS (SELECT FROM audit_intake WHERE tenant_id = $1 AND position($3::bytea IN body) > 0)`,
+    [tenantId, id, Buffer.from(`"actor":"${id}"`)],
+  );
+  return rows.length > 0;
+}

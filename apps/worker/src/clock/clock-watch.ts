@@ -4,7 +4,8 @@ import { DatabaseUnavailable, listTenants } from '#libs/database';
 import { occasionally } from '#libs/platform/log';
 import { RunningTime } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
-import { reschedule, rescheduleJobs } from './reschedule.js';
+import { rescheduleJobs } from './clock.repository.js';
+import { reschedule } from './reschedule.js';
 
 const READ_EVERY_MS = 5000;
 /** For what a process with a wrong clock has planned, where no worker saw a step. */
