@@ -6,7 +6,7 @@ import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
 import { identityOf } from './identity.js';
 import { syncMember } from './membership.js';
-import type { Site } from './site.js';
+import type { Site } from './login-tenant.js';
 
 /** Brings what is known of a person up to date, or throws if they may not come in. */
 export async function admit(tx: KeyedTransaction, site: Site, { claims }: Answer): Promise<Person> {

@@ -13,7 +13,7 @@ import { LoginRefused, ProviderDown } from './faults.js';
 import { identityOf, type Identity } from './identity.js';
 import { LOGIN_LIMITS } from './limits.js';
 import { endLogins } from './revoke.js';
-import type { Site } from './site.js';
+import type { Site } from './login-tenant.js';
 
 /** A login that the provider has vouched for recently enough. */
 export interface Confirmed {
