@@ -109,8 +109,8 @@ export class AccessGuard implements CanActivate {
     request: AuthenticatedRequest,
     slug: string,
   ): Promise<Holder | undefined> {
-    const site = await this.tenants.find(slug);
-    const visitor = site && (await this.cookies.of(site, request));
+    const tenant = await this.tenants.find(slug);
+    const visitor = tenant && (await this.cookies.of(tenant, request));
     if (visitor && !isRead(request)) requireCsrfToken(visitor, request.headers['x-csrf-token']);
     return visitor;
   }

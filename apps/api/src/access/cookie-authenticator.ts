@@ -11,7 +11,7 @@ import {
   sealTicket,
 } from '../sessions/cookies.js';
 import { csrfTokenOf } from '../sessions/csrf.js';
-import type { WebSite } from '../sessions/tenant-lookup.js';
+import type { RequestTenant } from '../sessions/tenant-lookup.js';
 import { KeyHolders } from './key-holders.js';
 
 export interface Visitor {
@@ -34,22 +34,22 @@ export class CookieAuthenticator {
     private readonly sessions: BrowserSessions,
   ) {}
 
-  async of(site: WebSite, request: Request): Promise<Visitor | undefined> {
-    return (await this.byKey(site, request)) ?? this.byLogin(site, request);
+  async of(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
+    return (await this.byKey(tenant, request)) ?? this.byLogin(tenant, request);
   }
 
   /** The cookie only names the key, so no script can read the key, and it ends when the key does. */
-  admitKey(site: WebSite, response: Response, keyId: string): void {
+  admitKey(tenant: RequestTenant, response: Response, keyId: string): void {
     const { browserSessionMs } = LOGIN_LIMITS;
-    const sealed = sealTicket(site, PLACE, { keyId }, browserSessionMs);
-    response.cookie(cookieName(site, 'key'), sealed, cookieOptions(site, browserSessionMs));
+    const sealed = sealTicket(tenant, PLACE, { keyId }, browserSessionMs);
+    response.cookie(cookieName(tenant, 'key'), sealed, cookieOptions(tenant, browserSessionMs));
   }
 
-  private async byKey(site: WebSite, request: Request): Promise<Visitor | undefined> {
-    const cookie = cookiesOf(request)[cookieName(site, 'key')] ?? '';
-    const ticket = openTicket<{ keyId: string }>(site, PLACE, cookie);
+  private async byKey(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
+    const cookie = cookiesOf(request)[cookieName(tenant, 'key')] ?? '';
+    const ticket = openTicket<{ keyId: string }>(tenant, PLACE, cookie);
     if (!ticket) return undefined;
-    const member = (await this.keys.find(site.id, { id: ticket.keyId }))?.member;
+    const member = (await this.keys.find(tenant.id, { id: ticket.keyId }))?.member;
     if (!member) return undefined;
     const credential = { keyId: ticket.keyId };
     return {
@@ -61,11 +61,11 @@ export class CookieAuthenticator {
     };
   }
 
-  private async byLogin(site: WebSite, request: Request): Promise<Visitor | undefined> {
-    const session = await this.sessions.of(site, request);
+  private async byLogin(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
+    const session = await this.sessions.of(tenant, request);
     if (!session) return undefined;
     const { id: loginId, personId, identity, csrfToken } = session;
-    const member = await this.database.forTenant(site.id, ({ manager, tenantId }) =>
+    const member = await this.database.forTenant(tenant.id, ({ manager, tenantId }) =>
       manager.findOneBy(Member, { tenantId, personId }),
     );
     const id = member?.id ?? personId;

@@ -95,11 +95,11 @@ export class MemberTokenStrategy
   }
 
   private async issuersOf(slug: string): Promise<TrustedIssuer[] | undefined> {
-    const site = await this.tenants.find(slug);
-    if (!site) return undefined;
-    return (await this.database.forTenant(site.id, apiIssuers))
+    const tenant = await this.tenants.find(slug);
+    if (!tenant) return undefined;
+    return (await this.database.forTenant(tenant.id, apiIssuers))
       .filter(({ audience }) => audience === this.config.apiUrl)
-      .map((row) => new TrustedIssuer(row, site.keyring));
+      .map((row) => new TrustedIssuer(row, tenant.keyring));
   }
 }
 

@@ -23,8 +23,9 @@ export class RefusalLog implements OnApplicationShutdown {
   }
 
   async add(slug: string, event: FoldedEvent): Promise<void> {
-    const site = await this.tenants.find(slug);
-    if (site) this.folder.add(site.keyring, { ...event, detail: { app: 'api', ...event.detail } });
+    const tenant = await this.tenants.find(slug);
+    if (tenant)
+      this.folder.add(tenant.keyring, { ...event, detail: { app: 'api', ...event.detail } });
   }
 
   /** For a route without a slug, where only the key says which tenant was meant. */

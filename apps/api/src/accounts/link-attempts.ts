@@ -9,7 +9,7 @@ import {
   openTicket,
   sealTicket,
 } from '../sessions/cookies.js';
-import type { WebSite } from '../sessions/tenant-lookup.js';
+import type { RequestTenant } from '../sessions/tenant-lookup.js';
 
 /** What a browser keeps while it is away at a server's provider. Another browser has nothing to finish with. */
 export interface LinkAttempt extends Attempt {
@@ -19,30 +19,31 @@ export interface LinkAttempt extends Attempt {
 }
 
 const placeOf = (server: string): string => `link-attempt/${server}`;
-const cookieOf = (site: WebSite, server: string): string => cookieName(site, `link.${server}`);
+const cookieOf = (tenant: RequestTenant, server: string): string =>
+  cookieName(tenant, `link.${server}`);
 
 export function keepAttempt(
-  site: WebSite,
+  tenant: RequestTenant,
   server: string,
   response: Response,
   attempt: LinkAttempt,
 ): void {
   response.cookie(
-    cookieOf(site, server),
-    sealTicket(site, placeOf(server), attempt, ACCOUNT_LIMITS.attemptMs),
-    cookieOptions(site, ACCOUNT_LIMITS.attemptMs),
+    cookieOf(tenant, server),
+    sealTicket(tenant, placeOf(server), attempt, ACCOUNT_LIMITS.attemptMs),
+    cookieOptions(tenant, ACCOUNT_LIMITS.attemptMs),
   );
 }
 
 /** A wrong state leaves the attempt as it is, so that no other site can spoil it. */
 export function takeAttempt(
-  site: WebSite,
+  tenant: RequestTenant,
   server: string,
   request: Request,
   response: Response,
 ): LinkAttempt {
-  const cookie = cookiesOf(request)[cookieOf(site, server)];
-  const attempt = openTicket<LinkAttempt>(site, placeOf(server), cookie);
+  const cookie = cookiesOf(request)[cookieOf(tenant, server)];
+  const attempt = openTicket<LinkAttempt>(tenant, placeOf(server), cookie);
   const state = typeof request.query.state === 'string' ? request.query.state : '';
   if (attempt?.state !== state)
     throw new LoginRefused(
@@ -50,6 +51,6 @@ export function takeAttempt(
       'This attempt to link an account has expired, or was begun in another browser. Start again.',
       { claim: 'state', expected: attempt ? [attempt.state] : [], received: clip(state) },
     );
-  response.clearCookie(cookieOf(site, server), cookieOptions(site));
+  response.clearCookie(cookieOf(tenant, server), cookieOptions(tenant));
   return attempt;
 }

@@ -18,10 +18,10 @@ import { OwnAccountsService, type Linkable, type SignedIn } from './own-accounts
 const serverIn = ({ params }: Request): string =>
   found(/^[\w-]{1,40}$/.exec(String(params.server))?.[0], 'server');
 /** Throws unless this person may change anything with it. */
-function checkedForm(request: Request, { site, session }: SignedIn): URLSearchParams {
+function checkedForm(request: Request, { tenant, session }: SignedIn): URLSearchParams {
   const form = new URLSearchParams(String(request.body));
   requireCsrfToken(session, form.get('csrf'));
-  refuseIfSuspended(site);
+  refuseIfSuspended(tenant);
   return form;
 }
 
@@ -49,7 +49,7 @@ export class OwnAccountsController {
     const person = await this.personOf(request, response);
     if (!person) return;
     await this.accounts.unlink(person, checkedForm(request, person).get('unlink') ?? '');
-    response.redirect(303, accountsPageOf(person.site.addresses));
+    response.redirect(303, accountsPageOf(person.tenant.addresses));
   }
 
   @Get('link/:server')
@@ -71,38 +71,38 @@ export class OwnAccountsController {
     checkedForm(request, person);
     const linkable = await this.linkableIn(request, person);
     const { url, attempt } = await this.accounts.begin(person, linkable);
-    keepAttempt(person.site, linkable.server.name, response, attempt);
+    keepAttempt(person.tenant, linkable.server.name, response, attempt);
     response.redirect(303, url);
   }
 
   @Get('callback/:server')
   @Public()
   async finish(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const site = await this.sessions.siteOf(request);
+    const tenant = await this.sessions.tenantOf(request);
     const server = serverIn(request);
-    const attempt = takeAttempt(site, server, request, response);
+    const attempt = takeAttempt(tenant, server, request, response);
     // Not by way of signing in, which would carry the code along.
-    const session = await this.sessions.of(site, request);
+    const session = await this.sessions.of(tenant, request);
     if (!session) throw new Problem('unauthenticated', 'You are no longer signed in. Start again.');
-    refuseIfSuspended(site);
-    await this.throttle.spend('sign-ins', site, request);
+    refuseIfSuspended(tenant);
+    await this.throttle.spend('sign-ins', tenant, request);
 
-    const { search } = new URL(request.originalUrl, site.addresses.home);
-    const person = { site, session, address: remoteAddressOf(request) };
+    const { search } = new URL(request.originalUrl, tenant.addresses.home);
+    const person = { tenant, session, address: remoteAddressOf(request) };
     await this.accounts.finish(person, server, attempt, search);
     sendPage(
       response,
       200,
       `Your account at ${server} is linked`,
       html`<p>Go back to your application, and try again.</p>
-        <p><a href="${accountsPageOf(site.addresses)}">Your linked accounts</a></p>`,
+        <p><a href="${accountsPageOf(tenant.addresses)}">Your linked accounts</a></p>`,
     );
   }
 
   private async personOf(request: Request, response: Response): Promise<SignedIn | undefined> {
-    const site = await this.sessions.siteOf(request);
-    const session = await this.sessions.orSignIn(site, request, response);
-    return session && { site, session, address: remoteAddressOf(request) };
+    const tenant = await this.sessions.tenantOf(request);
+    const session = await this.sessions.orSignIn(tenant, request, response);
+    return session && { tenant, session, address: remoteAddressOf(request) };
   }
 
   private linkableIn(request: Request, person: SignedIn): Promise<Linkable> {

@@ -21,7 +21,7 @@ import { CONFIG } from '#libs/nest';
 import { ADMINS } from '../access/allow.js';
 import { found, Problem } from '../http/problem.js';
 import type { BrowserSession } from '../sessions/browser-sessions.js';
-import type { WebSite } from '../sessions/tenant-lookup.js';
+import type { RequestTenant } from '../sessions/tenant-lookup.js';
 import { ServersService } from '../servers/servers.service.js';
 import { workAs } from '../store/tenant-store.js';
 import type { AccountView } from './accounts.schemas.js';
@@ -30,7 +30,7 @@ import { linkedAccounts, unlinkWhere } from './accounts.repository.js';
 
 /** A person who is signed in, and need not be a member. */
 export interface SignedIn {
-  readonly site: WebSite;
+  readonly tenant: RequestTenant;
   readonly session: BrowserSession;
   readonly address: string;
 }
@@ -56,29 +56,29 @@ export class OwnAccountsService {
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
-  list({ site, session }: SignedIn): Promise<AccountView[]> {
-    return this.database.forTenant(site.id, (tx) =>
+  list({ tenant, session }: SignedIn): Promise<AccountView[]> {
+    return this.database.forTenant(tenant.id, (tx) =>
       linkedAccounts(tx, { linkedBy: session.personId }, SHOWN_ACCOUNTS),
     );
   }
 
-  linkable({ site, session }: SignedIn, name: string, holderId: string): Promise<Linkable> {
-    return this.within(site, (tx) => linkable(tx, name, session.personId, holderId));
+  linkable({ tenant, session }: SignedIn, name: string, holderId: string): Promise<Linkable> {
+    return this.within(tenant, (tx) => linkable(tx, name, session.personId, holderId));
   }
 
   async begin(
-    { site, session }: SignedIn,
+    { tenant, session }: SignedIn,
     { server, holderId }: Linkable,
   ): Promise<{ url: string; attempt: LinkAttempt }> {
     const { url, attempt } = await new TokenService(server.auth, this.accounts.egress).begin(
-      redirectUriOf(site.addresses, server.name),
+      redirectUriOf(tenant.addresses, server.name),
     );
     const { binding } = server.auth;
     return { url, attempt: { ...attempt, personId: session.personId, holderId, binding } };
   }
 
   async finish(person: SignedIn, name: string, attempt: LinkAttempt, query: string): Promise<void> {
-    const { site, session } = person;
+    const { tenant, session } = person;
     const { personId, holderId } = attempt;
     if (personId !== session.personId) throw notYours(personId, session.personId);
     const check = async (tx: KeyedTransaction): Promise<Linkable> => {
@@ -87,20 +87,20 @@ export class OwnAccountsService {
       throw new Problem('conflict', "The server's settings were changed meanwhile. Start again.");
     };
 
-    const { server, provisional } = await this.within(site, check);
-    const callback = new URL(redirectUriOf(site.addresses, name) + query);
+    const { server, provisional } = await this.within(tenant, check);
+    const callback = new URL(redirectUriOf(tenant.addresses, name) + query);
     const tokens = await new TokenService(server.auth, this.accounts.egress)
       .finish(callback, attempt)
       .catch(async (error: unknown) => {
         if (!(error instanceof TokenUnavailable)) throw error;
-        await this.accounts.noteFailure(site.id, server, holderId, 'link', error);
+        await this.accounts.noteFailure(tenant.id, server, holderId, 'link', error);
         throw new Problem('link_failed', `No account at ${name} was linked, as ${error.message}.`);
       });
     await this.change(person, async (tx) => {
       await check(tx);
       await link(tx, server, attempt, tokens);
     }).catch((error: unknown) => {
-      void this.accounts.revoke([{ tenantId: site.id, server, holderId, tokens }]);
+      void this.accounts.revoke([{ tenantId: tenant.id, server, holderId, tokens }]);
       throw error;
     });
     if (provisional && holderId === personId) await this.pinIfAdmin(person, name);
@@ -115,35 +115,35 @@ export class OwnAccountsService {
     void this.accounts.revoke(removed);
   }
 
-  private async pinIfAdmin({ site, session, address }: SignedIn, name: string): Promise<void> {
-    const member = await this.database.forTenant(site.id, ({ manager, tenantId }) =>
+  private async pinIfAdmin({ tenant, session, address }: SignedIn, name: string): Promise<void> {
+    const member = await this.database.forTenant(tenant.id, ({ manager, tenantId }) =>
       manager.findOneBy(Member, { tenantId, personId: session.personId }),
     );
     if (!member || !ADMINS.includes(member.role)) return;
     const { tenantId, id, email, role } = member;
-    const actor = { tenantId, slug: site.slug, id, email, role, loginId: session.id, address };
+    const actor = { tenantId, slug: tenant.slug, id, email, role, loginId: session.id, address };
     await this.servers.refresh(actor, name).catch((error: unknown) => {
       // The account is linked all the same, and the server's health has the cause.
       if (!(error instanceof ServerFailure || error instanceof Problem)) throw error;
     });
   }
 
-  private within<T>(site: WebSite, work: (tx: KeyedTransaction) => Promise<T>): Promise<T> {
-    return this.database.forTenant(site.id, async (tx) =>
+  private within<T>(tenant: RequestTenant, work: (tx: KeyedTransaction) => Promise<T>): Promise<T> {
+    return this.database.forTenant(tenant.id, async (tx) =>
       work({ ...tx, keyring: await Keyring.load(tx, this.config.masterKey) }),
     );
   }
 
   /** In one order with the tenant's other changes, so that no link slips past an offboarding. */
   private change<T>(
-    { site, session, address }: SignedIn,
+    { tenant, session, address }: SignedIn,
     work: (tx: Change) => Promise<T>,
   ): Promise<T> {
     const { id: loginId, personId, identity } = session;
     const by = { id: personId, email: identity.email, loginId, address };
-    return this.database.forTenant(site.id, async (tx) => {
+    return this.database.forTenant(tenant.id, async (tx) => {
       await raiseVersion(tx);
-      if (!(await tx.manager.existsBy(Login, { tenantId: site.id, id: loginId })))
+      if (!(await tx.manager.existsBy(Login, { tenantId: tenant.id, id: loginId })))
         throw new Problem('unauthenticated', 'You are no longer signed in.');
       const keyring = await Keyring.load(tx, this.config.masterKey);
       return work(workAs(tx, keyring, personId, by));

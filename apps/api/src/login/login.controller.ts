@@ -23,7 +23,7 @@ import {
   openTicket,
   sealTicket,
 } from '../sessions/cookies.js';
-import { TenantLookup, type WebSite } from '../sessions/tenant-lookup.js';
+import { TenantLookup, type RequestTenant } from '../sessions/tenant-lookup.js';
 import { Throttle } from '../sessions/throttle.js';
 
 interface Away extends Attempt {
@@ -38,11 +38,11 @@ const PLACE = 'login-attempt';
 /** Each attempt has a cookie, since a client may open a tab for each server. They must not pile up. */
 const MAX_ATTEMPTS = 8;
 
-const attemptCookie = (site: WebSite, state: string): string =>
-  cookieName(site, `attempt.${state}`);
+const attemptCookie = (tenant: RequestTenant, state: string): string =>
+  cookieName(tenant, `attempt.${state}`);
 
-function statesIn(site: WebSite, request: Request): string[] {
-  const prefix = attemptCookie(site, '');
+function statesIn(tenant: RequestTenant, request: Request): string[] {
+  const prefix = attemptCookie(tenant, '');
   return Object.keys(cookiesOf(request))
     .filter((name) => name.startsWith(prefix))
     .map((name) => name.slice(prefix.length))
@@ -62,26 +62,26 @@ export class LoginController {
   @Get()
   @Public()
   async begin(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const site = await this.sessions.siteOf(request);
-    await this.throttle.spend('sign-ins', site, request);
-    const returnTo = returnToOf(site, request.query.returnTo);
+    const tenant = await this.sessions.tenantOf(request);
+    await this.throttle.spend('sign-ins', tenant, request);
+    const returnTo = returnToOf(tenant, request.query.returnTo);
     // The provider sends the browser back to the public address, so its cookie must be set there.
-    const { home } = site.addresses;
+    const { home } = tenant.addresses;
     if (request.headers.host !== new URL(home).host && !('moved' in request.query))
       return response.redirect(303, `${home}/login?moved&returnTo=${encodeURIComponent(returnTo)}`);
-    await this.requireReachable(site.loginProvider?.issuer ?? '');
+    await this.requireReachable(tenant.loginProvider?.issuer ?? '');
 
     const { url, attempt } = await this.tenants.logins
-      .providerOf(site)
-      .begin(site.addresses.callback);
+      .providerOf(tenant)
+      .begin(tenant.addresses.callback);
     const away: Away = { ...attempt, returnTo };
-    const sealed = sealTicket(site, PLACE, away, LOGIN_LIMITS.attemptMs);
-    for (const state of statesIn(site, request).slice(0, 1 - MAX_ATTEMPTS))
-      response.clearCookie(attemptCookie(site, state), cookieOptions(site));
+    const sealed = sealTicket(tenant, PLACE, away, LOGIN_LIMITS.attemptMs);
+    for (const state of statesIn(tenant, request).slice(0, 1 - MAX_ATTEMPTS))
+      response.clearCookie(attemptCookie(tenant, state), cookieOptions(tenant));
     response.cookie(
-      attemptCookie(site, attempt.state),
+      attemptCookie(tenant, attempt.state),
       sealed,
-      cookieOptions(site, LOGIN_LIMITS.attemptMs),
+      cookieOptions(tenant, LOGIN_LIMITS.attemptMs),
     );
     response.redirect(303, url);
   }
@@ -89,24 +89,28 @@ export class LoginController {
   @Get('callback')
   @Public()
   async finish(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const site = await this.sessions.siteOf(request);
-    await this.throttle.spend('sign-ins', site, request);
-    const callback = new URL(site.addresses.callback);
+    const tenant = await this.sessions.tenantOf(request);
+    await this.throttle.spend('sign-ins', tenant, request);
+    const callback = new URL(tenant.addresses.callback);
     callback.search = new URL(request.originalUrl, callback).search;
-    const away = attemptFor(site, request, callback.searchParams.get('state') ?? '');
-    response.clearCookie(attemptCookie(site, away.state), cookieOptions(site));
+    const away = attemptFor(tenant, request, callback.searchParams.get('state') ?? '');
+    response.clearCookie(attemptCookie(tenant, away.state), cookieOptions(tenant));
 
     const { logins } = this.tenants;
-    const answer = await logins.providerOf(site).finish(callback, away);
-    this.sessions.start(site, response, await logins.begin(site, answer, remoteAddressOf(request)));
+    const answer = await logins.providerOf(tenant).finish(callback, away);
+    this.sessions.start(
+      tenant,
+      response,
+      await logins.begin(tenant, answer, remoteAddressOf(request)),
+    );
     response.redirect(303, away.returnTo);
   }
 
   @Get('done')
   @Public()
   async done(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const site = await this.sessions.siteOf(request);
-    const session = await this.sessions.of(site, request);
+    const tenant = await this.sessions.tenantOf(request);
+    const session = await this.sessions.of(tenant, request);
     if (!session)
       throw new Problem(
         'unauthenticated',
@@ -116,7 +120,7 @@ export class LoginController {
       response,
       200,
       'You are signed in',
-      html`<p>${site.name} knows you as ${session.identity.name}.</p>
+      html`<p>${tenant.name} knows you as ${session.identity.name}.</p>
         ${session.answer.refreshToken ? '' : NOT_REFRESHABLE}`,
     );
   }
@@ -132,7 +136,7 @@ export class LoginController {
 }
 
 function returnToOf(
-  { addresses: { home } }: WebSite,
+  { addresses: { home } }: RequestTenant,
   wanted: unknown = `${home}/login/done`,
 ): string {
   const url = typeof wanted === 'string' ? URL.parse(wanted, home) : null;
@@ -143,12 +147,12 @@ function returnToOf(
   );
 }
 
-function attemptFor(site: WebSite, request: Request, state: string): Away {
-  const away = openTicket<Away>(site, PLACE, cookiesOf(request)[attemptCookie(site, state)]);
+function attemptFor(tenant: RequestTenant, request: Request, state: string): Away {
+  const away = openTicket<Away>(tenant, PLACE, cookiesOf(request)[attemptCookie(tenant, state)]);
   if (away?.state === state) return away;
   const mismatch = {
     claim: 'state',
-    expected: statesIn(site, request).slice(0, MAX_ATTEMPTS),
+    expected: statesIn(tenant, request).slice(0, MAX_ATTEMPTS),
     received: clip(state),
   };
   throw new LoginRefused(

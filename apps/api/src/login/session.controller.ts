@@ -39,11 +39,11 @@ export class SessionController {
   @Public()
   @Answers(200, sessionSchema, 'Read who is signed in, by the cookie that …/login sets')
   async get(@Req() request: Request): Promise<z.infer<typeof sessionSchema>> {
-    const site = await this.tenants.find(String(request.params.slug));
-    const session = site && (await this.sessions.of(site, request));
+    const tenant = await this.tenants.find(String(request.params.slug));
+    const session = tenant && (await this.sessions.of(tenant, request));
     if (!session) throw nobody();
     const { personId, identity, csrfToken } = session;
-    const member = await this.database.forTenant(site.id, ({ manager, tenantId }) =>
+    const member = await this.database.forTenant(tenant.id, ({ manager, tenantId }) =>
       manager.findOneBy(Member, { tenantId, personId }),
     );
     const { name, email, groups } = identity;
@@ -61,21 +61,25 @@ export class SessionController {
     @Req() request: Request,
     @Res({ passthrough: true }) response: Response,
   ): Promise<void> {
-    const site = await this.tenants.find(String(request.params.slug));
-    const visitor = site && (await this.cookies.of(site, request));
+    const tenant = await this.tenants.find(String(request.params.slug));
+    const visitor = tenant && (await this.cookies.of(tenant, request));
     if (!visitor) throw nobody();
     requireCsrfToken(visitor, request.headers['x-csrf-token']);
-    const session = await this.sessions.of(site, request);
-    await this.database.forTenant(site.id, async (tx) => {
+    const session = await this.sessions.of(tenant, request);
+    await this.database.forTenant(tenant.id, async (tx) => {
       if (session)
-        await tx.manager.update(Login, { tenantId: site.id, id: session.id }, { cookieHash: null });
-      await recordEvent(tx, site.keyring, {
+        await tx.manager.update(
+          Login,
+          { tenantId: tenant.id, id: session.id },
+          { cookieHash: null },
+        );
+      await recordEvent(tx, tenant.keyring, {
         type: 'login.signed_out',
         actor: session?.personId ?? visitor.id,
         outcome: 'success',
         detail: session ? { loginId: session.id } : { ...visitor.credential },
       });
     });
-    this.sessions.end(site, response);
+    this.sessions.end(tenant, response);
   }
 }

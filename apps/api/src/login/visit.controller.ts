@@ -44,16 +44,16 @@ export class VisitController {
   @SlugParam()
   @Answers(200, visitSchema, 'Read how a browser can sign in, and who has, by key or company login')
   async get(@Req() request: Request): Promise<z.infer<typeof visitSchema>> {
-    const site = await this.tenants.find(String(request.params.slug));
-    const visitor = site && (await this.cookies.of(site, request));
+    const tenant = await this.tenants.find(String(request.params.slug));
+    const visitor = tenant && (await this.cookies.of(tenant, request));
     return {
-      companyLogin: Boolean(site?.loginProvider),
+      companyLogin: Boolean(tenant?.loginProvider),
       visitor: visitor
         ? {
             name: visitor.name,
             via: 'keyId' in visitor.credential ? 'key' : 'login',
             keyId: 'keyId' in visitor.credential ? visitor.credential.keyId : null,
-            tenant: tenantView(site, this.config),
+            tenant: tenantView(tenant, this.config),
             member: visitor.member && memberView(visitor.member),
             csrfToken: visitor.csrfToken,
           }
@@ -73,8 +73,8 @@ export class VisitController {
     // A cookie must not be able to prolong itself.
     if (!actor.keyId || !request.headers.authorization)
       throw new Problem('invalid_request', "Send a member's API key as Authorization: Bearer.");
-    const site = found(await this.tenants.find(actor.slug), 'tenant');
+    const tenant = found(await this.tenants.find(actor.slug), 'tenant');
     await this.store.withKeys(actor, (tx) => tx.record('login.succeeded', { via: 'key' }));
-    this.cookies.admitKey(site, response, actor.keyId);
+    this.cookies.admitKey(tenant, response, actor.keyId);
   }
 }

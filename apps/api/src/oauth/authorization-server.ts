@@ -17,7 +17,7 @@ import {
   signingKeysOf,
   type Confirmed,
 } from '#libs/auth/logins';
-import type { TenantLookup, WebSite } from '../sessions/tenant-lookup.js';
+import type { TenantLookup, RequestTenant } from '../sessions/tenant-lookup.js';
 import { AGENTS_KEY, ClientStore, fitClient } from './clients.js';
 import { showError } from './error-page.js';
 import { NoSessions, RecordStore } from './record-store.js';
@@ -30,17 +30,17 @@ const seconds = (ms: number): number => Math.max(1, Math.floor(ms / 1000));
 
 /** One tenant's OAuth server, as of one of its versions. */
 export function createAuthorizationServer(
-  site: WebSite,
+  tenant: RequestTenant,
   { logins, egress }: TenantLookup,
   database: Database,
 ): Provider {
-  const { addresses, keyring } = site;
+  const { addresses, keyring } = tenant;
   const keys = signingKeysOf(keyring);
   const stores: Record<string, typeof RecordStore> = { Client: ClientStore, Session: NoSessions };
 
   const provider = new Provider(addresses.issuer, {
     ...FIXED,
-    adapter: (model) => new (stores[model] ?? RecordStore)(model, site, database),
+    adapter: (model) => new (stores[model] ?? RecordStore)(model, tenant, database),
     jwks: {
       keys: keys.map(({ kid, privateKey }) => ({ ...privateKey.export({ format: 'jwk' }), kid })),
     },
@@ -56,11 +56,11 @@ export function createAuthorizationServer(
       properties: ['gatehouse'],
       validator(_context, _key, _value, metadata) {
         delete metadata.gatehouse;
-        fitClient(metadata, site.loginProvider?.settings.requireDpop ?? false);
+        fitClient(metadata, tenant.loginProvider?.settings.requireDpop ?? false);
       },
     },
     async findAccount(context, loginId) {
-      const login = await logins.byId(site, loginId).catch((error: unknown) => {
+      const login = await logins.byId(tenant, loginId).catch((error: unknown) => {
         if (!(error instanceof ProviderDown)) throw error;
         throw Object.assign(
           new errors.TemporarilyUnavailable("the company's provider cannot be reached"),
@@ -75,7 +75,7 @@ export function createAuthorizationServer(
         jwt(context, token, jwt) {
           const { login, keyHash } = holders.get(context) ?? {};
           const about = login
-            ? { ...claimsOfPerson(site, login), grantId: (token as AccessToken).grantId }
+            ? { ...claimsOfPerson(tenant, login), grantId: (token as AccessToken).grantId }
             : { keyHash };
           Object.assign(jwt.payload, about);
         },
@@ -110,7 +110,7 @@ export function createAuthorizationServer(
   prototype.compareClientSecret = async function (secret) {
     if (this.clientSecret !== AGENTS_KEY) return compare.call(this, secret);
     const hash = hashApiKey(secret);
-    const key = await database.forTenant(site.id, ({ manager, tenantId }) =>
+    const key = await database.forTenant(tenant.id, ({ manager, tenantId }) =>
       manager.findOneBy(ApiKey, { tenantId, agentId: this.clientId, hash }),
     );
     if (!key || !isUsable(key) || !Provider.ctx) return false;

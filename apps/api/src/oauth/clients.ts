@@ -12,7 +12,7 @@ export const AGENTS_KEY = 'one of the keys of the agent';
 export class ClientStore extends RecordStore {
   override async find(id: string): Promise<AdapterPayload | undefined> {
     if (!isUuid(id)) return super.find(id);
-    const exists = await this.database.forTenant(this.site.id, ({ manager, tenantId }) =>
+    const exists = await this.database.forTenant(this.tenant.id, ({ manager, tenantId }) =>
       manager.existsBy(Agent, { tenantId, id }),
     );
     if (!exists) return undefined;

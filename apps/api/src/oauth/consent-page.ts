@@ -5,10 +5,10 @@ import { clip } from '#libs/base/json';
 import { serverOfResource } from '#libs/auth/logins';
 import { html, type Html } from '../http/page.js';
 import type { BrowserSession } from '../sessions/browser-sessions.js';
-import type { WebSite } from '../sessions/tenant-lookup.js';
+import type { RequestTenant } from '../sessions/tenant-lookup.js';
 
 export interface Asking {
-  readonly site: WebSite;
+  readonly tenant: RequestTenant;
   readonly server: Provider;
   readonly params: Interaction['params'];
   readonly client: Client;
@@ -16,13 +16,13 @@ export interface Asking {
 }
 
 export function consentQuestion(
-  { site, params, client, resources }: Asking,
+  { tenant, params, client, resources }: Asking,
   { identity, csrfToken }: BrowserSession,
 ): Html {
   const redirect = new URL(String(params.redirect_uri));
   const isLocal = redirect.protocol !== 'https:' || isLoopback(redirect.hostname);
   const publisher = URL.parse(client.clientId)?.host;
-  const servers = resources.map((resource) => serverOfResource(site.addresses, resource));
+  const servers = resources.map((resource) => serverOfResource(tenant.addresses, resource));
   return html`<dl>
       <dt>The application calls itself</dt>
       <dd>${clip(client.clientName ?? 'nothing', 100)}</dd>

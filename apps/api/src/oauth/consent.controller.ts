@@ -26,12 +26,12 @@ export class ConsentController {
   @Public()
   async ask(@Req() request: Request, @Res() response: Response): Promise<void> {
     const asking = await this.askingOf(request, response);
-    const session = await this.sessions.orSignIn(asking.site, request, response);
+    const session = await this.sessions.orSignIn(asking.tenant, request, response);
     if (session)
       sendPage(
         response,
         200,
-        `Let this application use ${asking.site.name}'s tools as you?`,
+        `Let this application use ${asking.tenant.name}'s tools as you?`,
         consentQuestion(asking, session),
       );
   }
@@ -41,7 +41,7 @@ export class ConsentController {
   @TextBody()
   async answer(@Req() request: Request, @Res() response: Response): Promise<void> {
     const asking = await this.askingOf(request, response);
-    const session = await this.sessions.orSignIn(asking.site, request, response);
+    const session = await this.sessions.orSignIn(asking.tenant, request, response);
     if (!session) return;
     const form = new URLSearchParams(String(request.body));
     requireCsrfToken(session, form.get('csrf'));
@@ -58,8 +58,8 @@ export class ConsentController {
   }
 
   private async askingOf(request: Request, response: Response): Promise<Asking> {
-    const site = await this.sessions.siteOf(request);
-    const server = await this.servers.of(site);
+    const tenant = await this.sessions.tenantOf(request);
+    const server = await this.servers.of(tenant);
     const expired = new Problem(
       'invalid_request',
       'This request has expired, or was begun in another browser. Start again from the application.',
@@ -71,11 +71,11 @@ export class ConsentController {
       });
     const client = await server.Client.find(String(params.client_id));
     if (!client || uid !== request.params.uid) throw expired;
-    return { site, server, params, client, resources: [params.resource].flat().map(String) };
+    return { tenant, server, params, client, resources: [params.resource].flat().map(String) };
   }
 
   private async grant(
-    { site, server, params, client, resources }: Asking,
+    { tenant, server, params, client, resources }: Asking,
     session: BrowserSession,
   ): Promise<string> {
     const { clientId, clientName } = client;
@@ -84,7 +84,7 @@ export class ConsentController {
     for (const resource of resources) grant.addResourceScope(resource, MCP_SCOPE);
     const grantId = await grant.save();
     const { RecordStore } = await import('./record-store.js');
-    await new RecordStore('Client', site, this.database).keepFor(
+    await new RecordStore('Client', tenant, this.database).keepFor(
       clientId,
       LOGIN_LIMITS.usedClientMs,
     );
@@ -96,8 +96,8 @@ export class ConsentController {
       redirectUri: String(params.redirect_uri),
       resources,
     };
-    await this.database.forTenant(site.id, (tx) =>
-      recordEvent(tx, site.keyring, {
+    await this.database.forTenant(tenant.id, (tx) =>
+      recordEvent(tx, tenant.keyring, {
         type: 'oauth.granted',
         actor: session.personId,
         outcome: 'success',

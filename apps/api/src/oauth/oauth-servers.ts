@@ -13,7 +13,7 @@ import { LOG } from '#libs/nest';
 import { RefusalLog } from '../access/refusal-log.js';
 import { keepErrorHere } from './error-page.js';
 import { Problem } from '../http/problem.js';
-import { TenantLookup, type WebSite } from '../sessions/tenant-lookup.js';
+import { TenantLookup, type RequestTenant } from '../sessions/tenant-lookup.js';
 import { Throttle } from '../sessions/throttle.js';
 import { refusalEvent } from './refusal-event.js';
 
@@ -30,7 +30,7 @@ const FAILURES = [
 /** Hands each tenant's OAuth requests to its own authorization server. */
 @Injectable()
 export class OauthServers {
-  private readonly servers = new WeakMap<WebSite, Promise<Provider>>();
+  private readonly servers = new WeakMap<RequestTenant, Promise<Provider>>();
   private readonly tokens = new AccessTokens();
 
   constructor(
@@ -41,9 +41,9 @@ export class OauthServers {
     @Inject(LOG) private readonly log: Logger,
   ) {}
 
-  of(site: WebSite): Promise<Provider> {
-    const server = this.servers.get(site) ?? this.create(site);
-    this.servers.set(site, server);
+  of(tenant: RequestTenant): Promise<Provider> {
+    const server = this.servers.get(tenant) ?? this.create(tenant);
+    this.servers.set(tenant, server);
     return server;
   }
 
@@ -60,27 +60,28 @@ export class OauthServers {
     response: Response,
     { slug, mount, path }: Record<'slug' | 'mount' | 'path', string>,
   ): Promise<void> {
-    const site = await this.tenants.find(slug);
-    if (!site) throw new Problem('not_found', 'There is no such tenant.');
+    const tenant = await this.tenants.find(slug);
+    if (!tenant) throw new Problem('not_found', 'There is no such tenant.');
     if (/^\/register/i.test(path)) {
-      if (!site.loginProvider)
+      if (!tenant.loginProvider)
         throw new Problem(
           'login_not_set_up',
           "Company login is not set up here. Use an agent's key.",
         );
-      await this.throttle.spend('registrations', site, request);
-    } else if (/^\/authorize/i.test(path)) await this.throttle.spend('sign-ins', site, request);
-    else if (request.method === 'POST') await this.throttle.spend('token requests', site, request);
+      await this.throttle.spend('registrations', tenant, request);
+    } else if (/^\/authorize/i.test(path)) await this.throttle.spend('sign-ins', tenant, request);
+    else if (request.method === 'POST')
+      await this.throttle.spend('token requests', tenant, request);
 
     // The server builds its URLs from the request, which must not be the sender's to choose.
-    const { host, protocol, search } = new URL(request.originalUrl, site.addresses.home);
+    const { host, protocol, search } = new URL(request.originalUrl, tenant.addresses.home);
     Object.assign(request.headers, {
       'x-forwarded-host': host,
       'x-forwarded-proto': protocol.slice(0, -1),
     });
     request.url = path + search;
     request.originalUrl = mount + request.url;
-    await (await this.of(site)).callback()(request, response);
+    await (await this.of(tenant)).callback()(request, response);
   }
 
   /** As an OAuth error, which clients know how to show. */
@@ -102,10 +103,10 @@ export class OauthServers {
     response.status(status).json({ error: code, error_description: description });
   }
 
-  private async create(site: WebSite): Promise<Provider> {
+  private async create(tenant: RequestTenant): Promise<Provider> {
     // On first use, since it takes a while to load and most starts never need it.
     const { createAuthorizationServer } = await import('./authorization-server.js');
-    const server = createAuthorizationServer(site, this.tenants, this.database);
+    const server = createAuthorizationServer(tenant, this.tenants, this.database);
     server.on('server_error', (_context, err) =>
       this.log.error({ err }, 'an OAuth request failed'),
     );
@@ -116,21 +117,21 @@ export class OauthServers {
           context.state.refusal = error;
           if (error.error !== 'unsupported_token_type')
             this.refusals
-              .add(site.slug, refusalEvent(site, context, error))
+              .add(tenant.slug, refusalEvent(tenant, context, error))
               .catch((err: unknown) => this.log.error({ err }, 'a refusal was not recorded'));
         },
       );
     server.use(async (context, next) => {
       await next();
       keepErrorHere(context as KoaContextWithOIDC);
-      await this.revokeAccessToken(site, context as KoaContextWithOIDC);
+      await this.revokeAccessToken(tenant, context as KoaContextWithOIDC);
     });
     return server;
   }
 
   /** The library authenticates the client and then gives up on a JWT, which it does not store. */
   private async revokeAccessToken(
-    { id, keyring, addresses }: WebSite,
+    { id, keyring, addresses }: RequestTenant,
     context: KoaContextWithOIDC,
   ): Promise<void> {
     if ((context.body as { error?: string } | undefined)?.error !== 'unsupported_token_type')

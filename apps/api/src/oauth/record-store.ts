@@ -3,7 +3,7 @@ import { errors, type Adapter, type AdapterPayload } from 'oidc-provider';
 import { IsNull, MoreThan, type EntityManager } from 'typeorm';
 import { recordEvent } from '#libs/audit';
 import { Login, OauthRecord, type Database } from '#libs/database';
-import { LOGIN_LIMITS, revokeTokens, type Site } from '#libs/auth/logins';
+import { LOGIN_LIMITS, revokeTokens, type LoginTenant } from '#libs/auth/logins';
 
 const hashOf = (model: string, id: string): string =>
   createHash('sha256').update(`${model}/${id}`).digest('base64url');
@@ -14,12 +14,12 @@ const after = (ms: number): Date => new Date(Date.now() + ms);
 export class RecordStore implements Adapter {
   constructor(
     private readonly model: string,
-    protected readonly site: Site,
+    protected readonly tenant: LoginTenant,
     protected readonly database: Database,
   ) {}
 
   async upsert(id: string, payload: AdapterPayload, expiresIn?: number): Promise<void> {
-    const { model, site } = this;
+    const { model, tenant } = this;
     const key = this.keyOf(id);
     const row = {
       ...key,
@@ -27,7 +27,7 @@ export class RecordStore implements Adapter {
       grantId: model === 'Grant' ? id : (payload.grantId ?? null),
       // The account is the login, so that all of this ends with it.
       loginId: payload.accountId ?? null,
-      sealedPayload: site.keyring.encrypt(JSON.stringify(payload), placeOf(key.id)),
+      sealedPayload: tenant.keyring.encrypt(JSON.stringify(payload), placeOf(key.id)),
       expiresAt: after(expiresIn === undefined ? LOGIN_LIMITS.unusedClientMs : expiresIn * 1000),
     };
     await this.within(async (manager) => {
@@ -49,7 +49,7 @@ export class RecordStore implements Adapter {
           throw new errors.InvalidGrant('the proof or assertion was already used');
         return;
       }
-      if (row.loginId && !(await manager.existsBy(Login, { tenantId: site.id, id: row.loginId })))
+      if (row.loginId && !(await manager.existsBy(Login, { tenantId: tenant.id, id: row.loginId })))
         throw new errors.InvalidGrant('the login has ended');
       await manager.upsert(OauthRecord, row, ['tenantId', 'id']);
     });
@@ -61,7 +61,7 @@ export class RecordStore implements Adapter {
     );
     if (!row) return undefined;
     const payload = JSON.parse(
-      this.site.keyring.decrypt(row.sealedPayload, placeOf(row.id)),
+      this.tenant.keyring.decrypt(row.sealedPayload, placeOf(row.id)),
     ) as AdapterPayload;
     return row.consumedAt
       ? { ...payload, consumed: Math.floor(row.consumedAt.getTime() / 1000) }
@@ -79,7 +79,8 @@ export class RecordStore implements Adapter {
     );
     if (affected) return;
     const grantId = (await this.find(id))?.grantId;
-    if (grantId) await new RecordStore('Grant', this.site, this.database).revokeByGrantId(grantId);
+    if (grantId)
+      await new RecordStore('Grant', this.tenant, this.database).revokeByGrantId(grantId);
     throw new errors.InvalidGrant('it was already used');
   }
 
@@ -91,7 +92,7 @@ export class RecordStore implements Adapter {
   /** The grant goes as a whole, and its access tokens with it. The library asks once for each kind of record. */
   async revokeByGrantId(grantId: string): Promise<void> {
     if (this.model !== 'Grant') return;
-    const { id: tenantId, keyring } = this.site;
+    const { id: tenantId, keyring } = this.tenant;
     await this.database.forTenant(tenantId, async (tx) => {
       const grant = await tx.manager.findOneBy(OauthRecord, this.keyOf(grantId));
       if (!grant) return;
@@ -119,11 +120,11 @@ export class RecordStore implements Adapter {
   findByUserCode = this.findByUid;
 
   private keyOf(id: string): Pick<OauthRecord, 'tenantId' | 'id'> {
-    return { tenantId: this.site.id, id: hashOf(this.model, id) };
+    return { tenantId: this.tenant.id, id: hashOf(this.model, id) };
   }
 
   private within<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
-    return this.database.forTenant(this.site.id, ({ manager }) => work(manager));
+    return this.database.forTenant(this.tenant.id, ({ manager }) => work(manager));
   }
 }
 

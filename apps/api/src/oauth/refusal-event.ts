@@ -3,11 +3,11 @@ import type { FoldedEvent } from '#libs/audit';
 import type { Mismatch } from '#libs/auth/identity';
 import { clip } from '#libs/base/json';
 import { remoteAddressOf } from '../http/remote-address.js';
-import type { WebSite } from '../sessions/tenant-lookup.js';
+import type { RequestTenant } from '../sessions/tenant-lookup.js';
 
 /** What the audit log says of a request that the authorization server refused. */
 export function refusalEvent(
-  site: WebSite,
+  tenant: RequestTenant,
   context: KoaContextWithOIDC,
   error: errors.OIDCProviderError,
 ): FoldedEvent {
@@ -22,13 +22,13 @@ export function refusalEvent(
       route: `oauth ${route}`,
       clientId: client && clip(client.clientId, 500),
       reason: clip([error.error_description, error.error_detail].filter(Boolean).join(': '), 500),
-      ...mismatchOf(site, context, error),
+      ...mismatchOf(tenant, context, error),
     },
   };
 }
 
 function mismatchOf(
-  { addresses }: WebSite,
+  { addresses }: RequestTenant,
   { oidc }: KoaContextWithOIDC,
   error: errors.OIDCProviderError,
 ): Mismatch | undefined {

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#libs/base/json';
-import { LOGIN_LIMITS, mappedOf, type Confirmed, type Site } from '#libs/auth/logins';
+import { LOGIN_LIMITS, mappedOf, type Confirmed, type LoginTenant } from '#libs/auth/logins';
 
 const OF_THE_PROTOCOL = new Set([
   'aud',
@@ -19,7 +19,7 @@ const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(valu
 
 /** What the proxy learns of a person from their token. It must fit in a header. */
 export function claimsOfPerson(
-  { loginProvider }: Site,
+  { loginProvider }: LoginTenant,
   { id, personId, identity, answer }: Confirmed,
 ): JsonObject {
   const { name, email, emailVerified, groups } = identity;

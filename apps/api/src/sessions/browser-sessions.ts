@@ -3,7 +3,7 @@ import type { Request, Response } from 'express';
 import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/auth/logins';
 import { cookieName, cookieOptions, cookiesOf } from './cookies.js';
 import { csrfTokenOf } from './csrf.js';
-import { TenantLookup, type WebSite } from './tenant-lookup.js';
+import { TenantLookup, type RequestTenant } from './tenant-lookup.js';
 
 export interface BrowserSession extends Confirmed {
   /** Other sites can make a browser send the cookie, but cannot read this. */
@@ -16,44 +16,44 @@ export class BrowserSessions {
   constructor(private readonly tenants: TenantLookup) {}
 
   /** A tenant that does not exist looks like one without a provider. */
-  async siteOf(request: Request): Promise<WebSite> {
-    const site = await this.tenants.find(String(request.params.slug));
-    if (site?.loginProvider) return site;
+  async tenantOf(request: Request): Promise<RequestTenant> {
+    const tenant = await this.tenants.find(String(request.params.slug));
+    if (tenant?.loginProvider) return tenant;
     throw new LoginRefused('login_not_set_up', 'Company login is not set up here.');
   }
 
-  async of(site: WebSite, request: Request): Promise<BrowserSession | undefined> {
-    const cookie = cookiesOf(request)[cookieName(site, 'session')];
-    const login = cookie && (await this.tenants.logins.ofBrowser(site, cookie));
+  async of(tenant: RequestTenant, request: Request): Promise<BrowserSession | undefined> {
+    const cookie = cookiesOf(request)[cookieName(tenant, 'session')];
+    const login = cookie && (await this.tenants.logins.ofBrowser(tenant, cookie));
     return login ? { ...login, csrfToken: csrfTokenOf(cookie) } : undefined;
   }
 
   /** Without a session, the browser is sent to sign in and then back here. */
   async orSignIn(
-    site: WebSite,
+    tenant: RequestTenant,
     request: Request,
     response: Response,
   ): Promise<BrowserSession | undefined> {
-    const session = await this.of(site, request);
+    const session = await this.of(tenant, request);
     if (!session)
       response.redirect(
         303,
-        `${site.addresses.home}/login?returnTo=${encodeURIComponent(request.originalUrl)}`,
+        `${tenant.addresses.home}/login?returnTo=${encodeURIComponent(request.originalUrl)}`,
       );
     return session;
   }
 
-  start(site: WebSite, response: Response, cookie: string): void {
-    response.clearCookie(cookieName(site, 'key'), cookieOptions(site));
+  start(tenant: RequestTenant, response: Response, cookie: string): void {
+    response.clearCookie(cookieName(tenant, 'key'), cookieOptions(tenant));
     response.cookie(
-      cookieName(site, 'session'),
+      cookieName(tenant, 'session'),
       cookie,
-      cookieOptions(site, LOGIN_LIMITS.browserSessionMs),
+      cookieOptions(tenant, LOGIN_LIMITS.browserSessionMs),
     );
   }
 
-  end(site: WebSite, response: Response): void {
+  end(tenant: RequestTenant, response: Response): void {
     for (const purpose of ['session', 'key'])
-      response.clearCookie(cookieName(site, purpose), cookieOptions(site));
+      response.clearCookie(cookieName(tenant, purpose), cookieOptions(tenant));
   }
 }

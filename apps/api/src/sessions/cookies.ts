@@ -1,18 +1,18 @@
 import { parse } from 'cookie';
 import type { CookieOptions, Request } from 'express';
-import type { WebSite } from './tenant-lookup.js';
+import type { RequestTenant } from './tenant-lookup.js';
 
-const isSecure = ({ addresses }: WebSite): boolean => addresses.home.startsWith('https:');
+const isSecure = ({ addresses }: RequestTenant): boolean => addresses.home.startsWith('https:');
 
 /** The prefix keeps a neighbouring host from planting one, and demands the path `/`. */
-export const cookieName = (site: WebSite, purpose: string): string =>
-  `${isSecure(site) ? '__Host-' : ''}gatehouse.${site.slug}.${purpose}`;
+export const cookieName = (tenant: RequestTenant, purpose: string): string =>
+  `${isSecure(tenant) ? '__Host-' : ''}gatehouse.${tenant.slug}.${purpose}`;
 
-export const cookieOptions = (site: WebSite, maxAge?: number): CookieOptions => ({
+export const cookieOptions = (tenant: RequestTenant, maxAge?: number): CookieOptions => ({
   httpOnly: true,
   sameSite: 'lax',
-  secure: isSecure(site),
-  path: isSecure(site) ? '/' : new URL(site.addresses.home).pathname,
+  secure: isSecure(tenant),
+  path: isSecure(tenant) ? '/' : new URL(tenant.addresses.home).pathname,
   maxAge,
 });
 
@@ -21,7 +21,7 @@ export const cookiesOf = (request: Request): Record<string, string | undefined> 
 
 /** A cookie's value that only Gatehouse can read or make, and that counts only at `place`. */
 export function sealTicket(
-  { keyring }: WebSite,
+  { keyring }: RequestTenant,
   place: string,
   ticket: object,
   lifeMs: number,
@@ -32,7 +32,7 @@ export function sealTicket(
 
 /** Nothing for a cookie that is missing, forged or past its life. */
 export function openTicket<Ticket>(
-  { keyring }: WebSite,
+  { keyring }: RequestTenant,
   place: string,
   cookie = '',
 ): Ticket | undefined {

@@ -4,11 +4,11 @@ import type { Config } from '#libs/platform/config';
 import { Database, LoginProvider, Tenant, tenantVersions } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { Keyring } from '#libs/keyring';
-import { addressesOf, Logins, type Addresses, type Site } from '#libs/auth/logins';
+import { addressesOf, Logins, type Addresses, type LoginTenant } from '#libs/auth/logins';
 import { CONFIG } from '#libs/nest';
 import type { ShownTenant } from '../tenants/tenants.schemas.js';
 
-export interface WebSite extends Site, Readonly<ShownTenant> {
+export interface RequestTenant extends LoginTenant, Readonly<ShownTenant> {
   readonly version: number;
   readonly addresses: Addresses;
 }
@@ -18,7 +18,7 @@ export interface WebSite extends Site, Readonly<ShownTenant> {
 export class TenantLookup implements OnApplicationShutdown {
   readonly egress: Egress;
   readonly logins: Logins;
-  private readonly known = new LRUCache<string, WebSite>({ max: 1000 });
+  private readonly known = new LRUCache<string, RequestTenant>({ max: 1000 });
 
   constructor(
     private readonly database: Database,
@@ -29,20 +29,20 @@ export class TenantLookup implements OnApplicationShutdown {
   }
 
   /** With every change that was committed before this call. */
-  async find(slug: string): Promise<WebSite | undefined> {
+  async find(slug: string): Promise<RequestTenant | undefined> {
     const [current] = await tenantVersions(this.database, [slug]);
     if (!current) return undefined;
     const cached = this.known.get(current.id);
     if (cached?.version === current.version) return cached;
 
-    const site = await this.database.forTenant(current.id, async (tx) => ({
+    const tenant = await this.database.forTenant(current.id, async (tx) => ({
       ...(await tx.manager.findOneByOrFail(Tenant, { id: current.id })),
       keyring: await Keyring.load(tx, this.config.masterKey),
       loginProvider: await tx.manager.findOneBy(LoginProvider, { tenantId: current.id }),
       addresses: addressesOf(this.config, slug),
     }));
-    this.known.set(site.id, site);
-    return site;
+    this.known.set(tenant.id, tenant);
+    return tenant;
   }
 
   onApplicationShutdown(): Promise<void> {

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
-import type { Site } from '#libs/auth/logins';
+import type { LoginTenant } from '#libs/auth/logins';
 import type { SharedState } from '#libs/platform/state';
 import { rateSchema } from '#libs/base/units';
 import { STATE } from '#libs/nest';
@@ -19,9 +19,9 @@ const RATES = {
 export class Throttle {
   constructor(@Inject(STATE) private readonly state: SharedState) {}
 
-  async spend(what: keyof typeof RATES, site: Site, request: Request): Promise<void> {
+  async spend(what: keyof typeof RATES, tenant: LoginTenant, request: Request): Promise<void> {
     const [ofTenant, ...ofAddress] = RATES[what];
-    const key = `{${site.id}}/${what}`;
+    const key = `{${tenant.id}}/${what}`;
     const exceeded = await this.state.spend([
       ...ofAddress.map((rate) => ({
         key: `${key}/${remoteAddressOf(request)}`,

@@ -6,15 +6,19 @@ import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
 import { identityOf } from './identity.js';
 import { syncMember } from './membership.js';
-import type { Site } from './login-tenant.js';
+import type { LoginTenant } from './login-tenant.js';
 
 /** Brings what is known of a person up to date, or throws if they may not come in. */
-export async function admit(tx: KeyedTransaction, site: Site, { claims }: Answer): Promise<Person> {
+export async function admit(
+  tx: KeyedTransaction,
+  tenant: LoginTenant,
+  { claims }: Answer,
+): Promise<Person> {
   const { manager, tenantId } = tx;
   // In one order with the tenant's changes, so that no login slips past an offboarding or a new provider.
   await lockTenant(tx);
   const provider = await manager.findOneBy(LoginProvider, { tenantId });
-  if (!provider || provider.issuer !== site.loginProvider?.issuer)
+  if (!provider || provider.issuer !== tenant.loginProvider?.issuer)
     throw new LoginRefused('login_not_set_up', 'The provider was changed. Sign in again.');
 
   const identity = identityOf(claims, provider.settings);

@@ -9,4 +9,4 @@ export { Logins, type Confirmed } from './logins.js';
 export { removeMember, syncMember } from './membership.js';
 export { endLogins, forgetExpired, revokeTokens } from './revoke.js';
 export { signingKeysOf } from './signing-keys.js';
-export type { Site } from './login-tenant.js';
+export type { LoginTenant } from './login-tenant.js';

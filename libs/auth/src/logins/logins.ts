@@ -13,7 +13,7 @@ import { LoginRefused, ProviderDown } from './faults.js';
 import { identityOf, type Identity } from './identity.js';
 import { LOGIN_LIMITS } from './limits.js';
 import { endLogins } from './revoke.js';
-import type { Site } from './login-tenant.js';
+import type { LoginTenant } from './login-tenant.js';
 
 /** A login that the provider has vouched for recently enough. */
 export interface Confirmed {
@@ -31,7 +31,7 @@ const EXPIRY_MARGIN_MS = 5000;
 
 const hashOf = (cookie: string): Buffer => createHash('sha256').update(cookie).digest();
 const placeOf = (id: string): string => `login/${id}`;
-const sealAnswer = ({ keyring }: Site, id: string, answer: Answer): Buffer =>
+const sealAnswer = ({ keyring }: LoginTenant, id: string, answer: Answer): Buffer =>
   keyring.encrypt(JSON.stringify(answer), placeOf(id));
 const recheckMsOf = ({ settings }: LoginProvider): number =>
   parseDuration(settings.recheckEvery) ?? 0;
@@ -45,7 +45,7 @@ export class Logins {
     private readonly egress: Egress,
   ) {}
 
-  providerOf({ loginProvider: row, keyring }: Site): CompanyProvider {
+  providerOf({ loginProvider: row, keyring }: LoginTenant): CompanyProvider {
     if (!row) throw new LoginRefused('login_not_set_up', 'Company login is not set up here.');
     const provider = this.providers.get(row) ?? new CompanyProvider(row, keyring, this.egress);
     this.providers.set(row, provider);
@@ -53,18 +53,18 @@ export class Logins {
   }
 
   /** Returns the value of the browser's cookie. */
-  begin(site: Site, answer: Answer, address: string): Promise<string> {
+  begin(tenant: LoginTenant, answer: Answer, address: string): Promise<string> {
     const [id, cookie, now] = [uuid(), randomBytes(32).toString('base64url'), new Date()];
-    return this.within(site, async (tx) => {
+    return this.within(tenant, async (tx) => {
       const { manager, tenantId } = tx;
-      const person = await admit(tx, site, answer);
+      const person = await admit(tx, tenant, answer);
       await manager.insert(Login, {
         tenantId,
         id,
         createdAt: now,
         personId: person.id,
         cookieHash: hashOf(cookie),
-        sealedAnswer: sealAnswer(site, id, answer),
+        sealedAnswer: sealAnswer(tenant, id, answer),
         checkedAt: now,
         expiresAt: new Date(now.getTime() + LOGIN_LIMITS.loginMs),
       });
@@ -79,7 +79,7 @@ export class Logins {
         address,
         refreshable: answer.refreshToken !== undefined,
       };
-      await recordEvent(tx, site.keyring, {
+      await recordEvent(tx, tenant.keyring, {
         type: 'login.succeeded',
         actor: person.id,
         outcome: 'success',
@@ -102,30 +102,30 @@ export class Logins {
     });
   }
 
-  ofBrowser(site: Site, cookie: string): Promise<Confirmed | undefined> {
+  ofBrowser(tenant: LoginTenant, cookie: string): Promise<Confirmed | undefined> {
     const createdAt = MoreThan(new Date(Date.now() - LOGIN_LIMITS.browserSessionMs));
-    return this.confirm(site, { cookieHash: hashOf(cookie), createdAt });
+    return this.confirm(tenant, { cookieHash: hashOf(cookie), createdAt });
   }
 
   /** With `usingToken`, the provider's access token in the answer is renewed if it is about to expire. */
-  byId(site: Site, id: string, usingToken = false): Promise<Confirmed | undefined> {
-    return this.confirm(site, { id }, usingToken);
+  byId(tenant: LoginTenant, id: string, usingToken = false): Promise<Confirmed | undefined> {
+    return this.confirm(tenant, { id }, usingToken);
   }
 
   /** Nothing for a login that has ended. Throws `ProviderDown` if the provider's last word is too old. */
   private async confirm(
-    site: Site,
+    tenant: LoginTenant,
     which: FindOptionsWhere<Login>,
     usingToken = false,
   ): Promise<Confirmed | undefined> {
-    const provider = site.loginProvider;
-    const login = await this.within(site, ({ manager, tenantId }) =>
+    const provider = tenant.loginProvider;
+    const login = await this.within(tenant, ({ manager, tenantId }) =>
       manager.findOneBy(Login, { ...which, tenantId, expiresAt: MoreThan(new Date()) }),
     );
     if (!login || !provider) return undefined;
 
     try {
-      const known = confirmed(site, provider, login);
+      const known = confirmed(tenant, provider, login);
       const { refreshToken, accessExpiresAt = Infinity } = known.answer;
       const left = known.until - Date.now();
       if (!refreshToken) return left > 1000 ? known : undefined;
@@ -134,19 +134,23 @@ export class Logins {
         left < (recheckMsOf(provider) * 2) / 3 ||
         (usingToken && accessExpiresAt < Date.now() + EXPIRY_MARGIN_MS);
       if (!isDue) return known;
-      if (await this.lease(site, login)) return await this.askAgain(site, provider, login, known);
+      if (await this.lease(tenant, login))
+        return await this.askAgain(tenant, provider, login, known);
     } catch (error) {
       if (!(error instanceof LoginRefused)) throw error;
-      await this.within(site, (tx) => endLogins(tx, { id: login.id }, error.message));
+      await this.within(tenant, (tx) => endLogins(tx, { id: login.id }, error.message));
       return undefined;
     }
     await sleep(100);
-    return this.confirm(site, which, usingToken);
+    return this.confirm(tenant, which, usingToken);
   }
 
-  private async lease(site: Site, { tenantId, id, sealedAnswer }: Login): Promise<boolean> {
+  private async lease(
+    tenant: LoginTenant,
+    { tenantId, id, sealedAnswer }: Login,
+  ): Promise<boolean> {
     const now = new Date();
-    const { affected } = await this.within(site, ({ manager }) =>
+    const { affected } = await this.within(tenant, ({ manager }) =>
       manager.update(
         Login,
         { tenantId, id, sealedAnswer, checkingUntil: Or(IsNull(), LessThan(now)) },
@@ -157,7 +161,7 @@ export class Logins {
   }
 
   private async askAgain(
-    site: Site,
+    tenant: LoginTenant,
     provider: LoginProvider,
     login: Login,
     known: Confirmed,
@@ -166,34 +170,37 @@ export class Logins {
     const checkedAt = new Date();
     let answer: Answer;
     try {
-      answer = await this.providerOf(site).askAgain(known.answer);
+      answer = await this.providerOf(tenant).askAgain(known.answer);
     } catch (error) {
       const { refreshToken = known.answer.refreshToken } = error as Partial<ProviderDown>;
-      const sealedAnswer = sealAnswer(site, login.id, { ...known.answer, refreshToken });
-      await this.within(site, ({ manager }) =>
+      const sealedAnswer = sealAnswer(tenant, login.id, { ...known.answer, refreshToken });
+      await this.within(tenant, ({ manager }) =>
         manager.update(Login, key, { sealedAnswer, checkingUntil: null }),
       );
       if (error instanceof ProviderDown && known.until > Date.now() + 1000) return known;
       throw error;
     }
     const changes = {
-      sealedAnswer: sealAnswer(site, login.id, answer),
+      sealedAnswer: sealAnswer(tenant, login.id, answer),
       checkedAt,
       checkingUntil: null,
     };
-    return this.within(site, async (tx) => {
-      await admit(tx, site, answer);
+    return this.within(tenant, async (tx) => {
+      await admit(tx, tenant, answer);
       const { affected } = await tx.manager.update(Login, key, changes);
-      return affected ? confirmed(site, provider, { ...login, ...changes }) : undefined;
+      return affected ? confirmed(tenant, provider, { ...login, ...changes }) : undefined;
     });
   }
 
-  private within<T>({ id, keyring }: Site, work: (tx: KeyedTransaction) => Promise<T>): Promise<T> {
+  private within<T>(
+    { id, keyring }: LoginTenant,
+    work: (tx: KeyedTransaction) => Promise<T>,
+  ): Promise<T> {
     return this.database.forTenant(id, (tx) => work({ ...tx, keyring }));
   }
 }
 
-function confirmed({ keyring }: Site, provider: LoginProvider, login: Login): Confirmed {
+function confirmed({ keyring }: LoginTenant, provider: LoginProvider, login: Login): Confirmed {
   const answer = JSON.parse(keyring.decrypt(login.sealedAnswer, placeOf(login.id))) as Answer;
   return {
     id: login.id,

@@ -4,7 +4,7 @@ import type { Config } from '#libs/platform/config';
 import type { Database } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { KnownSecrets } from '#libs/detectors';
-import { addressesOf, Logins, type Site } from '#libs/auth/logins';
+import { addressesOf, Logins, type LoginTenant } from '#libs/auth/logins';
 import type { ProtectedServer } from './auth.js';
 import { NotLinked, TokenUnavailable } from './faults.js';
 import type { Removed } from './links.js';
@@ -21,7 +21,7 @@ export interface CachedTokens extends Omit<Tokens, 'refreshToken'> {
 /** Gives a token for a server: another than `rejected`, if that is named. */
 export type TokenSource = (rejected?: string) => Promise<CachedTokens>;
 
-export interface VersionedSite extends Site {
+export interface VersionedSite extends LoginTenant {
   readonly version: number;
 }
 
@@ -60,7 +60,7 @@ export class Accounts {
 
   /** From memory while the tenant is unchanged: linking and unlinking raise its version. */
   async tokenFor(
-    site: VersionedSite,
+    tenant: VersionedSite,
     server: ProtectedServer,
     holder: Holder,
     rejected?: string,
@@ -69,27 +69,27 @@ export class Accounts {
     const holderId = settings.type === 'client_credentials' ? server.id : holder.caller.id;
     const place = { serverId: server.id, binding, holderId };
     const known = this.known.get(placeOf(place));
-    if (known && known.version >= site.version && isUsable(known.token, rejected))
+    if (known && known.version >= tenant.version && isUsable(known.token, rejected))
       return known.token;
 
-    const key = `${placeOf(place)}/${site.version}/${rejected ?? ''}`;
+    const key = `${placeOf(place)}/${tenant.version}/${rejected ?? ''}`;
     const loading =
       this.underWay.get(key) ??
-      this.load(site, server, holder, place, rejected).finally(() => this.underWay.delete(key));
+      this.load(tenant, server, holder, place, rejected).finally(() => this.underWay.delete(key));
     this.underWay.set(key, loading);
     return loading;
   }
 
   /** Tokens of Gatehouse's own, for one survey. They are not stored, so they prove the settings. */
-  ownTokens(site: Site, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
+  ownTokens(tenant: LoginTenant, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
     const service = new TokenService(auth, this.egress);
-    const { issuer } = addressesOf(this.config, site.slug);
+    const { issuer } = addressesOf(this.config, tenant.slug);
     let last: CachedTokens | undefined;
     return async (rejected) => {
       if (last && isUsable(last, rejected)) return last;
       const tokens =
-        auth.settings.type === 'token_exchange' && !isCompanyProvider(site, auth)
-          ? await service.exchange(await subjectFor(this.logins, site, issuer, auth, GATEHOUSE))
+        auth.settings.type === 'token_exchange' && !isCompanyProvider(tenant, auth)
+          ? await service.exchange(await subjectFor(this.logins, tenant, issuer, auth, GATEHOUSE))
           : await service.clientCredentials();
       return (last = held(tokens));
     };
@@ -132,13 +132,13 @@ export class Accounts {
   }
 
   private async load(
-    site: VersionedSite,
+    tenant: VersionedSite,
     server: ProtectedServer,
     holder: Holder,
     place: Place,
     rejected: string | undefined,
   ): Promise<CachedTokens> {
-    const { id: tenantId, version } = site;
+    const { id: tenantId, version } = tenant;
     const { holderId } = place;
     try {
       const kept = await this.store.obtain({
@@ -147,7 +147,7 @@ export class Accounts {
         rejected,
         server: server.name,
         linked: server.auth.settings.type === 'personal',
-        prepare: (last) => this.prepare(site, server, holder, last),
+        prepare: (last) => this.prepare(tenant, server, holder, last),
         discard: (tokens) => this.revoke([{ tenantId, server, holderId, tokens }]),
       });
       const token = held(kept, kept.accountId);
@@ -162,7 +162,7 @@ export class Accounts {
   }
 
   private async prepare(
-    site: Site,
+    tenant: LoginTenant,
     { auth }: ProtectedServer,
     holder: Holder,
     last: Tokens | undefined,
@@ -174,8 +174,8 @@ export class Accounts {
       case 'client_credentials':
         return () => service.clientCredentials();
       case 'token_exchange': {
-        const { issuer } = addressesOf(this.config, site.slug);
-        const subject = await subjectFor(this.logins, site, issuer, auth, holder);
+        const { issuer } = addressesOf(this.config, tenant.slug);
+        const subject = await subjectFor(this.logins, tenant, issuer, auth, holder);
         return () => service.exchange(subject);
       }
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SignJWT } from 'jose';
 import type { Caller } from '#libs/auth/identity';
-import { ProviderDown, signingKeysOf, type Logins, type Site } from '#libs/auth/logins';
+import { ProviderDown, signingKeysOf, type Logins, type LoginTenant } from '#libs/auth/logins';
 import type { UpstreamAuth } from './auth.js';
 import { TokenUnavailable } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
@@ -14,7 +14,10 @@ export interface Holder {
 }
 
 /** Only an owner chooses the company's provider, so no admin can make this true of an address. */
-export function isCompanyProvider({ loginProvider }: Site, { provider }: UpstreamAuth): boolean {
+export function isCompanyProvider(
+  { loginProvider }: LoginTenant,
+  { provider }: UpstreamAuth,
+): boolean {
   const metadata = JSON.parse(loginProvider?.metadata ?? '{}') as { token_endpoint?: string };
   return metadata.token_endpoint === provider.tokenEndpoint;
 }
@@ -22,14 +25,14 @@ export function isCompanyProvider({ loginProvider }: Site, { provider }: Upstrea
 /** The company provider's token goes back to that provider, and nowhere else. */
 export async function subjectFor(
   logins: Logins,
-  site: Site,
+  tenant: LoginTenant,
   issuer: string,
   auth: UpstreamAuth,
   { caller, loginId }: Holder,
 ): Promise<Subject> {
-  if (loginId === undefined || !isCompanyProvider(site, auth))
-    return { token: await vouchFor(site, issuer, auth, caller), type: 'jwt' };
-  const login = await logins.byId(site, loginId, true).catch((error: unknown) => {
+  if (loginId === undefined || !isCompanyProvider(tenant, auth))
+    return { token: await vouchFor(tenant, issuer, auth, caller), type: 'jwt' };
+  const login = await logins.byId(tenant, loginId, true).catch((error: unknown) => {
     throw error instanceof ProviderDown
       ? new TokenUnavailable("the company's provider cannot be used just now")
       : error;
@@ -40,7 +43,7 @@ export async function subjectFor(
 
 /** Its audience is the very address that gets it, so it is of no use anywhere else. */
 function vouchFor(
-  { keyring }: Site,
+  { keyring }: LoginTenant,
   issuer: string,
   { provider, client }: UpstreamAuth,
   { id, name, email, roles }: Holder['caller'],
