@@ -29,18 +29,25 @@ export interface EventView extends EventFields {
 const DECISIONS = EVENTS['tool.call'].outcomes;
 type Decision = (typeof DECISIONS)[number];
 
-const SCHEMAS_OF_FIELD = new Map<string, Set<z.ZodType>>([
-  ['decision', new Set([z.enum(DECISIONS)])],
-]);
+/** What each field may be, in any type of event. */
+const FORMS = new Map<string, Set<z.ZodType>>([['decision', new Set([z.enum(DECISIONS)])]]);
 for (const { detail } of Object.values(EVENTS))
   for (const [name, schema] of Object.entries<z.ZodType>(detail.shape))
-    SCHEMAS_OF_FIELD.set(name, (SCHEMAS_OF_FIELD.get(name) ?? new Set()).add(schema));
+    FORMS.set(name, (FORMS.get(name) ?? new Set()).add(schema));
 
-/** A field that no schema names may be a later release's, and is passed on. */
+/** An export checks millions of fields, so each one's check is compiled when it is first met. */
+const compiled = new Map<string, z.ZodType>();
+
 function fits(name: string, value: unknown): boolean {
-  const schemas = SCHEMAS_OF_FIELD.get(name);
-  for (const schema of schemas ?? []) if (z.validate(schema, value)) return true;
-  return schemas === undefined;
+  let schema = compiled.get(name);
+  if (!schema) {
+    const forms = FORMS.get(name);
+    // It may be a later release's, and is passed on.
+    if (!forms) return true;
+    schema = z.compile(z.union([...forms]));
+    compiled.set(name, schema);
+  }
+  return z.validate(schema, value);
 }
 
 function objectIn(bytes: Bytes): JsonObject | undefined {
