@@ -43,7 +43,7 @@ export const annotations = z.object({
 
 /** A resource as the API showed it then. Only the fields that readers of the log rely on are named. */
 const snapshot = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strip> =>
-  z.looseObject(shape) as z.ZodObject<Shape, z.core.$strip>;
+  z.looseObject(shape);
 
 export const agent = snapshot({ id: text, name: text, roles: texts.optional() });
 export const member = snapshot({ id: text, email: text, role: text, personId: text.nullish() });
