@@ -23,7 +23,7 @@ export {
   type EventFilter,
   type TimeRange,
 } from './search.js';
-export { ChainWalk, type Verdict } from './verify/chain-walk.js';
+export { ChainWalk, type ChainVerdict } from './verify/chain-walk.js';
 export { newVerification, triggerOf } from './verify/new-verification.js';
 export { publicKeysOf, signerOf } from './checkpoints/keys.js';
 export { tenantsInStorage } from './checkpoints/external.js';
@@ -34,3 +34,5 @@ export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
 export type { ChainContext } from './context.js';
 export { authenticEvents, Notices } from './verify/notices.js';
 export type { StoredEvent } from './record.js';
+export { eraseDetails } from './erase-details.js';
+export { countThatFit, firstSeqAfter, hashAt, readFiltered, type FilteredRecord } from './tail.js';

@@ -1,5 +1,5 @@
 import { In } from 'typeorm';
-import { ChainWalk, type ChainContext, type StoredEvent } from '#libs/audit';
+import { ChainWalk, eraseDetails, type ChainContext, type StoredEvent } from '#libs/audit';
 import {
   ApprovalVote,
   ErasureRequest,
@@ -11,7 +11,7 @@ import {
 } from '#libs/database';
 import { eventView } from '#libs/contracts/events';
 import { Keyring } from '#libs/keyring';
-import { eraseDetails, rangesOf, unlessOnHold } from './erase.js';
+import { rangesOf, unlessOnHold } from './erase.js';
 import { deleteApprovals } from './expire.js';
 
 export interface ErasureOrder {

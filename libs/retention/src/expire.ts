@@ -1,9 +1,9 @@
 import { In, LessThan, Not, Raw, type FindOptionsWhere } from 'typeorm';
-import { ChainWalk, Notices, recordEvent, type ChainContext } from '#libs/audit';
+import { ChainWalk, eraseDetails, Notices, recordEvent, type ChainContext } from '#libs/audit';
 import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/database';
 import { reportKey } from '#libs/exports/reports';
 import { lastRecordOlderThan } from './clock/ages.js';
-import { eraseDetails, unlessOnHold } from './erase.js';
+import { unlessOnHold } from './erase.js';
 import { DAY_MS, RETENTION } from './limits.js';
 
 const BATCH = 20_000;

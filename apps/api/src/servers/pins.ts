@@ -104,7 +104,7 @@ export async function pinTools(
 }
 
 /** New and changed tools are not pinned: they wait until someone has seen them. Gives the removed ones. */
-export async function takeSurvey(
+export async function applyProbe(
   tx: Work,
   server: Server,
   { profile, tools, stderr }: ProbeResult,

@@ -3,7 +3,7 @@ import { Database } from '#libs/database';
 import { CONFIG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
 import { Accounts } from '#libs/upstreams/accounts';
-import { Connector, Surveyor } from '#libs/upstreams/servers';
+import { Connector, ServerProber } from '#libs/upstreams/servers';
 import { ChangesService } from './changes.service.js';
 import { ServerAuth } from './server-auth.js';
 import { ServerViews } from './server-views.js';
@@ -27,9 +27,10 @@ import { ToolsService } from './tools.service.js';
       useFactory: (database: Database, config: Config) => new Accounts(database, config),
     },
     {
-      provide: Surveyor,
+      provide: ServerProber,
       inject: [Connector, Accounts, Database, CONFIG],
-      useFactory: (...parts: ConstructorParameters<typeof Surveyor>) => new Surveyor(...parts),
+      useFactory: (...parts: ConstructorParameters<typeof ServerProber>) =>
+        new ServerProber(...parts),
     },
   ],
   exports: [ServersService, Accounts],

@@ -15,7 +15,7 @@ import {
   sealTarget,
   storedProfile,
   withReplacedCredentials,
-  Surveyor,
+  ServerProber,
   type ProbeResult,
   type Target,
 } from '#libs/upstreams/servers';
@@ -25,7 +25,7 @@ import { Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import { keyOf, newRow } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { firstPin, harmlessOf, pinAtLast, pinTools, takeSurvey } from './pins.js';
+import { firstPin, harmlessOf, pinAtLast, pinTools, applyProbe } from './pins.js';
 import { touchesTarget } from './retarget.js';
 import { ServerAuth } from './server-auth.js';
 import { serverByName } from './server-by-name.js';
@@ -42,7 +42,7 @@ import type {
 export class ServersService {
   constructor(
     private readonly store: TenantStore,
-    private readonly surveyor: Surveyor,
+    private readonly prober: ServerProber,
     private readonly auth: ServerAuth,
     private readonly accounts: Accounts,
     private readonly views: ServerViews,
@@ -54,8 +54,8 @@ export class ServersService {
     await this.store.read(actor, (tx) => checkRoom(tx, name));
     const { target } = await this.auth.retarget(actor, name, undefined, body);
     const row = newRow(actor);
-    const { profile, tools, warnings, stderr } = await this.surveyor
-      .survey({ ...row, name, target, settings })
+    const { profile, tools, warnings, stderr } = await this.prober
+      .probe({ ...row, name, target, settings })
       .catch(putOff);
     const harmless = await harmlessOf(tools);
 
@@ -108,9 +108,9 @@ export class ServersService {
     const settings = { timeout, sampling, roots, validation, onTextChange };
     // A server may have more tools for a client that can do more. Switching off must work even when it is down.
     const grows = (sampling && !seen.settings.sampling) || (roots && !seen.settings.roots);
-    const survey =
+    const probe =
       touchesTarget(body) || grows
-        ? await this.surveyor.survey({ ...seen, target, settings }, actor.id).catch(putOff)
+        ? await this.prober.probe({ ...seen, target, settings }, actor.id).catch(putOff)
         : undefined;
 
     const { saved, unlinked } = await this.store.change(actor, async (tx) => {
@@ -121,8 +121,8 @@ export class ServersService {
       const changes = { enabled: body.enabled ?? before.enabled, settings, sealedTarget };
       await tx.manager.update(Server, keyOf(before), changes);
       const removedTools =
-        survey && !survey.profile.provisional
-          ? await takeSurvey(tx, { ...before, settings }, survey)
+        probe && !probe.profile.provisional
+          ? await applyProbe(tx, { ...before, settings }, probe)
           : undefined;
       await tx.record('server.updated', {
         server: summary(tx, { ...before, ...changes }),
@@ -140,7 +140,7 @@ export class ServersService {
       const links = unlinked.filter(({ wasLinked }) => wasLinked).length;
       if (links > 0) warnings.push(`its linked accounts (${links}) must be linked again`);
       return {
-        saved: await this.saved(tx, actor, name, [...warnings, ...(survey?.warnings ?? [])]),
+        saved: await this.saved(tx, actor, name, [...warnings, ...(probe?.warnings ?? [])]),
         unlinked,
       };
     });
@@ -150,24 +150,24 @@ export class ServersService {
 
   async refresh(actor: Actor, name: string): Promise<SavedServer> {
     const { seen, current } = await this.read(actor, name);
-    const survey = await this.surveyor
-      .survey({ ...seen, target: current }, actor.id)
+    const probe = await this.prober
+      .probe({ ...seen, target: current }, actor.id)
       .catch(async (error: unknown) => {
         if (error instanceof ServerFailure && !(error instanceof NoTokenToProbe))
           await this.store.read(actor, (tx) => saveHealth(tx, seen.id, error.message));
         throw error;
       });
-    const harmless = storedProfile(seen).provisional ? await harmlessOf(survey.tools) : [];
+    const harmless = storedProfile(seen).provisional ? await harmlessOf(probe.tools) : [];
     return this.store.change(actor, async (tx) => {
       const server = await unchanged(tx, seen);
-      const pinned = await pinAtLast(tx, server, survey, harmless);
-      const removedTools = await takeSurvey(tx, await serverByName(tx, name), survey);
+      const pinned = await pinAtLast(tx, server, probe, harmless);
+      const removedTools = await applyProbe(tx, await serverByName(tx, name), probe);
       await tx.record('server.refreshed', {
         server: summary(tx, seen),
         removedTools,
         tools: pinned?.map(({ name, digest }) => ({ name, digest })),
       });
-      return this.saved(tx, actor, name, survey.warnings);
+      return this.saved(tx, actor, name, probe.warnings);
     });
   }
 
@@ -225,9 +225,9 @@ export class ServersService {
   }
 }
 
-/** A server that only callers can talk to is saved without a survey. */
+/** A server that only callers can talk to is saved without a probe. */
 function putOff(error: unknown): ProbeResult {
-  if (error instanceof NoTokenToProbe) return error.survey;
+  if (error instanceof NoTokenToProbe) return error.probe;
   throw error;
 }
 
@@ -236,7 +236,7 @@ async function unlinkAll(tx: Work, row: Server, cause: string): Promise<Removed[
   return server ? unlink(tx, server, [{}], cause) : [];
 }
 
-/** A survey happens outside any transaction, and what it rested on may have changed since. */
+/** A probe happens outside any transaction, and what it rested on may have changed since. */
 async function unchanged(tx: TenantTransaction, seen: Server): Promise<Server> {
   const server = await serverByName(tx, seen.name);
   if (

@@ -13,7 +13,7 @@ import {
   noteToolChanges,
   openTarget,
   saveHealth,
-  Surveyor,
+  ServerProber,
   type ProbeResult,
 } from '#libs/upstreams/servers';
 import { WorkerContext } from '../worker-context.js';
@@ -22,13 +22,13 @@ import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 /** Notices the changes that a server does not announce, and that nobody has listed. */
 @Processor('recheck', WORKER_OPTIONS)
 export class RecheckProcessor extends JobProcessor<'recheck'> {
-  private readonly surveyor: Surveyor;
+  private readonly prober: ServerProber;
 
   constructor(context: WorkerContext) {
     super(context);
     const { config, database, stopping } = context;
     const [connector, accounts] = [new Connector(config), new Accounts(database, config)];
-    this.surveyor = new Surveyor(connector, accounts, database, config);
+    this.prober = new ServerProber(connector, accounts, database, config);
     stopping.addEventListener(
       'abort',
       () => void Promise.all([connector.close(), accounts.close()]),
@@ -56,8 +56,8 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
 
     const { server, keyring } = claimed;
     try {
-      const survey = await this.surveyor.survey({ ...server, target: openTarget(keyring, server) });
-      await database.forTenant(tenantId, (tx) => note(tx, keyring, server, survey));
+      const probe = await this.prober.probe({ ...server, target: openTarget(keyring, server) });
+      await database.forTenant(tenantId, (tx) => note(tx, keyring, server, probe));
     } catch (error) {
       // Its callers' own connections still compare its tools with the pins.
       if (error instanceof NoTokenToProbe) return;
@@ -70,13 +70,13 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
 async function note(
   tx: TenantTransaction,
   keyring: Keyring,
-  surveyed: Server,
+  probed: Server,
   { profile, tools }: ProbeResult,
 ): Promise<void> {
   const { manager, tenantId } = tx;
   await lockTenant(tx);
-  const server = await manager.findOneBy(Server, { tenantId, id: surveyed.id });
-  if (!server?.sealedTarget.equals(surveyed.sealedTarget)) return;
+  const server = await manager.findOneBy(Server, { tenantId, id: probed.id });
+  if (!server?.sealedTarget.equals(probed.sealedTarget)) return;
 
   await saveHealth(tx, server.id, undefined);
   const changed = [

@@ -1,5 +1,5 @@
 import { Processor } from '@nestjs/bullmq';
-import { ChainWalk, triggerOf, type Verdict } from '#libs/audit';
+import { ChainWalk, triggerOf, type ChainVerdict } from '#libs/audit';
 import { Verification } from '#libs/database';
 import type { Jobs } from '#libs/platform/queue';
 import { StorageUnavailable } from '#libs/platform/storage';
@@ -7,7 +7,7 @@ import { announce, brokenChain } from '#libs/exports/webhooks';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
-const UNREADABLE: Verdict = {
+const UNREADABLE: ChainVerdict = {
   status: 'broken',
   records: 0,
   firstBadSeq: 1,
@@ -54,7 +54,7 @@ export class VerifyProcessor extends JobProcessor<'verify'> {
     });
   }
 
-  private async verify(tenantId: string): Promise<Verdict> {
+  private async verify(tenantId: string): Promise<ChainVerdict> {
     try {
       return await (await ChainWalk.begin(this.context, tenantId)).verify();
     } catch (error) {

@@ -1,7 +1,8 @@
 import type { KeyObject } from 'node:crypto';
-import { AuditLogRow, type TenantTransaction } from '#libs/database';
+import type { TenantTransaction } from '#libs/database';
 import { isSigned, type Gap } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
+import { hashAt } from '../tail.js';
 import type { Fault } from '../verify/check-link.js';
 import type { Tip } from '../chain/head.js';
 import type { ChainContext } from '../context.js';
@@ -13,15 +14,6 @@ import { checkpointsBetween, hasCheckpointOutside } from './rows.js';
 const BEYOND = Number.MAX_SAFE_INTEGER;
 const FORGED = "a checkpoint in the database is not signed by the tenant's keys";
 const UNLISTED = 'a checkpoint that is kept outside the database is missing from it';
-
-export async function hashAt(
-  { manager, tenantId }: TenantTransaction,
-  seq: number,
-): Promise<string | undefined> {
-  return (
-    await manager.findOne(AuditLogRow, { select: { hash: true }, where: { tenantId, seq } })
-  )?.hash.toString('hex');
-}
 
 /**
  * Where the history that a checkpoint signed ends in this database. All that is newer than it came

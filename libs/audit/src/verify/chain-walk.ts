@@ -2,15 +2,16 @@ import type { TenantTransaction } from '#libs/database';
 import { NOTICE_TYPES } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
 import { drainIntake } from '../chain/chainer.js';
+import { hashAt } from '../tail.js';
 import { checkLink, type Fault } from './check-link.js';
-import { CheckpointComparison, hashAt } from '../checkpoints/compare.js';
+import { CheckpointComparison } from '../checkpoints/compare.js';
 import { readChainEnd, type ChainEnd, type Tip } from '../chain/head.js';
 import type { ChainContext } from '../context.js';
 import { Notices } from './notices.js';
 import { GENESIS_HASH, type StoredEvent } from '../record.js';
 import { readRun } from './read-run.js';
 
-export interface Verdict {
+export interface ChainVerdict {
   /** `gap`: sound, but for a loss that a recovery recorded. */
   readonly status: 'intact' | 'gap' | 'broken';
   readonly records: number;
@@ -95,14 +96,14 @@ export class ChainWalk {
     this.fault ??= this.faultAtEnd() ?? (await this.checkpoints.check([]));
   }
 
-  async verify(): Promise<Verdict> {
+  async verify(): Promise<ChainVerdict> {
     const pages = this.pages();
     while (!(await pages.next()).done);
     return this.verdict();
   }
 
   /** Meaningful once `pages` has ended. */
-  verdict(): Verdict {
+  verdict(): ChainVerdict {
     const { fault, records } = this;
     if (fault) return { status: 'broken', records, firstBadSeq: fault.seq, reason: fault.reason };
     const lost = this.notices.gaps.map(({ from, to }) => `${from} to ${to}`);

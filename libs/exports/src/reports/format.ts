@@ -1,4 +1,4 @@
-import { ChainWalk, type ChainContext, type StoredEvent, type Verdict } from '#libs/audit';
+import { ChainWalk, type ChainContext, type StoredEvent, type ChainVerdict } from '#libs/audit';
 import type { Report, Tenant } from '#libs/database';
 
 export interface Writing {
@@ -9,7 +9,7 @@ export interface Writing {
 
 export interface Covered {
   readonly events: number;
-  readonly verdict: Verdict;
+  readonly verdict: ChainVerdict;
 }
 
 export interface Format {

@@ -8,7 +8,7 @@ import {
 } from '#libs/database';
 import { allowedPerMinute, MINUTE, WEBHOOK_LIMITS } from './limits.js';
 import { lockWebhooks } from './lock.js';
-import type { News, Notice } from './notice.js';
+import type { PendingNotice, Notice } from './notice.js';
 
 function newDelivery(
   { tenantId, id: webhookId }: Webhook,
@@ -82,20 +82,26 @@ async function summarise(
   }
 }
 
-function wants({ events, enabledSince }: Webhook, { type, timestamp }: News['notice']): boolean {
+function wants(
+  { events, enabledSince }: Webhook,
+  { type, timestamp }: PendingNotice['notice'],
+): boolean {
   if (!events.includes(type) || enabledSince === null) return false;
   // If it seems to be enabled in the future, the clock has stepped back since.
   return new Date(timestamp) >= enabledSince || enabledSince > new Date();
 }
 
 /** Queues the news for each webhook that wants it, and returns the ids of those that got any. */
-export async function announce(tx: TenantTransaction, news: readonly News[]): Promise<string[]> {
-  if (news.length === 0) return [];
+export async function announce(
+  tx: TenantTransaction,
+  notices: readonly PendingNotice[],
+): Promise<string[]> {
+  if (notices.length === 0) return [];
   const { manager, tenantId } = tx;
   await lockWebhooks(tx);
   const due: string[] = [];
   for (const webhook of await manager.findBy(Webhook, { tenantId })) {
-    const wanted = news.filter(({ notice }) => wants(webhook, notice));
+    const wanted = notices.filter(({ notice }) => wants(webhook, notice));
     if (wanted.length === 0) continue;
     const fits = await allowanceOf(tx, webhook);
     const rows: WebhookDelivery[] = [];

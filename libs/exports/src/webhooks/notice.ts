@@ -12,7 +12,7 @@ interface OfApproval {
 }
 
 /** What each type of notice says. None has room for a call's arguments. */
-export interface Facts {
+export interface NoticeFields {
   'approval.requested': OfApproval & {
     readonly rules: readonly string[];
     readonly expiresAt: string | null;
@@ -48,18 +48,22 @@ export interface Facts {
   'webhook.test': { readonly webhookId: string };
 }
 
-export type Notice<Types extends keyof Facts = keyof Facts> = {
-  [Type in Types]: { readonly type: Type; readonly timestamp: string; readonly data: Facts[Type] };
+export type Notice<Types extends keyof NoticeFields = keyof NoticeFields> = {
+  [Type in Types]: {
+    readonly type: Type;
+    readonly timestamp: string;
+    readonly data: NoticeFields[Type];
+  };
 }[Types];
 
 /** A notice for every webhook that asks for its type, with the audit event that it tells of. */
-export interface News {
+export interface PendingNotice {
   readonly eventId: string | null;
   readonly notice: Notice<WebhookEvent>;
 }
 
 /** For damage that the chain itself cannot be trusted to tell of. */
-export function brokenChain(data: Facts['audit.broken']): News {
+export function brokenChain(data: NoticeFields['audit.broken']): PendingNotice {
   return {
     eventId: null,
     notice: { type: 'audit.broken', timestamp: new Date().toISOString(), data },

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clip } from '#libs/base/json';
 import { EVENT_TYPES, isCall, type EventType } from '#libs/contracts/event-types';
 import type { EventFields, EventView } from '#libs/contracts/events';
-import type { Facts, News } from './notice.js';
+import type { NoticeFields, PendingNotice } from './notice.js';
 
 /** These are news only with `alert: true`. */
 export const CALL_TYPES: readonly EventType[] = EVENT_TYPES.filter(isCall);
@@ -43,7 +43,10 @@ const distinct = (names: string[] = []): string[] =>
  * All that may leave Gatehouse. A finding's `where` is left out, since it names arguments.
  * `asked` is an approval's first event, which alone says what it is about.
  */
-export function noticeOf(event: EventView, asked: EventFields = event): News['notice'] | undefined {
+export function noticeOf(
+  event: EventView,
+  asked: EventFields = event,
+): PendingNotice['notice'] | undefined {
   if (!recordSchema.safeParse(event).success) return undefined;
   const { type, time: timestamp, outcome, server, firstBadSeq = null } = event;
   const reason = text(event.reason);
@@ -51,7 +54,10 @@ export function noticeOf(event: EventView, asked: EventFields = event): News['no
   const about = { tool: toolOf(asked), caller };
   const approvalId = idSchema.parse(event.approvalId);
   const approval = approvalId === null ? undefined : { approvalId, ...about };
-  const broken = (cause: Facts['audit.broken']['cause'], why: string | null): News['notice'] => ({
+  const broken = (
+    cause: NoticeFields['audit.broken']['cause'],
+    why: string | null,
+  ): PendingNotice['notice'] => ({
     type: 'audit.broken',
     timestamp,
     data: { cause, reason: why, verificationId: idSchema.parse(event.verificationId), firstBadSeq },

@@ -80,7 +80,7 @@ export class Accounts {
     return loading;
   }
 
-  /** Tokens of Gatehouse's own, for one survey. They are not stored, so they prove the settings. */
+  /** Tokens of Gatehouse's own, for one probe. They are not stored, so they prove the settings. */
   ownTokens(tenant: LoginTenant, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
     const service = new TokenService(auth, this.egress);
     const { issuer } = addressesOf(this.config, tenant.slug);

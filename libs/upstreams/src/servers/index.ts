@@ -4,7 +4,7 @@ export { describeTarget } from './describe-target.js';
 export { relayedCapabilities } from './capabilities.js';
 export { saveHealth, StatusLog } from './status-log.js';
 export { storedProfile, type StoredProfile, type ProbeResult } from './probe.js';
-export { NoTokenToProbe, Surveyor, type ProbedServer } from './prober.js';
+export { NoTokenToProbe, ServerProber, type ProbedServer } from './prober.js';
 export { replacedCredentials, withReplacedCredentials } from './replacement.js';
 export { distinctiveSecretsOf, secretsOf } from './secrets.js';
 export {

@@ -40,7 +40,7 @@ export interface ProbeResult {
 const LISTING_TIMEOUT_MS = 30_000;
 const MAX_WARNINGS = 20;
 const KEPT_STDERR_LINES = 100;
-/** Servers add tools for what a client can do, so the survey claims all that could be relayed. */
+/** Servers add tools for what a client can do, so the probe claims all that could be relayed. */
 const EVERY_CAPABILITY = {
   elicitation: { form: {}, url: {} },
   sampling: { tools: {} },

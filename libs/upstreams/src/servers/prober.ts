@@ -25,8 +25,8 @@ export interface ProbedServer extends Pick<Server, 'tenantId' | 'id' | 'name' | 
 
 /** The server answers only to a caller's token, and Gatehouse has none that it may use. */
 export class NoTokenToProbe extends ServerFailure {
-  /** What stands in for a survey until then. */
-  readonly survey: ProbeResult;
+  /** What stands in for a probe until then. */
+  readonly probe: ProbeResult;
 
   constructor(why: string) {
     super('not_run', `its tools cannot be listed, as ${why}`);
@@ -36,12 +36,12 @@ export class NoTokenToProbe extends ServerFailure {
       capabilities: { tools: {} },
       provisional: true,
     } as const;
-    this.survey = { profile, tools: [], warnings: [this.message], stderr: [] };
+    this.probe = { profile, tools: [], warnings: [this.message], stderr: [] };
   }
 }
 
-/** Surveys a server with whichever token Gatehouse may use for that. */
-export class Surveyor {
+/** Probes a server with whichever token Gatehouse may use for that. */
+export class ServerProber {
   constructor(
     private readonly connector: Connector,
     private readonly accounts: Accounts,
@@ -50,19 +50,19 @@ export class Surveyor {
   ) {}
 
   /** The linked account of `memberId` comes first. Throws a `ServerFailure`. */
-  async survey(server: ProbedServer, memberId?: string): Promise<ProbeResult> {
+  async probe(server: ProbedServer, memberId?: string): Promise<ProbeResult> {
     const { tenantId, target, settings } = server;
-    const survey = (tokens?: TokenSource): Promise<ProbeResult> =>
+    const probe = (tokens?: TokenSource): Promise<ProbeResult> =>
       probeServer(this.connector, tenantId, target, settings, tokens);
     const auth = authOf(target);
-    if (!auth) return survey();
+    if (!auth) return probe();
 
     const { type } = auth.settings;
     const { site, admins } = await this.database.forTenant(tenantId, async (tx) => ({
       site: await this.siteOf(tx),
       admins: type === 'personal' ? await linkedAdmins(tx, server.id, auth.binding, memberId) : [],
     }));
-    if (type === 'client_credentials') return survey(this.accounts.ownTokens(site, { auth }));
+    if (type === 'client_credentials') return probe(this.accounts.ownTokens(site, { auth }));
 
     const sources: TokenSource[] =
       type === 'token_exchange'
@@ -75,7 +75,7 @@ export class Surveyor {
     let why = 'no owner or admin has linked an account';
     for (const tokens of sources) {
       try {
-        return await survey(tokens);
+        return await probe(tokens);
       } catch (error) {
         const cause = error instanceof ServerFailure && error.cause;
         if (type === 'token_exchange' && isRefusalOfGatehouse(cause))
@@ -84,7 +84,7 @@ export class Surveyor {
       }
     }
     // Some servers list their tools to anyone.
-    return survey().catch((error: unknown) => {
+    return probe().catch((error: unknown) => {
       throw error instanceof ServerFailure && error.facts.unauthorized
         ? new NoTokenToProbe(why)
         : error;

@@ -1,7 +1,7 @@
 import { publicKeysOf } from '#libs/audit';
 import { fromEvents, type Format } from '../format.js';
 import { Digest } from './facts/digest.js';
-import { readPresent } from './facts/present.js';
+import { readCurrentAccess } from './facts/current-access.js';
 
 export const PDF: Format = {
   mediaType: 'application/pdf',
@@ -15,7 +15,11 @@ export const PDF: Format = {
     let step = await pages.next();
     while (!step.done) step = await pages.next();
     const { events, verdict, walk } = step.value;
-    const present = await context.database.forTenant(tenant.id, readPresent, 'REPEATABLE READ');
+    const currentAccess = await context.database.forTenant(
+      tenant.id,
+      readCurrentAccess,
+      'REPEATABLE READ',
+    );
 
     // Loaded here, so that no process pays for pdfkit when it starts.
     const { render } = await import('./render.js');
@@ -25,7 +29,7 @@ export const PDF: Format = {
       madeAt,
       digest,
       verdict,
-      present,
+      currentAccess,
       erasures: walk.notices.erasures,
       gaps: walk.notices.gaps,
       fingerprints: publicKeysOf(walk.keyring).map(({ fingerprint }) => fingerprint),

@@ -1,4 +1,4 @@
-import type { Facts } from './facts/facts.js';
+import type { ReportFacts } from './facts/facts.js';
 import { Sheet } from './layout/sheet.js';
 import { access } from './sections/access.js';
 import { approvals } from './sections/approvals.js';
@@ -12,7 +12,7 @@ import { summary } from './sections/summary.js';
 /** The prose refers to these by number, from `integrity` as 1. */
 const SECTIONS = [summary, integrity, calls, refusals, approvals, changes, access, controls];
 
-export function render(facts: Facts): Promise<Buffer> {
+export function render(facts: ReportFacts): Promise<Buffer> {
   const { tenant, report, madeAt } = facts;
   const sheet = new Sheet(`Gatehouse audit report: ${tenant.slug}`, madeAt);
   for (const section of SECTIONS) section(sheet, facts);

@@ -1,4 +1,4 @@
-import { searchEvents } from '#libs/audit';
+import { countThatFit, searchEvents } from '#libs/audit';
 import type { MasterKey } from '#libs/platform/config';
 import { Tenant, type SiemDestination, type TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
@@ -14,32 +14,18 @@ export interface Batch {
   readonly end: Cursor;
 }
 
-/** Sizes first, so that large details are not loaded only to be left for the next batch. */
-async function countThatFits(
-  { manager, tenantId }: TenantTransaction,
-  { cursorSeq, batchSize }: SiemDestination,
-): Promise<number> {
-  const [fitting] = await manager.query<{ count: number }[]>(
-    `SELECT count(*) FROM (
-       SELECT sum((SELECT octet_length(detail) FROM audit_details WHERE tenant_id = $1 AND seq = l.seq))
-              OVER (ORDER BY seq) AS bytes
-       FROM (SELECT seq FROM audit_log WHERE tenant_id = $1 AND seq > $2 ORDER BY seq LIMIT $3) l
-     ) running WHERE coalesce(bytes, 0) <= $4`,
-    [tenantId, cursorSeq, batchSize, PUSH_LIMITS.batchBytes],
-  );
-  return Math.max(1, fitting?.count ?? 0);
-}
-
 /** The request that carries the records after the cursor. */
 export async function nextBatch(
   tx: TenantTransaction,
   masterKey: MasterKey,
   destination: SiemDestination,
 ): Promise<Batch> {
-  const { cursorSeq: after, format } = destination;
+  const { cursorSeq: after, format, batchSize } = destination;
   const { url, headers } = openSiemEndpoint(await Keyring.load(tx, masterKey), destination);
   const tenant = await tx.manager.findOneByOrFail(Tenant, { id: tx.tenantId });
-  const events = await searchEvents(tx, {}, { after, limit: await countThatFits(tx, destination) });
+  // Sizes first, so that large details are not loaded only to be left for the next batch.
+  const fitting = await countThatFit(tx, { after, limit: batchSize }, PUSH_LIMITS.batchBytes);
+  const events = await searchEvents(tx, {}, { after, limit: Math.max(1, fitting) });
   const body = bodyOf(format, tenant, events);
   if (!body) throw new Error(`the chain does not end as its head says, after record ${after}`);
   const { seq, hash, time } = body.last;

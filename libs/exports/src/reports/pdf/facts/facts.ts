@@ -1,11 +1,12 @@
-import type { Verdict } from '#libs/audit';
+import type { ChainVerdict } from '#libs/audit';
 import type { Report, Tenant } from '#libs/database';
 import type { Erasure, Gap } from '#libs/audit/evidence';
 import type { Digest } from './digest.js';
-import type { Present } from './present.js';
+import type { CurrentAccess } from './current-access.js';
+import type { Span } from './timeline.js';
 
 /** All that the report says. */
-export interface Facts {
+export interface ReportFacts {
   readonly report: Pick<Report, 'id' | 'fromTime' | 'toTime'>;
   readonly tenant: Pick<
     Tenant,
@@ -13,8 +14,8 @@ export interface Facts {
   >;
   readonly madeAt: Date;
   readonly digest: Digest;
-  readonly verdict: Verdict;
-  readonly present: Present;
+  readonly verdict: ChainVerdict;
+  readonly currentAccess: CurrentAccess;
   /** These two are of the whole chain: a later erasure or restore can reach into the period. */
   readonly erasures: readonly Erasure[];
   readonly gaps: readonly Gap[];
@@ -22,13 +23,8 @@ export interface Facts {
   readonly fingerprints: readonly string[];
 }
 
-export interface Span {
-  readonly from: number;
-  readonly to: number;
-}
-
 /** The part of the period in which the tenant existed. `from` is past `to` if there is none. */
-export function spanOf({ report, tenant, madeAt }: Facts): Span {
+export function spanOf({ report, tenant, madeAt }: ReportFacts): Span {
   return {
     from: Math.max(Number(report.fromTime ?? -Infinity), Number(tenant.createdAt)),
     to: Math.min(Number(report.toTime ?? Infinity), Number(madeAt)),

@@ -1,4 +1,7 @@
-import type { Span } from './facts.js';
+export interface Span {
+  readonly from: number;
+  readonly to: number;
+}
 
 export const DECISIONS = ['allow', 'hold', 'deny'] as const;
 export type Decision = (typeof DECISIONS)[number];

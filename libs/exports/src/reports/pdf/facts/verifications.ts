@@ -1,9 +1,8 @@
-import type { Verdict } from '#libs/audit';
+import type { ChainVerdict } from '#libs/audit';
 import type { EventView } from '#libs/contracts/events';
-import type { Span } from './facts.js';
-import { DAY } from './timeline.js';
+import { DAY, type Span } from './timeline.js';
 
-export type Status = Verdict['status'];
+export type Status = ChainVerdict['status'];
 
 const BEST_FIRST: readonly Status[] = ['intact', 'gap', 'broken'];
 /** A century. Only the forged times of a broken chain could fill it. */

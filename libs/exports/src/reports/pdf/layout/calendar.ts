@@ -1,5 +1,4 @@
-import type { Span } from '../facts/facts.js';
-import { DAY } from '../facts/timeline.js';
+import { DAY, type Span } from '../facts/timeline.js';
 import { dayOf, type Status } from '../facts/verifications.js';
 import { legend } from './figures.js';
 import type { Sheet } from './sheet.js';

@@ -1,5 +1,5 @@
-import type { Facts } from '../facts/facts.js';
-import type { KeyHolder, Listed } from '../facts/present.js';
+import type { ReportFacts } from '../facts/facts.js';
+import type { KeyHolder, Listed } from '../facts/current-access.js';
 import { namesOf, textOf } from '../facts/values.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table, type Cell, type Column } from '../layout/table.js';
@@ -16,7 +16,7 @@ const keyCells = ({ keys, lastUsedAt }: KeyHolder): Cell[] => [
   lastUsedAt ? dateOf(lastUsedAt) : { text: 'not recorded', colour: 'muted' },
 ];
 
-export function access(sheet: Sheet, { present, madeAt }: Facts): void {
+export function access(sheet: Sheet, { currentAccess, madeAt }: ReportFacts): void {
   function list<Row>(
     title: string,
     { rows, total }: Listed<Row>,
@@ -35,7 +35,7 @@ export function access(sheet: Sheet, { present, madeAt }: Facts): void {
   );
   list(
     'Members, who manage Gatehouse',
-    present.members,
+    currentAccess.members,
     [
       { title: 'Member' },
       { title: 'Role', width: 60 },
@@ -51,7 +51,7 @@ export function access(sheet: Sheet, { present, madeAt }: Facts): void {
   );
   list(
     'Agents, which call tools',
-    present.agents,
+    currentAccess.agents,
     [
       { title: 'Agent' },
       { title: 'Roles', width: 90 },
@@ -69,7 +69,7 @@ export function access(sheet: Sheet, { present, madeAt }: Facts): void {
   );
   list(
     'Issuers, whose tokens are accepted',
-    present.issuers,
+    currentAccess.issuers,
     [
       { title: 'Issuer' },
       { title: 'Gives access to', width: 110 },
@@ -82,15 +82,15 @@ export function access(sheet: Sheet, { present, madeAt }: Facts): void {
     ],
   );
   sheet.subheading('People');
-  const login = present.login
-    ? `Company login is through ${textOf(present.login)}, and ${counted(present.people, 'person has', 'people have')} signed in.`
+  const login = currentAccess.login
+    ? `Company login is through ${textOf(currentAccess.login)}, and ${counted(currentAccess.people, 'person has', 'people have')} signed in.`
     : 'Company login is not set up.';
-  const suspended = `${counted(present.suspendedPeople, 'person is', 'people are')} suspended.`;
+  const suspended = `${counted(currentAccess.suspendedPeople, 'person is', 'people are')} suspended.`;
   const others =
-    present.login || present.issuers.total > 0
+    currentAccess.login || currentAccess.issuers.total > 0
       ? 'The provider or issuer decides who else can come in, so review its users too.'
       : '';
   sheet.paragraph(
-    [login, present.suspendedPeople ? suspended : '', others].filter(Boolean).join(' '),
+    [login, currentAccess.suspendedPeople ? suspended : '', others].filter(Boolean).join(' '),
   );
 }

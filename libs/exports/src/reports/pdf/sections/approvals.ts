@@ -1,11 +1,11 @@
-import type { Facts } from '../facts/facts.js';
+import type { ReportFacts } from '../facts/facts.js';
 import { tiles } from '../layout/figures.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table, type Cell } from '../layout/table.js';
 import { counted, number } from '../layout/words.js';
 import { chainHeading, identity, rankingTable, sayIfCut, when, WHEN } from './shared.js';
 
-export function approvals(sheet: Sheet, facts: Facts): void {
+export function approvals(sheet: Sheet, facts: ReportFacts): void {
   const { digest } = facts;
   const { calls, votes, voters } = digest;
   const steps = [

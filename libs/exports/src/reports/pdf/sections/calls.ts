@@ -1,4 +1,4 @@
-import { spanOf, type Facts } from '../facts/facts.js';
+import { spanOf, type ReportFacts } from '../facts/facts.js';
 import { chart } from '../layout/chart.js';
 import type { Sheet } from '../layout/sheet.js';
 import type { Cell } from '../layout/table.js';
@@ -13,7 +13,7 @@ const COLUMNS = [
 
 const tool = ({ key }: { key: string }): Cell => key || { text: 'Details erased', colour: 'muted' };
 
-export function calls(sheet: Sheet, facts: Facts): void {
+export function calls(sheet: Sheet, facts: ReportFacts): void {
   const { calls: all, results } = facts.digest;
   chainHeading(sheet, 'Calls', facts);
   if (all.total === 0) return sheet.paragraph('No calls were recorded in this period.');

@@ -1,11 +1,11 @@
-import type { Facts } from '../facts/facts.js';
+import type { ReportFacts } from '../facts/facts.js';
 import { tiles } from '../layout/figures.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table } from '../layout/table.js';
 import { number } from '../layout/words.js';
 import { chainHeading, sayIfCut, when, WHEN } from './shared.js';
 
-export function changes(sheet: Sheet, facts: Facts): void {
+export function changes(sheet: Sheet, facts: ReportFacts): void {
   const kinds = [...facts.digest.changes];
   chainHeading(sheet, 'Changes', facts);
   if (kinds.every(([, { total }]) => total === 0))

@@ -1,4 +1,4 @@
-import type { Facts } from '../facts/facts.js';
+import type { ReportFacts } from '../facts/facts.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table } from '../layout/table.js';
 import { number } from '../layout/words.js';
@@ -9,7 +9,7 @@ const AI_ACT = 'EU AI Act';
 const SOC_2 = 'SOC 2';
 
 /** Paraphrases. docs/reference/reports.md says what they were checked against. */
-const controlsOf = ({ tenant }: Facts): Control[] => [
+const controlsOf = ({ tenant }: ReportFacts): Control[] => [
   [
     'Article 12',
     AI_ACT,
@@ -75,7 +75,7 @@ const controlsOf = ({ tenant }: Facts): Control[] => [
   ],
 ];
 
-export function controls(sheet: Sheet, facts: Facts): void {
+export function controls(sheet: Sheet, facts: ReportFacts): void {
   // The table is read as a whole.
   sheet.makeRoom(590);
   sheet.heading('Where this evidence may help', 'A guide, not an assessment', 'muted');

@@ -1,5 +1,5 @@
 import type { Erasure } from '#libs/audit/evidence';
-import { spanOf, type Facts } from '../facts/facts.js';
+import { spanOf, type ReportFacts } from '../facts/facts.js';
 import { textOf } from '../facts/values.js';
 import { calendar } from '../layout/calendar.js';
 import type { Sheet } from '../layout/sheet.js';
@@ -9,7 +9,7 @@ import { chainHeading, sayIfCut, when, WHEN } from './shared.js';
 
 const LISTED = 10;
 
-function keys(sheet: Sheet, { fingerprints, digest: { last } }: Facts): void {
+function keys(sheet: Sheet, { fingerprints, digest: { last } }: ReportFacts): void {
   const rows = [
     ['Signing key now', fingerprints.at(-1)],
     ['First signing key', fingerprints.length > 1 && fingerprints[0]],
@@ -25,7 +25,7 @@ function keys(sheet: Sheet, { fingerprints, digest: { last } }: Facts): void {
   );
 }
 
-function verifications(sheet: Sheet, facts: Facts): void {
+function verifications(sheet: Sheet, facts: ReportFacts): void {
   const { counts, daily, days } = facts.digest.verifications;
   const span = spanOf(facts);
   const missed = facts.digest.verifications.missedDays(span);
@@ -39,7 +39,7 @@ function verifications(sheet: Sheet, facts: Facts): void {
     calendar(sheet, span, (day) => days.get(day) ?? (missed.has(day) ? 'missed' : 'partial'));
 }
 
-function gaps(sheet: Sheet, facts: Facts): void {
+function gaps(sheet: Sheet, facts: ReportFacts): void {
   sheet.subheading('Gaps');
   if (facts.gaps.length === 0) return sheet.paragraph('The chain records no loss from a restore.');
   const rows = facts.gaps
@@ -56,15 +56,15 @@ function gaps(sheet: Sheet, facts: Facts): void {
   );
 }
 
-function erasures(sheet: Sheet, facts: Facts): void {
-  const { digest, present } = facts;
+function erasures(sheet: Sheet, facts: ReportFacts): void {
+  const { digest, currentAccess } = facts;
   sheet.subheading('Erasures');
   if (facts.erasures.length === 0) return sheet.paragraph('The chain records no erasure.');
   sheet.paragraph(
     `${counted(digest.erased, 'event')} of this period had details erased. Such an event keeps its time, type, outcome and actor id, and still verifies. The erasures below are those of the whole chain.`,
   );
   const author = ({ by: { id } }: Erasure): Cell => {
-    const member = present.members.rows.find((row) => row.id === id);
+    const member = currentAccess.members.rows.find((row) => row.id === id);
     return { text: id ?? 'Gatehouse', note: member && `now the member ${textOf(member.name)}` };
   };
   // Retention runs daily, and would otherwise push every request out of the list.
@@ -86,7 +86,7 @@ function erasures(sheet: Sheet, facts: Facts): void {
   }
 }
 
-export function integrity(sheet: Sheet, facts: Facts): void {
+export function integrity(sheet: Sheet, facts: ReportFacts): void {
   chainHeading(sheet, 'Integrity of the log', facts);
   sheet.paragraph(
     'Each record holds the hash of the one before it and a keyed check value, and signed checkpoints are kept outside the database. Verification compares all three, so someone who controls the database, but not the master key, cannot alter history unnoticed. The last 10 seconds or so are not yet under a checkpoint.',

@@ -1,5 +1,5 @@
 import { refusalLabel } from '#libs/contracts/codes';
-import type { Facts } from '../facts/facts.js';
+import type { ReportFacts } from '../facts/facts.js';
 import type { Ranked } from '../facts/ranking.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table, type Cell } from '../layout/table.js';
@@ -12,7 +12,7 @@ function reason({ key, label: code }: Ranked<'deny'>): Cell {
   return { text: refusalLabel(code), note: rule ? `${code}, rule ${rule}` : code };
 }
 
-export function refusals(sheet: Sheet, facts: Facts): void {
+export function refusals(sheet: Sheet, facts: ReportFacts): void {
   const { digest } = facts;
   const { calls } = digest;
   chainHeading(sheet, 'Refusals and alerts', facts);

@@ -1,5 +1,5 @@
 import type { Entry } from '../facts/changes.js';
-import type { Facts } from '../facts/facts.js';
+import type { ReportFacts } from '../facts/facts.js';
 import type { Ranked, Ranking } from '../facts/ranking.js';
 import type { Sheet } from '../layout/sheet.js';
 import { table, type Cell, type Column } from '../layout/table.js';
@@ -8,13 +8,13 @@ import { counted, moment, number } from '../layout/words.js';
 export const WHEN: Column = { title: 'When', width: 96 };
 const RANKED = 15;
 
-export function chainHeading(sheet: Sheet, title: string, { verdict }: Facts): void {
+export function chainHeading(sheet: Sheet, title: string, { verdict }: ReportFacts): void {
   if (verdict.status === 'broken')
     sheet.heading(title, `Not verified from record ${verdict.firstBadSeq} on`, 'bad');
   else sheet.heading(title, 'From the verified chain', 'good');
 }
 
-export function when({ seq, time }: Entry, { verdict }: Facts): Cell {
+export function when({ seq, time }: Entry, { verdict }: ReportFacts): Cell {
   return seq >= (verdict.firstBadSeq ?? Infinity)
     ? { text: moment(time), note: `record ${seq}, unverified`, colour: 'bad' }
     : { text: moment(time), note: `record ${seq}` };

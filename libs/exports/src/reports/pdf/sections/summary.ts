@@ -1,4 +1,4 @@
-import { spanOf, type Facts } from '../facts/facts.js';
+import { spanOf, type ReportFacts } from '../facts/facts.js';
 import { textOf } from '../facts/values.js';
 import { banner, bullets, tiles, type Keyed } from '../layout/figures.js';
 import type { Sheet } from '../layout/sheet.js';
@@ -6,7 +6,7 @@ import { table } from '../layout/table.js';
 import { PAGE, type Colour } from '../layout/theme.js';
 import { counted, moment, number } from '../layout/words.js';
 
-function verdictOf({ verdict }: Facts): [title: string, text: string, Colour] {
+function verdictOf({ verdict }: ReportFacts): [title: string, text: string, Colour] {
   const checked = `The whole chain, ${counted(verdict.records, 'record')}, was checked for this report`;
   switch (verdict.status) {
     case 'intact':
@@ -30,7 +30,7 @@ function verdictOf({ verdict }: Facts): [title: string, text: string, Colour] {
   }
 }
 
-function findingsOf(facts: Facts): Keyed[] {
+function findingsOf(facts: ReportFacts): Keyed[] {
   const { digest } = facts;
   const { calls, verifications } = digest;
   const missed = verifications.missedDays(spanOf(facts)).size;
@@ -61,7 +61,7 @@ function findingsOf(facts: Facts): Keyed[] {
     ]);
 }
 
-function scope(sheet: Sheet, { digest, tenant, madeAt, fingerprints }: Facts): void {
+function scope(sheet: Sheet, { digest, tenant, madeAt, fingerprints }: ReportFacts): void {
   const events = digest.last
     ? `${counted(digest.events, 'event')}, from record ${digest.firstSeq} to record ${digest.last.seq}`
     : 'No events were recorded in this period.';
@@ -91,7 +91,7 @@ function scope(sheet: Sheet, { digest, tenant, madeAt, fingerprints }: Facts): v
   );
 }
 
-export function summary(sheet: Sheet, facts: Facts): void {
+export function summary(sheet: Sheet, facts: ReportFacts): void {
   const { tenant, report, madeAt, digest } = facts;
   const { calls } = digest;
   sheet.box(0, 0, PAGE.width + 2 * PAGE.left + 1, 10, 'accent');

@@ -22,7 +22,7 @@ export interface KeyHolder {
 }
 
 /** Who has access now. It comes from ordinary tables, which the chain does not vouch for. */
-export interface Present {
+export interface CurrentAccess {
   readonly members: Listed<KeyHolder & { readonly groups: string[] }>;
   readonly agents: Listed<
     KeyHolder & { readonly owner: string | null; readonly suspended: boolean }
@@ -58,7 +58,10 @@ const AGENTS = `
   ${keysOf('agent')}
   ORDER BY suspended, name, agent.id`;
 
-export async function readPresent({ manager, tenantId }: TenantTransaction): Promise<Present> {
+export async function readCurrentAccess({
+  manager,
+  tenantId,
+}: TenantTransaction): Promise<CurrentAccess> {
   async function list<Row>(query: string, ...values: unknown[]): Promise<Listed<Row>> {
     const rows = await manager.query<(Row & { total: number })[]>(query, [tenantId, ...values]);
     return { rows, total: rows[0]?.total ?? 0 };
