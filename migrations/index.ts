@@ -17,6 +17,7 @@ import { Batches1798200000015 } from './1798200000015-batches.js';
 import { PinMeaning1798200000016 } from './1798200000016-pin-meaning.js';
 import { RateWindows1798200000017 } from './1798200000017-rate-windows.js';
 import { Clocks1798200000018 } from './1798200000018-clocks.js';
+import { Decisions1798200000019 } from './1798200000019-decisions.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -39,4 +40,5 @@ export const migrations = [
   PinMeaning1798200000016,
   RateWindows1798200000017,
   Clocks1798200000018,
+  Decisions1798200000019,
 ];

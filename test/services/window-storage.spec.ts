@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { Database, migrate } from '#libs/database';
 import { createLogger } from '#libs/platform/log';
-import { openState, RateLimiter, WindowPruner } from '#libs/platform/state';
+import { LockedTransactions, RequestLimiter, WindowPruner } from '#libs/check-state';
+import { openState } from '#libs/platform/state';
 import { parseRate } from '#libs/base/units';
 import { Postgres, sql } from '../../tools/harness/postgres.js';
 import { RedisServer } from '../../tools/harness/redis.js';
@@ -39,7 +40,12 @@ afterAll(async () => {
   await Promise.all([postgres?.destroy(), redis?.stop()]);
 });
 
-const spend = (...windows) => new RateLimiter(states.memory, database).spend(tenantId, windows);
+function limiterOn(state) {
+  const limiter = new RequestLimiter(state, database, new LockedTransactions(database));
+  const fullOrNothing = (outcome) => ('window' in outcome ? outcome : undefined);
+  return { spend: (id, windows) => limiter.reserve(id, windows).then(fullOrNothing) };
+}
+const spend = (...windows) => limiterOn(states.memory).spend(tenantId, windows);
 const rows = () => asSuperuser('SELECT * FROM rate_windows WHERE tenant_id = $1', [tenantId]);
 
 /** As if all that is stored had been written on a clock this far from today's. */
@@ -65,7 +71,7 @@ it.each(['memory', 'Redis'])('%s gives back a reserved use, and not a later one'
 });
 
 it('a burst shares transactions, and a refused flood or a short window needs none', async () => {
-  const limiter = new RateLimiter(states.Redis, database);
+  const limiter = limiterOn(states.Redis);
   const windows = [windowOf('250/d'), windowOf('1000/min')];
   const transactions = jest.spyOn(database, 'forTenant');
   const burst = await Promise.all(

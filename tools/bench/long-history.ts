@@ -76,7 +76,7 @@ async function recording<Result>(
     return await work({
       database,
       masterKey,
-      record: (event) => commit.commit(keyring, event, null),
+      record: (event) => commit.commit(keyring, event, {}),
     });
   } finally {
     await database.close();

@@ -19,15 +19,15 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Nothing is allowed by default',
     mechanism: 'a check that throws refuses',
-    file: 'apps/proxy/src/step.ts',
-    change: ['refused(call, refusalFor(call, error))', 'call'],
-    test: ['unit', 'apps/proxy/src/step', '.'],
+    file: 'apps/proxy/src/decision/decide.ts',
+    change: ["{ decision: 'deny', ...failure }", "{ decision: 'allow', rule: undefined }"],
+    test: ['unit', 'apps/proxy/src/decision/decide', '.'],
   },
   {
     guarantee: 'No record, no call',
     mechanism: 'the commit is awaited',
     file: 'apps/proxy/src/recording/commit.ts',
-    change: ['await services.audit.commit(tenant.keyring, event, version)', 'services.audit.commitSoon(tenant.keyring, event)'],
+    change: ['await services.audit.commit(', '!void services.audit.commitSoon('],
     test: ['services', 'test/services/outages', 'in postgres forwards nothing after PostgreSQL is shut down'],
   },
   {
@@ -47,8 +47,8 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'A request runs at most once',
     mechanism: 'an approval is spent with the record',
-    file: 'libs/approvals/src/close.ts',
-    change: ['if (!spent) return false', 'if (!spent) return true'],
+    file: 'libs/check-state/src/stored-state.ts',
+    change: ['await spendApproval(tx, effect.id, call.callId);', ''],
     test: ['services', 'test/services/approval-replicas', 'fifty'],
   },
   {
@@ -82,15 +82,15 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Nothing changes silently',
     mechanism: 'a placeholder does not reach a tool that could store it',
-    file: 'apps/proxy/src/pipeline.ts',
-    change: ['.next(check(withoutPlaceholders))', ''],
+    file: 'libs/policy/src/engine/checks/index.ts',
+    change: ['  placeholder, //', '  //'],
     test: ['embedded', 'test/e2e/masking', 'wherever it stands'],
   },
   {
     guarantee: 'A change binds the next call',
     mechanism: "the commit checks the tenant's version",
     file: 'apps/proxy/src/recording/commit.ts',
-    change: ['confirmed ? null : tenant.version', 'null'],
+    change: ['confirmed ? undefined : tenant.version', 'undefined'],
     test: ['services', 'test/services/replicas', 'on the very next call'],
   },
 ];

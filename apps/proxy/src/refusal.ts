@@ -1,44 +1,29 @@
-import type { DenialCode, Refusal as Denial } from '#libs/policy/engine';
+import { DatabaseUnavailable } from '#libs/database';
 import { errorText, resultText, RPC_ERROR } from '#libs/mcp';
+import { StateUnavailable } from '#libs/platform/state';
+import type { Refusal } from '#libs/policy/engine';
 import type { Call } from './request.js';
 
-/** Why a call was refused. A released code keeps its meaning. */
-export type RefusalCode =
-  | DenialCode
-  | 'approval_pending'
-  | 'approval_denied'
-  | 'approval_expired'
-  | 'result_withheld'
-  | 'invalid_continuation'
-  | 'input_not_relayed'
-  | 'rate_limited'
-  | 'tenant_suspended'
-  | 'credential_revoked'
-  | 'account_not_linked'
-  | 'account_unavailable'
-  | 'server_unavailable'
-  | 'audit_unavailable'
-  | 'state_unavailable'
-  | 'internal_error';
-
-export interface Refusal extends Omit<Denial, 'code'> {
-  readonly code: RefusalCode;
-  /** Of the limit that `rule` names, such as `60/min`. */
-  readonly rate?: string;
-  readonly retryAfterSeconds?: number;
-  /** The page where a person can put it right. */
-  readonly link?: string;
+/** What fails, refuses. The caller is told no more than the kind of failure. */
+export function refusalFor({ services, exchange, callId }: Call, error: unknown): Refusal {
+  if (error instanceof StateUnavailable)
+    return { code: 'state_unavailable', reason: 'its limits cannot be checked just now' };
+  if (error instanceof DatabaseUnavailable)
+    return { code: 'audit_unavailable', reason: `${error.reason} just now` };
+  services.log.error({ err: error, callId, ...exchange.observation?.logFields }, 'a check failed');
+  return { code: 'internal_error', reason: 'a check failed' };
 }
 
 /** For a tool it is a result and not an error, since only a result reaches the model. */
 export function refusalText(
-  { message, callId, client, approval }: Call,
+  { message, callId, client, committed }: Call,
   refusal: Refusal,
   lead = 'Gatehouse refused this call',
 ): string {
   const { code, reason, rule, rate, retryAfterSeconds, link } = refusal;
   const text = `${lead}: ${reason}.`;
-  const decision = { code, rule, rate, callId, approvalId: approval?.id, retryAfterSeconds, link };
+  const approvalId = committed?.approval?.id;
+  const decision = { code, rule, rate, callId, approvalId, retryAfterSeconds, link };
   if (code === 'invalid_continuation')
     return errorText(message.id, { code: RPC_ERROR.invalidParams, message: text, data: decision });
   if (message.method !== 'tools/call')

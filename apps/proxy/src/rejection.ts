@@ -2,13 +2,11 @@ import type { TokenRefused } from '#libs/auth/identity';
 import { REJECTIONS, type RejectionCode } from '#libs/contracts/codes';
 import type { Overloaded } from '#libs/platform/inbound';
 import { errorText, RPC_ERROR } from '#libs/mcp';
-import type { Exceeded, Window } from '#libs/platform/state';
+import type { overRequestLimit } from '#libs/check-state';
 import type { Headers } from './exchange/reply.js';
 import { statusOf } from './exchange/eras.js';
 import type { Arrival, Negotiated } from './request.js';
 import { Stop } from './step.js';
-
-export type { RejectionCode };
 
 export class Rejection extends Stop {
   /** In place of the code's usual one. */
@@ -79,15 +77,9 @@ export class Overload extends Rejection {
 }
 
 export class RateLimited extends Rejection {
-  constructor(
-    request: Arrival,
-    { window, retryAfterMs }: Exceeded<Window & Readonly<Record<'rule' | 'whose', string>>>,
-  ) {
-    const limit = { rule: window.rule, rate: window.rate.text };
-    const reason = `it is over the limit of ${limit.rate} requests for ${window.whose}`;
-    super(request, 'rate_limited', reason, { 'retry-after': retryAfter(retryAfterMs) }, limit);
-    this.limit = limit;
+  constructor(request: Arrival, refusal: ReturnType<typeof overRequestLimit>) {
+    const { reason, rule, rate, retryAfterSeconds } = refusal;
+    super(request, 'rate_limited', reason, { 'retry-after': retryAfterSeconds }, { rule, rate });
+    this.limit = { rule, rate };
   }
 }
-
-export const retryAfter = (ms: number): number => Math.max(1, Math.ceil(ms / 1000));

@@ -2,14 +2,15 @@ import type { Approval } from '#libs/database';
 import type { Caller } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import type { Message, Request } from '#libs/mcp';
-import type { ApprovalTerms, Demand, PolicyTool } from '#libs/policy';
-import type { Examination } from './decision/examine.js';
+import type { Reservation } from '#libs/platform/state';
+import type { ApprovalTerms, PolicyTool } from '#libs/policy';
+import type { CheckInput, Decision, Refusal, RequestKind } from '#libs/policy/engine';
 import type { Exchange } from './exchange/exchange.js';
-import type { Refusal } from './refusal.js';
 import type { Services } from './services.js';
 import type { Client } from './exchange/client.js';
 import type { Session } from './sessions/session.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from './tenants/snapshot.js';
+import type { PreparedCall } from './threads/prepare-call.js';
 
 export interface Arrival {
   readonly exchange: Exchange;
@@ -56,19 +57,6 @@ export interface Asked extends InSession {
   readonly message: Request;
 }
 
-export type Verdict =
-  | { readonly decision: 'allow'; readonly rule: string | undefined }
-  | ({ readonly decision: 'deny' } & Refusal);
-
-/** What the checks add to a call's record. */
-export interface Notes {
-  /** The refusals that were not enforced. */
-  readonly observed?: readonly Refusal[];
-  readonly threat?: JsonObject;
-  /** The enforced rules that want a person's approval. */
-  readonly demands?: readonly Demand[];
-}
-
 /** A tool, prompt or resource that was asked for, whether or not it exists. */
 export interface Located {
   readonly subject: PolicyTool;
@@ -87,24 +75,47 @@ export interface Continuation {
 }
 
 export interface Call extends Asked, Located {
+  readonly kind: RequestKind;
   readonly callId: string;
   readonly argumentsText: string;
   /** Parsed once for all the checks, with large integers kept whole. Large arguments are not parsed here. */
   readonly argumentsValue: unknown;
   /** The client's answers to a server's questions, as JSON text. */
   readonly inputResponses: string | undefined;
-  readonly examination?: Examination;
-  readonly continuation?: Continuation;
-  readonly notes?: Notes;
-  /** The approval that it has joined. To be allowed, it must spend it. */
-  readonly approval?: Approval;
-  /** Without one, the call is refused. */
-  readonly verdict?: Verdict;
+  /** The token with which it claims to continue another call. */
+  readonly requestState: unknown;
+  /** Its credential has been revoked since it arrived. */
+  readonly isRevoked: boolean;
+  /** Since when it has waited, and for which approval last. */
+  readonly waited?: { readonly since: number; readonly approval: Approval };
+  readonly committed?: Committed;
+  /** What it holds of the state outside PostgreSQL. */
+  readonly reservations?: Reservation;
   readonly recordedAt?: number;
 }
 
-/** Only `record` makes one, and `forward` takes nothing else. */
-export interface RecordedCall extends Call {
-  readonly host: RegisteredServer;
+export interface Prepared extends PreparedCall {
+  readonly input: CheckInput;
+  /** Why it could not be prepared, which refuses the call. */
+  readonly failure?: Refusal;
+}
+
+/** A decision whose record and effects are stored. */
+export interface Committed {
+  readonly prepared: Prepared;
+  readonly decision: Decision;
+  readonly continuation: Continuation | undefined;
+  /** The approval that it has opened, joined, spent or closed. */
+  readonly approval: Approval | undefined;
+}
+
+export interface DecidedCall extends Call {
+  readonly committed: Committed;
+  readonly reservations: Reservation;
   readonly recordedAt: number;
+}
+
+/** Only `decide` makes one, of a call that is allowed and recorded, and `forward` takes nothing else. */
+export interface RecordedCall extends DecidedCall {
+  readonly host: RegisteredServer;
 }

@@ -1,6 +1,7 @@
 import { Accounts } from '#libs/upstreams/accounts';
 import { ApprovalWatch } from '#libs/approvals';
 import { Folder, GroupCommit } from '#libs/audit';
+import { LockedTransactions, offerShortWindows, RequestLimiter } from '#libs/check-state';
 import type { Config } from '#libs/platform/config';
 import { Database } from '#libs/database';
 import { KeyResolver, TokenVerifier } from '#libs/auth/identity';
@@ -9,7 +10,7 @@ import { checkMasterKey, KeyUses } from '#libs/keyring';
 import { createLogger, type Logger } from '#libs/platform/log';
 import { AccessTokens } from '#libs/auth/logins';
 import { Connector, StatusLog } from '#libs/upstreams/servers';
-import { MemoryState, openState, RateLimiter, type SharedState } from '#libs/platform/state';
+import { MemoryState, openState, type SharedState } from '#libs/platform/state';
 import { Seats } from './exchange/concurrency-limiter.js';
 import { openTelemetry, type Telemetry } from './telemetry/observation.js';
 import { Sessions } from './sessions/sessions.js';
@@ -22,7 +23,9 @@ export interface Services {
   readonly log: Logger;
   readonly database: Database;
   readonly state: SharedState;
-  readonly limiter: RateLimiter;
+  readonly limiter: RequestLimiter;
+  readonly transactions: LockedTransactions;
+  readonly stopOfferingWindows: () => void;
   /** Kept by each proxy for itself, so that strangers cause no work for Redis. */
   readonly failedLogins: SharedState;
   readonly keys: KeyResolver;
@@ -49,6 +52,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const database = await Database.connect(config.databaseUrl, log);
   await checkMasterKey(database, config.masterKey);
   const state = await openState(config.redisUrl, log);
+  const transactions = new LockedTransactions(database);
   const keys = new KeyResolver(config.egressAllow, log);
   const audit = new GroupCommit(database, log);
   const rejections = new Folder((keyring, event) => audit.commitSoon(keyring, event));
@@ -68,7 +72,9 @@ export async function openServices(config: Config, connections: Connections): Pr
     log,
     database,
     state,
-    limiter: new RateLimiter(state, database),
+    limiter: new RequestLimiter(state, database, transactions),
+    transactions,
+    stopOfferingWindows: offerShortWindows(state),
     failedLogins: new MemoryState(),
     keys,
     keyUses: new KeyUses(database, log),
@@ -93,6 +99,7 @@ export async function closeServices(services: Services): Promise<void> {
   services.changes.close();
   services.rejections.close();
   await Promise.all([services.audit.close(), services.status.close(), services.keyUses.flush()]);
+  services.stopOfferingWindows();
   services.state.close();
   services.failedLogins.close();
   await Promise.all([

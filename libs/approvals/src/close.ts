@@ -5,18 +5,19 @@ import { recordStep } from './work.js';
 
 type Closed = Pick<Approval, 'id' | 'callId' | 'callerId'>;
 
-const UNSPENT = In<ApprovalStatus>(['pending', 'approved']);
+export const UNSPENT = In<ApprovalStatus>(['pending', 'approved']);
 
 /** One conditional UPDATE, so that of several who race only one gets the row. */
 async function close(
   { manager, tenantId }: KeyedTransaction,
   where: FindOptionsWhere<Approval>,
   status: ApprovalStatus,
+  voidCause: string | null = null,
 ): Promise<Closed[]> {
   const closed = await manager
     .createQueryBuilder()
     .update(Approval)
-    .set({ status, open: false })
+    .set({ status, open: false, voidCause })
     .where({ tenantId, open: true, ...where })
     .returning('id, call_id AS "callId", caller_id AS "callerId"')
     .execute();
@@ -38,10 +39,10 @@ export async function expireDue(tx: KeyedTransaction, only?: { callerId: string 
 /** A denial is not lifted. Returns the ids of those that are void now. */
 export async function voidApprovalsOf(
   tx: KeyedTransaction,
-  which: { callerId?: string; id?: string },
+  which: FindOptionsWhere<Approval>,
   cause: string,
 ): Promise<string[]> {
-  const voided = await close(tx, { ...which, status: UNSPENT }, 'void');
+  const voided = await close(tx, { ...which, status: UNSPENT }, 'void', cause);
   for (const approval of voided)
     await recordStep(tx, approval, {
       type: 'approval.voided',
@@ -50,6 +51,11 @@ export async function voidApprovalsOf(
       detail: { cause },
     });
   return voided.map(({ id }) => id);
+}
+
+/** One whose time is up is left to expire. */
+export async function voidApproval(tx: KeyedTransaction, id: string, cause: string): Promise<void> {
+  await voidApprovalsOf(tx, { id, expiresAt: MoreThan(new Date()) }, cause);
 }
 
 /** The people with an open approval whose token named this address. */
@@ -65,23 +71,18 @@ export async function callersAskingAs(
   return open.map(({ callerId }) => callerId);
 }
 
-/** True for exactly one call. Its `allow` belongs in the same transaction. */
+/** The call's `allow` belongs in the same transaction. */
 export async function spendApproval(
   tx: KeyedTransaction,
   id: string,
   usedBy: string,
-): Promise<boolean> {
-  const [spent] = await close(
-    tx,
-    { id, status: 'approved', expiresAt: MoreThan(new Date()) },
-    'used',
-  );
-  if (!spent) return false;
+): Promise<void> {
+  const [spent] = await close(tx, { id, status: 'approved' }, 'used');
+  if (!spent) throw new Error('the approval was spent or closed while it was locked');
   await recordStep(tx, spent, {
     type: 'approval.used',
     actor: spent.callerId,
     outcome: 'used',
     detail: { usedBy },
   });
-  return true;
 }

@@ -32,7 +32,9 @@ function commitsAfter(failures) {
 it('stores a result once if the database returns while it closes, and never a refused call', async () => {
   const { stored, audit } = commitsAfter(2);
   audit.commitSoon(keyring, event('tool.result', 'call-1'));
-  await expect(audit.commit(keyring, event('tool.call', 'call-2'), 1)).rejects.toThrow('down');
+  await expect(audit.commit(keyring, event('tool.call', 'call-2'), { version: 1 })).rejects.toThrow(
+    'down',
+  );
   await audit.close();
   expect([stored, audit.backlog]).toEqual([['call-1'], 0]);
 });

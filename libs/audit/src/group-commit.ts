@@ -3,12 +3,13 @@ import { Batcher } from '#libs/base/async';
 import { binaryArray, DatabaseUnavailable, type Database } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
 import { occasionally, type Logger } from '#libs/platform/log';
-import type { AuditEvent } from './event.js';
+import type { AuditEvent } from '#libs/contracts/events';
 import { sealEvent, type SealedEvent } from './intake.js';
 
 interface Entry {
   readonly event: SealedEvent;
-  readonly version: number | null;
+  readonly version?: number;
+  readonly approvalScope?: Buffer;
 }
 
 const MAX_BATCH = 500;
@@ -39,25 +40,25 @@ export class GroupCommit {
   }
 
   /**
-   * Resolves to `committed` once the event is on the database's disk. With a version, it is
-   * `stale`, and nothing is stored, if the tenant has changed since. After a rejection the event
-   * may or may not be stored, and is not tried again.
+   * Resolves to true once the event is on the database's disk. It stores nothing, and resolves to
+   * false, if the tenant is no longer at `version` or has an open approval in `approvalScope`.
+   * After a rejection the event may or may not be stored, and is not tried again.
    */
   async commit(
     keyring: Keyring,
     event: AuditEvent,
-    version: number | null,
-  ): Promise<'committed' | 'stale'> {
+    { version, approvalScope }: Omit<Entry, 'event'>,
+  ): Promise<boolean> {
     if (this.batcher.backlog >= MAX_BACKLOG)
       throw new DatabaseUnavailable('too many events are waiting');
     this.flush();
-    const entry = { event: sealEvent(keyring, event), version };
-    return (await this.batcher.add(entry)).has(entry.event.id) ? 'stale' : 'committed';
+    const entry = { event: sealEvent(keyring, event), version, approvalScope };
+    return !(await this.batcher.add(entry)).has(entry.event.id);
   }
 
   /** For what has already happened. It is kept through an outage, but not through a crash. */
   commitSoon(keyring: Keyring, event: AuditEvent): void {
-    this.defer([{ event: sealEvent(keyring, event), version: null }], LINGER_MS);
+    this.defer([{ event: sealEvent(keyring, event) }], LINGER_MS);
   }
 
   /** What is still kept is tried for a few seconds more, in case the database is about to be back. */
@@ -92,14 +93,15 @@ export class GroupCommit {
   private async insert(entries: Entry[]): Promise<Set<string>> {
     const columns = [
       binaryArray.uuid(entries.map(({ event }) => event.tenantId)),
-      binaryArray.integer(entries.map(({ version }) => version)),
+      binaryArray.integer(entries.map(({ version }) => version ?? null)),
       binaryArray.uuid(entries.map(({ event }) => event.id)),
       binaryArray.uuid(entries.map(({ event }) => event.keyId)),
       binaryArray.bytea(entries.map(({ event }) => event.body)),
       binaryArray.bytea(entries.map(({ event }) => event.mac)),
+      binaryArray.bytea(entries.map(({ approvalScope }) => approvalScope ?? null)),
     ];
     try {
-      const sql = 'SELECT record_events($1, $2, $3, $4, $5, $6) AS id';
+      const sql = 'SELECT record_events($1, $2, $3, $4, $5, $6, $7) AS id';
       return new Set(
         (await this.database.acrossTenants<{ id: string }>(sql, columns)).map(({ id }) => id),
       );

@@ -39,4 +39,11 @@ export class DatabaseUnavailable extends Error {
     super(`${reason}: ${describeError(cause)}`, { cause });
     this.reason = reason;
   }
+
+  /** The answer was lost or late, where a refused statement or connection has surely stored nothing. */
+  get mayHaveCommitted(): boolean {
+    const cause = driverError(this.cause);
+    if (cause instanceof pg.DatabaseError) return /^57P0[12]/.test(cause.code ?? '');
+    return cause instanceof Error && (cause as NodeJS.ErrnoException).code !== 'ECONNREFUSED';
+  }
 }

@@ -17,7 +17,7 @@ export * from './entities/siem.js';
 export * from './entities/tenant.js';
 export * from './entities/webhooks.js';
 export { DISK_FULL, isUniqueViolation } from './errors.js';
-export { lockFreeNames, lockName, lockTenant, raiseVersion } from './locks.js';
+export { lockFreeNames, lockName, lockTenant, raiseVersion, readVersion } from './locks.js';
 export { installationAt, migrate, MIGRATION_NAMES, schemaDrift } from './migrate.js';
 export * from './queries/installation.js';
 export * from './queries/tenants.js';

@@ -3,7 +3,7 @@ export { annotationsSchema, resolveAnnotations, type Annotations } from './rules
 export { covers, describeTerms } from './rules/approval-terms.js';
 export { Budget, underOneWatch } from './rules/budget.js';
 export { exampleSchema, ONE_SUBJECT, subjectIn, type Example } from './rules/example.js';
-export { UNTRUSTED, type DatedMark, type Mark } from './rules/flows.js';
+export { UNTRUSTED, type DatedMark, type FlowMatch, type Mark } from './rules/flows.js';
 export { MORE, UNKNOWN, type Gaps } from './rules/gaps.js';
 export { policyJsonSchema } from './rules/json-schema.js';
 export type * from './rules/model.js';

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { voidApprovalsOf } from '#libs/approvals';
 import { Agent, ApiKey, Member, type TenantTransaction } from '#libs/database';
 import { isUsable } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
@@ -7,7 +8,7 @@ import { listRows, type ById, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { requireOwnerRemains, requireOwnerToTouch } from '../members/owner-rules.js';
 import { keyOf, rowById } from '../store/rows.js';
-import { TenantStore } from '../store/tenant-store.js';
+import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
   apiKeyView,
   type AddKey,
@@ -52,7 +53,7 @@ export class ApiKeysService {
 
       const expiresAt = endOf(overlap);
       // A revocation binds at once, whatever a proxy's clock says.
-      if (!expiresAt) await tx.manager.update(ApiKey, keyOf(old), { revokedAt: new Date() });
+      if (!expiresAt) await revokeKey(tx, old);
       else if (!old.expiresAt || expiresAt < old.expiresAt)
         await tx.manager.update(ApiKey, keyOf(old), { expiresAt });
       await requireOwnerRemains(tx);
@@ -67,7 +68,7 @@ export class ApiKeysService {
       const key = await rowById(tx, ApiKey, keyId, 'key');
       await checkMayManage(tx, key.memberId, actor);
       if (key.revokedAt) return;
-      await tx.manager.update(ApiKey, keyOf(key), { revokedAt: new Date() });
+      await revokeKey(tx, key);
       await requireOwnerRemains(tx);
       await tx.record('api_key.revoked', {
         keyId: key.id,
@@ -76,6 +77,12 @@ export class ApiKeysService {
       });
     });
   }
+}
+
+/** What a stolen key has asked for must not be approved, and then run with a good one. */
+async function revokeKey(tx: Work, key: ApiKey): Promise<void> {
+  await tx.manager.update(ApiKey, keyOf(key), { revokedAt: new Date() });
+  await voidApprovalsOf(tx, { keyId: key.id }, 'the key that asked for it was revoked');
 }
 
 async function checkMayManage(

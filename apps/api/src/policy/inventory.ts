@@ -10,29 +10,33 @@ import {
   type LoginSettings,
   type TenantTransaction,
 } from '#libs/database';
-import { mismatchOf, type Registry } from '#libs/policy/engine';
+import type { Keyring } from '#libs/keyring';
+import type { Host, Registry } from '#libs/policy/engine';
 import { rightsOf } from '#libs/auth/logins';
 import type { Inventory } from '#libs/policy';
-import { pinnedTools } from '#libs/upstreams/servers';
+import { authOf, openTarget, pinnedTools } from '#libs/upstreams/servers';
 
-/** `only` spares loading the tools that one call has no use for. */
+/** `only` is for one caller's call: it spares loading other tools, and says which servers need an account. */
 export async function loadRegistry(
   { manager, tenantId }: TenantTransaction,
-  only?: { readonly name: string },
+  only?: { readonly name: string; readonly keyring: Keyring },
 ): Promise<Registry> {
   const where = { tenantId, ...(only && { name: only.name.replaceAll('\0', '') }) };
   const servers = await manager.find(Server, {
-    select: { id: true, name: true, enabled: true, settings: true },
+    select: { id: true, name: true, enabled: true, settings: true, sealedTarget: !!only },
     where: { tenantId },
   });
   const rows = {
     tools: await manager.findBy(Tool, where),
     changes: await manager.findBy(ToolChange, where),
   };
-  return {
-    servers: new Map(servers.map((row) => [row.name, { ...row, tools: pinnedTools(row, rows) }])),
-    mismatchOf: (tool, args, text) => mismatchOf(tool, 'inputSchema', args, text),
-  };
+  const hostOf = (row: Server): Host => ({
+    ...row,
+    tools: pinnedTools(row, rows),
+    hasPersonalAccounts:
+      only && authOf(openTarget(only.keyring, row))?.settings.type === 'personal',
+  });
+  return { servers: new Map(servers.map((row) => [row.name, hostOf(row)])) };
 }
 
 export async function loadInventory(

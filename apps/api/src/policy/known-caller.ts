@@ -1,26 +1,60 @@
-import { searchEvents } from '#libs/audit';
-import { Agent, FlowMark, SuspendedPerson, type TenantTransaction } from '#libs/database';
-import { CALL_EVENTS, CallReader, type KnownCaller } from '#libs/policy/engine';
-import { agentAsCaller, isPersonId, type Caller } from '#libs/auth/identity';
+import { searchEvents, type StoredEvent } from '#libs/audit';
+import { agentAsCaller, isPersonId, isUsable, type Caller } from '#libs/auth/identity';
+import { Agent, ApiKey, Offboarded, SuspendedPerson, type TenantTransaction } from '#libs/database';
+import { CALL_EVENTS, CallReader, type Refusal } from '#libs/policy/engine';
+import { ArrayContains } from 'typeorm';
 import { found } from '../http/problem.js';
 import type { Explain } from './trials.schemas.js';
+
+export interface KnownCaller extends Caller {
+  /** Why the proxy would not take it for this caller at all. */
+  readonly credentialFault?: Refusal;
+}
+
+async function latestOf(
+  tx: TenantTransaction,
+  caller: string,
+  types: readonly string[],
+): Promise<StoredEvent | undefined> {
+  const latest = [];
+  for (const type of types)
+    latest.push(...(await searchEvents(tx, { caller, type }, { limit: 1, order: 'desc' })));
+  return latest.sort((a, b) => b.seq - a.seq)[0];
+}
+
+/** `limits.perCaller` counts each of a caller's addresses by itself. */
+export async function lastAddressOf(tx: TenantTransaction, callerId: string): Promise<string> {
+  const event = await latestOf(tx, callerId, [...Object.keys(CALL_EVENTS), 'request.throttled']);
+  return (JSON.parse(event?.detail?.toString() ?? '{}') as { address?: string }).address ?? '';
+}
 
 /** A person has no row, and so is taken as they were at their last call. */
 async function personOf(
   tx: TenantTransaction,
   id: string,
   given: Explain,
-): Promise<Caller | undefined> {
-  const latest = [];
-  for (const type of Object.keys(CALL_EVENTS))
-    latest.push(...(await searchEvents(tx, { caller: id, type }, { limit: 1, order: 'desc' })));
-  const [event] = latest.sort((a, b) => b.seq - a.seq);
+): Promise<KnownCaller | undefined> {
+  const { manager, tenantId } = tx;
+  const event = await latestOf(tx, id, Object.keys(CALL_EVENTS));
   const recorded =
     event && new CallReader().read({ ...event, detail: event.detail?.toString() ?? null });
   if (!recorded) return undefined;
-  const { name, roles, email } = recorded.detail.caller;
-  const suspended = await tx.manager.existsBy(SuspendedPerson, { tenantId: tx.tenantId, id });
-  return { id, name, roles, email: given.email ?? email, claims: given.claims ?? {}, suspended };
+  const { name, roles, email = '' } = recorded.detail.caller;
+  const hasLeft = await manager.existsBy(Offboarded, [
+    { tenantId, personIds: ArrayContains([id]) },
+    { tenantId, email: email.toLowerCase() },
+  ]);
+  return {
+    id,
+    name,
+    roles,
+    email: given.email ?? email,
+    claims: given.claims ?? {},
+    suspended: await manager.existsBy(SuspendedPerson, { tenantId, id }),
+    credentialFault: hasLeft
+      ? { code: 'token_revoked', reason: 'this person has been offboarded' }
+      : undefined,
+  };
 }
 
 export async function knownCaller(
@@ -30,7 +64,11 @@ export async function knownCaller(
 ): Promise<KnownCaller> {
   const { manager, tenantId } = tx;
   const agent = await manager.findOneBy(Agent, { tenantId, id });
-  const person = isPersonId(id) ? await personOf(tx, id, given) : undefined;
-  const caller = found(agent ? agentAsCaller(agent) : person, 'caller');
-  return { ...caller, marks: await manager.findBy(FlowMark, { tenantId, callerId: id }) };
+  if (!agent) return found(isPersonId(id) ? await personOf(tx, id, given) : undefined, 'caller');
+  const hasKey = (await manager.findBy(ApiKey, { tenantId, agentId: id })).some(isUsable);
+  const reason = 'this agent has no API key that is neither revoked nor expired';
+  return {
+    ...agentAsCaller(agent),
+    credentialFault: hasKey ? undefined : { code: 'unauthenticated', reason },
+  };
 }

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AccessTableService } from './access-table.service.js';
+import { CallerState } from './caller-state.js';
 import { ExplainService } from './explain.service.js';
-import { History } from './history.js';
+import { CallHistory } from './call-history.js';
 import { PolicyController } from './policy.controller.js';
 import { PolicyService } from './policy.service.js';
 import { ReplayService } from './replay.service.js';
@@ -13,8 +14,9 @@ import { TrialsController } from './trials.controller.js';
   providers: [
     PolicyService,
     ExplainService,
+    CallerState,
     AccessTableService,
-    History,
+    CallHistory,
     ReplayService,
     SuggestService,
   ],

@@ -97,7 +97,7 @@ export class PolicyService {
     }
   }
 
-  /** History only grows: the old text becomes a new version. */
+  /** CallHistory only grows: the old text becomes a new version. */
   async rollBack(actor: Actor, version: number, options: Saving): Promise<SavedPolicy> {
     const { source } = await this.store.read(actor, (tx) => policyAt(tx, version));
     return this.save(actor, source, options, version);

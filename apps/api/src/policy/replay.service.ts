@@ -10,7 +10,7 @@ import {
 } from '#libs/policy/engine';
 import { Policy, readPolicy } from '#libs/policy';
 import { TenantStore } from '../store/tenant-store.js';
-import { History, type Reader } from './history.js';
+import { CallHistory, type Reader } from './call-history.js';
 import { loadRegistry } from './inventory.js';
 import { currentPolicy } from './policy-versions.js';
 import { ChangedTerms, unjudgedChanges } from './replay-warnings.js';
@@ -54,7 +54,7 @@ function exampleOf(change: Change, judged: Judged, showsCalls: boolean): ReplayE
 export class ReplayService {
   constructor(
     private readonly store: TenantStore,
-    private readonly history: History,
+    private readonly history: CallHistory,
   ) {}
 
   replay(reader: Reader, request: Replay): Promise<Replayed> {
@@ -85,8 +85,13 @@ export class ReplayService {
 
     const counts = { calls: 0, newlyDenied: 0, newlyAllowed: 0, newlyHeld: 0, undetermined: 0 };
     const examples = new Map(CHANGES.map((change) => [change, new Map<string, ReplayExample>()]));
+    const asked = new Set<string>();
     for await (const batch of this.history.judged(reader, period, judge)) {
       for (const judged of batch.filter((one) => one !== undefined)) {
+        // A call that is repeated while it waits joins one approval, and is one call.
+        const approvalId = judged.recorded?.detail.approval?.id;
+        if (approvalId && asked.has(approvalId)) continue;
+        if (approvalId) asked.add(approvalId);
         counts.calls++;
         terms.add(judged);
         if (!judged.change) continue;

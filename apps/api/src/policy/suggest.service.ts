@@ -10,7 +10,7 @@ import {
 import { PolicyError, readPolicy, type ReadPolicy } from '#libs/policy';
 import { Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { History, type Reader } from './history.js';
+import { CallHistory, type Reader } from './call-history.js';
 import { loadRegistry } from './inventory.js';
 import { currentPolicy } from './policy-versions.js';
 import { readsAudit } from './roles.js';
@@ -29,7 +29,7 @@ const tooLarge = (cause: string): Problem =>
 export class SuggestService {
   constructor(
     private readonly store: TenantStore,
-    private readonly history: History,
+    private readonly history: CallHistory,
   ) {}
 
   suggest(reader: Reader, period: Suggest): Promise<Suggestion> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CHANGES, STEPS } from '#libs/policy/engine';
+import { CHANGES, CHECKS } from '#libs/policy/engine';
 import { isObject } from '#libs/base/json';
 import { EXACT_TOOL, exampleSchema, ONE_SUBJECT, parseToolName, subjectIn } from '#libs/policy';
 import { parsedText, rateSchema } from '#libs/base/units';
@@ -57,8 +57,8 @@ export const explanationSchema = verdict.extend({
   steps: z
     .array(
       z.object({
-        step: z.enum(STEPS),
-        outcome: z.enum(['pass', 'deny', 'hold', 'observed', 'skipped']),
+        step: z.enum(CHECKS.map(({ id }) => id)),
+        outcome: z.enum(['pass', 'deny', 'hold', 'observed']),
         code: z.string().optional(),
         rule: z.string().optional(),
         reason: z.string().optional(),

@@ -1,9 +1,10 @@
 import { LIMITS } from '#libs/platform/config';
 import { bearerToken, hashApiKey, looksLikeToken } from '#libs/auth/identity';
 import { extend } from '#libs/base/hot-path';
+import { wholeSeconds } from '#libs/policy/engine';
 import type { Rate } from '#libs/base/units';
 import type { Admitted, Authenticated } from '../request.js';
-import { Rejection, retryAfter } from '../rejection.js';
+import { Rejection } from '../rejection.js';
 import { challengeFor } from './resource-metadata.js';
 import { UNCONFIRMED, type Stop } from '../step.js';
 import type { Snapshot } from '../tenants/snapshot.js';
@@ -56,13 +57,15 @@ async function turnAway(
   tried: boolean,
 ): Promise<Rejection> {
   const { refusal } = request;
+  // A stale snapshot may have taken it for a caller's.
+  await request.exchange.uncount();
   const challenge = challengeFor(request, tried, refusal);
   const window = { key: request.exchange.address, rate: FAILED_LOGINS };
   const exceeded = tried && (await request.services.failedLogins.spend([window]));
   if (exceeded) {
     const reason = `${refusal?.message ?? 'the key is not valid'}, and this address is over the limit of ${FAILED_LOGINS.text} failed logins`;
     return new Rejection(request, 'too_many_failures', reason, {
-      'retry-after': retryAfter(exceeded.retryAfterMs),
+      'retry-after': wholeSeconds(exceeded.retryAfterMs),
     });
   }
   const needed = request.tenant?.revoked.get(request.keyHash ?? '')?.expired

@@ -75,7 +75,10 @@ async function asPerson(
   if (hasLeft(tenant)) return { refusal: new TokenRefused('token_revoked'), caller };
   await requireProof(request, text, claims, issuer.row.replay === 'dpop');
 
-  const use = issuer.row.replay === 'single-use' ? await spend(request, issuer, claims) : 'first';
+  const use =
+    issuer.row.replay === 'single-use'
+      ? await (request.exchange.tokenUse ??= spend(request, issuer, claims))
+      : 'first';
   if (use === 'repeat') return { refusal: new TokenRefused('token_replayed'), caller };
   if (use === 'unknowable') return { refusal: new TokenRefused('token_predates_record'), caller };
   if (use === 'full') {
@@ -95,11 +98,10 @@ async function asPerson(
 const SHORT_LIVED_MS = 600_000;
 
 async function spend(
-  { exchange, services }: Admitted,
+  { services }: Admitted,
   { row }: TrustedIssuer,
   claims: Claims,
 ): Promise<Redemption> {
-  if (exchange.tokenSpent) return 'first';
   // A share for each person, counted for as long as the ids stay, so that one cannot fill the tenant's record.
   const windowMs =
     acceptedUntil(claims) - Date.now() > SHORT_LIVED_MS ? 86_400_000 : SHORT_LIVED_MS;
@@ -110,17 +112,14 @@ async function spend(
     key: `{${row.tenantId}}/tokens/${person}`,
     rate: { limit: TOKEN_LIMITS.usedTokensPerTenant / 10, windowMs, text: '' },
   };
-  if (await exchange.spendOnce('token', [share], (some) => services.state.spend(some)))
-    return 'full';
+  if (await services.state.spend([share])) return 'full';
 
   const name = JSON.stringify([row.issuer, claims.jti]);
-  const use = await services.state.redeem({
+  return services.state.redeem({
     book: row.tenantId,
     id: createHash('sha256').update(name).digest().toString('base64url', 0, 18),
     ttlMs: Math.ceil(acceptedUntil(claims) - Date.now()) + CLOCK_MARGIN_MS,
     unusedBefore: Math.max(claims.iat * 1000, row.createdAt.getTime()),
     capacity: TOKEN_LIMITS.usedTokensPerTenant,
   });
-  exchange.tokenSpent = use === 'first';
-  return use;
 }

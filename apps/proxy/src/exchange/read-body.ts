@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Overloaded } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
 import type { Seat } from './concurrency-limiter.js';
-import type { RejectionCode } from '../rejection.js';
+import type { RejectionCode } from '#libs/contracts/codes';
 
 export interface BodyFault {
   readonly kind: 'fault';

@@ -1,11 +1,12 @@
 import { isObject, rawElements } from '#libs/base/json';
 import { extend } from '#libs/base/hot-path';
 import { ServerFailure, type Response } from '#libs/mcp';
+import { saveMarks } from '#libs/check-state';
 import { Budget } from '#libs/policy';
+import { verdictOn } from '#libs/policy/engine';
 import type { Ending } from '../recording/call-events.js';
-import { askForInput } from './continuations.js';
+import { askForInput } from '../decision/continuations.js';
 import { answerFor } from '../exchange/eras.js';
-import { saveMarks } from '../masking/flow-marks.js';
 import type { Screened } from '../masking/screen.js';
 import { filterInSlices } from '../threads/slices.js';
 import type { RecordedCall } from '../request.js';
@@ -62,18 +63,19 @@ async function reasonToWithhold(
 
 /** One read may return several resources. */
 async function withoutForbidden(
-  { tenant, caller, subject, argumentsText }: RecordedCall,
+  { tenant: { policy }, caller, subject, host, argumentsText }: RecordedCall,
   response: Response,
 ): Promise<Response> {
   const result = response.raw.object('result');
   const contents = rawElements(result.get('contents'));
   const [now, budget] = [new Date(), new Budget()];
+  const mayRead = (name: string): boolean => {
+    const call = { caller, tool: { ...subject, name }, argumentsText, now };
+    return verdictOn({ kind: 'listing', policy, call, host, budget }).decision === 'allow';
+  };
   const kept = await filterInSlices(
     await listed('resource', contents),
-    ({ key }) =>
-      key === subject.name ||
-      tenant.policy.permit({ caller, tool: { ...subject, name: key }, argumentsText, now }, budget)
-        .allowed,
+    ({ key }) => key === subject.name || mayRead(key),
   );
   if (kept.length === contents.length) return response;
   const omitted = JSON.stringify({ count: contents.length - kept.length });

@@ -2,16 +2,17 @@ import { DatabaseUnavailable } from '#libs/database';
 import { Overloaded } from '#libs/platform/inbound';
 import { untilAborted } from '#libs/base/hot-path';
 import { ServerFailure, type Mirrored } from '#libs/mcp';
+import { accountRefusal } from '#libs/check-state';
+import type { Refusal } from '#libs/policy/engine';
 import { fitsPin } from '#libs/upstreams/servers';
 import { resultEvent, type Ending } from '../recording/call-events.js';
 import { statusOf } from '../exchange/eras.js';
-import { ask } from '../decision/examine.js';
+import { mirroredOf } from '../decision/prepare.js';
 import type { RecordedCall } from '../request.js';
-import { refusalText, type Refusal } from '../refusal.js';
+import { refusalFor, refusalText } from '../refusal.js';
 import type { Upstream } from '../upstream/upstream.js';
-import { ANSWERED, refusalFor, type Stop } from '../step.js';
+import { ANSWERED, type Stop } from '../step.js';
 import { endingOf, withheld } from './answer.js';
-import { accountRefusal } from '../decision/linked.js';
 import { withdrawIfForbidden, Withdrawn } from './withdraw.js';
 
 class NotAsPinned extends Error {}
@@ -22,6 +23,7 @@ export async function forward(call: RecordedCall): Promise<Stop> {
   withdrawIfForbidden(call);
 
   const ending = await send(call).catch((error: unknown) => explain(call, error));
+  if (ending.outcome === 'not_run') await call.reservations.giveBack();
   if (ending.answer === undefined) exchange.reply.end();
   else exchange.reply.answer(ending.answer, statusOf(client, ending.errorCode));
   services.audit.commitSoon(tenant.keyring, resultEvent(call, ending));
@@ -31,7 +33,8 @@ export async function forward(call: RecordedCall): Promise<Stop> {
 
 /** Only the envelope changes: the arguments and the result keep their bytes. */
 async function send(call: RecordedCall): Promise<Ending> {
-  const { session, tenant, host, subject, tool, message, continuation } = call;
+  const { session, tenant, host, subject, tool, message } = call;
+  const { continuation, prepared } = call.committed;
   const params = message.raw.object('params').with({
     [subject.kind === 'resource' ? 'uri' : 'name']: JSON.stringify(subject.name),
     requestState: continuation?.state,
@@ -40,7 +43,7 @@ async function send(call: RecordedCall): Promise<Ending> {
   const { uri } = message.params;
   if (message.method === 'resources/subscribe' && uri !== subject.name)
     session.aliased.add(String(uri));
-  const mirrored = tool && ((): Mirrored => ask(call, 'mirrored'));
+  const mirrored = tool && ((): Mirrored => mirroredOf(call, prepared));
   const upstream = session.upstreams.to(tenant, host);
   const beforeRepeat = (): Promise<void> => confirmDefinition(call, upstream);
   let sent = false;
@@ -102,7 +105,9 @@ function explain(call: RecordedCall, error: unknown): Ending {
     return { outcome: 'cancelled', code: error.refusal.code, answer };
   }
   if (call.exchange.cancellation.aborted) return { outcome: 'cancelled' };
-  const refusal = error instanceof ServerFailure && accountRefusal(call, call.host, error.cause);
+  const { services, tenant, caller, host } = call;
+  const use = { config: services.config, tenant, callerId: caller.id, server: host.name };
+  const refusal = error instanceof ServerFailure && accountRefusal(use, error.cause);
   if (refusal) return notRun(call, refusal);
   if (!(error instanceof ServerFailure))
     call.services.log.error(

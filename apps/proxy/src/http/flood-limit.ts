@@ -1,31 +1,25 @@
-import { isLong } from '#libs/platform/state';
-import type { Authenticated } from '../request.js';
+import { isLong, overRequestLimit, requestWindows } from '#libs/check-state';
 import { RateLimited } from '../rejection.js';
+import type { Authenticated } from '../request.js';
 import { UNCONFIRMED, type Stop } from '../step.js';
 
-/** Both windows are spent together, so one caller's refused flood costs its tenant nothing. */
+/** It comes before the body is read, so that a flood costs no parsing. */
 export async function floodLimit(request: Authenticated): Promise<Authenticated | Stop> {
   const { exchange, services, tenant, caller, confirmed } = request;
-  const windows = [
-    {
-      key: `{${tenant.id}}/caller/${caller.id}/${exchange.address}`,
-      rate: tenant.policy.perCaller,
-      rule: 'limits.perCaller',
-      whose: 'this caller (limits.perCaller)',
-    },
-    {
-      key: `{${tenant.id}}/tenant`,
-      rate: tenant.rate ?? services.config.tenantRate,
-      rule: tenant.rate ? 'quotas.rate' : 'GATEHOUSE_TENANT_RATE',
-      whose: tenant.rate ? 'this tenant (its quota)' : 'this tenant (GATEHOUSE_TENANT_RATE)',
-    },
-  ];
+  const windows = requestWindows(caller.id, exchange.address, {
+    perCaller: tenant.policy.perCaller,
+    quota: tenant.rate,
+    byDefault: services.config.tenantRate,
+  });
   // A use of a long window is not given back, so it is not made on the word of a stale snapshot.
   if (!confirmed && windows.some(isLong)) return UNCONFIRMED;
 
-  // Named by the quota, so that a request counted on a stale snapshot also meets a new one.
-  const exceeded = await exchange.spendOnce(tenant.rate?.text ?? 'flood', windows, (some) =>
-    services.limiter.spend(tenant.id, some),
-  );
-  return exceeded ? new RateLimited(request, exceeded) : request;
+  // A request that is decided again keeps its place, unless the newer snapshot has other rates.
+  const rates = windows.map(({ rate }) => rate.text).join();
+  if (exchange.counted?.rates === rates) return request;
+  await exchange.uncount();
+  const reserved = await services.limiter.reserve(tenant.id, windows);
+  if ('window' in reserved) return new RateLimited(request, overRequestLimit(reserved));
+  exchange.counted = { rates, reserved };
+  return request;
 }

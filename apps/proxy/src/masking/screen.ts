@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { markUntrusted } from '#libs/check-state';
 import type { Database } from '#libs/database';
 import { rawElements, RawObject } from '#libs/base/json';
 import { deriveKey, type Keyring } from '#libs/keyring';
@@ -6,7 +7,6 @@ import { messageOf, resultText, type Message } from '#libs/mcp';
 import type { Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
 import { STORED_CREDENTIAL, type Inspected } from '../threads/reading.js';
-import { markUntrusted } from './flow-marks.js';
 import { withNotice } from './notice.js';
 
 export interface Screened<Kind extends Message> extends Pick<

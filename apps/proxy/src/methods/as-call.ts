@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { LIMITS } from '#libs/platform/config';
 import { exactValue, isObject } from '#libs/base/json';
 import { findHeaderMismatch } from '#libs/mcp';
+import type { RequestKind } from '#libs/policy/engine';
 import { describeSize } from '#libs/base/units';
 import { findTool, visibleTo } from '../tenants/catalog.js';
-import { ask, examined } from '../decision/examine.js';
-import type { Asked, Call, Located } from '../request.js';
+import { mirroredOf, prepare } from '../decision/prepare.js';
+import type { Asked, Call, Located, Prepared } from '../request.js';
 import { Rejection } from '../rejection.js';
 import { UNCONFIRMED, type Stop } from '../step.js';
 import { headerMismatch } from '../http/negotiate.js';
@@ -13,8 +14,14 @@ import { isLarge } from '../threads/pool.js';
 import { findPrompt, findResource } from './find.js';
 
 /** One literal with every key that later steps set. Built up, an object this large is a hundred times slower to copy. */
-function callOf(request: Asked, { subject, host, tool }: Located, argumentsText: string): Call {
-  const { params, raw } = request.message;
+export function callOf(
+  kind: RequestKind,
+  request: Asked,
+  { subject, host, tool }: Located,
+  argumentsText = '{}',
+): Call {
+  const { raw } = request.message;
+  const params = kind === 'call' ? request.message.params : {};
   return {
     exchange: request.exchange,
     services: request.services,
@@ -31,22 +38,23 @@ function callOf(request: Asked, { subject, host, tool }: Located, argumentsText:
     subject,
     host,
     tool,
-    callId: (request.exchange.callId ??= randomUUID()),
+    kind,
+    callId: randomUUID(),
     argumentsText,
     argumentsValue: isLarge(argumentsText.length)
       ? undefined
       : exactValue(argumentsText, params.arguments),
     inputResponses: params.inputResponses ? raw.object('params').get('inputResponses') : undefined,
-    examination: undefined,
-    continuation: undefined,
-    notes: undefined,
-    approval: undefined,
-    verdict: undefined,
+    requestState: params.requestState ?? undefined,
+    isRevoked: false,
+    waited: undefined,
+    committed: undefined,
+    reservations: undefined,
     recordedAt: undefined,
   } satisfies Record<keyof Call, unknown>;
 }
 
-export function asCall(request: Asked): Call | Stop | Promise<Call | Stop> {
+export async function asCall(request: Asked): Promise<[Call, Prepared] | Stop> {
   const { method, params, raw } = request.message;
   const field = method.startsWith('resources/') ? 'uri' : 'name';
   const { [field]: name, _meta: meta = null } = params;
@@ -66,30 +74,31 @@ export function asCall(request: Asked): Call | Stop | Promise<Call | Stop> {
     return invalid(`a session is limited to ${LIMITS.subscriptionsPerSession} subscriptions`);
   }
 
-  if (method === 'tools/call') {
-    const call = examined(
-      callOf(request, findTool(request.tenant, request.endpoint, name), argumentsText),
+  if (method === 'tools/call')
+    return asToolCall(
+      callOf('call', request, findTool(request.tenant, request.endpoint, name), argumentsText),
     );
-    return call instanceof Promise ? call.then(asToolCall) : asToolCall(call);
-  }
   // Finding these may mean asking servers, which a caller who has lost access must not cause.
   if (!request.confirmed && request.endpoint.server === undefined) return UNCONFIRMED;
   const find = field === 'uri' ? findResource : findPrompt;
-  return find(request, name).then((located) => examined(callOf(request, located, argumentsText)));
+  const call = callOf('call', request, await find(request, name), argumentsText);
+  return [call, await prepare(call)];
 }
 
-function asToolCall(call: Call): Call | Stop | Promise<Call> {
+async function asToolCall(call: Call): Promise<[Call, Prepared] | Stop> {
   const { exchange, client, session, message, tool } = call;
-  if (tool && client.era === 'stateless' && !call.verdict) {
+  const prepared = await prepare(call);
+  if (tool && client.era === 'stateless' && !prepared.failure) {
     const mismatch = findHeaderMismatch(
       (header) => exchange.header(header),
       message.method,
       message.params,
-      ask(call, 'mirrored'),
+      mirroredOf(call, prepared),
     );
     if (mismatch && visibleTo(call)(tool)) return headerMismatch(call, mismatch);
   }
   // If the server has just announced a change, the commit must come after that is on record.
   const settled = tool && !call.confirmed && session.upstreams.existing(tool.server)?.tools.settled;
-  return settled ? settled.then(() => call) : call;
+  if (settled) await settled;
+  return [call, prepared];
 }

@@ -2,16 +2,19 @@ import { LIMITS } from '#libs/platform/config';
 import { findCaseVariant, isObject, RawObject } from '#libs/base/json';
 import type { Response } from '#libs/mcp';
 import type { PolicyTool } from '#libs/policy';
+import { decideOnce } from '../decision/decide.js';
+import { prepare } from '../decision/prepare.js';
 import { visibleTo } from '../tenants/catalog.js';
 import type { Asked } from '../request.js';
 import { Rejection } from '../rejection.js';
-import { flowAllows } from './decide-aside.js';
+import { Stop } from '../step.js';
+import { callOf } from './as-call.js';
 import { findPrompt, findResource } from './find.js';
 
 const NO_SUGGESTIONS = RawObject.of('{"completion":{"values":[]}}');
 const REF_KEYS = new Set(['type', 'name', 'uri']);
 
-export async function complete(request: Asked): Promise<RawObject | Response | Rejection> {
+export async function complete(request: Asked): Promise<RawObject | Response | Stop> {
   const { message, session, tenant } = request;
   const ref = isObject(message.params.ref) ? message.params.ref : {};
   const field = ref.type === 'ref/prompt' ? 'name' : 'uri';
@@ -28,12 +31,12 @@ export async function complete(request: Asked): Promise<RawObject | Response | R
 
   const { subject, host } = await (field === 'name' ? findPrompt : findResource)(request, name);
   const asked = field === 'uri' ? { ...subject, kind: 'template' as const } : subject;
-  if (
-    !host?.profile.capabilities.completions ||
-    !visibleTo(request)(asked) ||
-    !(await flowAllows(request, { subject: asked, host }))
-  )
-    return NO_SUGGESTIONS;
+  if (!host?.profile.capabilities.completions) return NO_SUGGESTIONS;
+  const call = callOf('completion', request, { subject: asked, host });
+  const decided = await decideOnce(call, await prepare(call));
+  if (decided instanceof Stop) return decided;
+  if (decided.committed.decision.verdict.decision !== 'allow') return NO_SUGGESTIONS;
+
   const params = message.raw.object('params');
   const renamed = params.with({
     ref: params.object('ref').with({ [field]: JSON.stringify(subject.name) }),

@@ -1,13 +1,14 @@
 import { LIMITS } from '#libs/platform/config';
 import { isObject } from '#libs/base/json';
-import { callEvent, resultEvent } from '../recording/call-events.js';
+import { resultEvent } from '../recording/call-events.js';
 import { serversInUse } from '../tenants/catalog.js';
 import type { Asked, InSession } from '../request.js';
 import { Overload, Rejection } from '../rejection.js';
 import { Listener, LIST_NAMES, type ListName, type Subscription } from '../sessions/listener.js';
-import { ANSWERED, type Stop } from '../step.js';
-import { notAllowed } from '../decision/permit.js';
-import { decideAside } from './decide-aside.js';
+import { ANSWERED, Stop } from '../step.js';
+import { decideOnce } from '../decision/decide.js';
+import { prepare } from '../decision/prepare.js';
+import { callOf } from './as-call.js';
 import { findResource } from './find.js';
 import { gather } from '../upstream/gather.js';
 import { capabilitiesAt } from './initialize.js';
@@ -104,21 +105,18 @@ function connectAll(request: InSession): Promise<unknown> {
 /** Decided and recorded as a `resources/subscribe` would be. What is refused is left out of the acknowledgement. */
 async function subscribe(request: Asked, shown: string): Promise<Subscription[]> {
   const { services, session, tenant } = request;
-  const call = await decideAside(request, await findResource(request, shown));
+  const asked = callOf('subscription', request, await findResource(request, shown));
+  const call = await decideOnce(asked, await prepare(asked));
+  if (call instanceof Stop) return [];
   const { host, subject } = call;
-  const verdict = call.verdict ?? notAllowed(call);
-  await services.audit.commit(tenant.keyring, callEvent(call, verdict), null);
+  const { verdict } = call.committed.decision;
   const { metrics } = services.telemetry ?? {};
   metrics?.decided[verdict.decision](verdict.decision === 'deny' ? verdict.code : 'none');
-  if (verdict.decision === 'deny' || !host) return [];
+  if (verdict.decision !== 'allow' || !host) return [];
 
-  const recordedAt = performance.now();
   const accepted = await session.upstreams.to(tenant, host).subscribe(subject.name);
   const outcome = accepted ? 'success' : 'rpc_error';
-  services.audit.commitSoon(
-    tenant.keyring,
-    resultEvent({ ...call, host, recordedAt }, { outcome }),
-  );
+  services.audit.commitSoon(tenant.keyring, resultEvent(call, { outcome }));
   metrics?.ended(outcome);
   return accepted ? [{ server: host.name, uri: subject.name, shown }] : [];
 }

@@ -1,6 +1,7 @@
 import { Overloaded } from '#libs/platform/inbound';
 import { clip, RawObject } from '#libs/base/json';
 import { resultText, ServerFailure, type Era, type Response } from '#libs/mcp';
+import { TENANT_SUSPENDED } from '#libs/policy/engine';
 import { answerFor, resultFor, statusOf } from '../exchange/eras.js';
 import { asCall } from './as-call.js';
 import { complete } from './complete.js';
@@ -11,10 +12,9 @@ import { listenForChanges, listenInSession } from './listen.js';
 import { listPrompts, listResources, listTemplates } from './lists.js';
 import { setLogLevel, unsubscribe } from './session-settings.js';
 import { isKnownNotification, takeAnswer, takeNotification } from './notifications.js';
-import type { Asked, Call, InSession } from '../request.js';
+import type { Asked, Call, InSession, Prepared } from '../request.js';
 import { Overload, Rejection } from '../rejection.js';
 import { ANSWERED, Stop, UNCONFIRMED } from '../step.js';
-import { TENANT_SUSPENDED } from '../decision/not-suspended.js';
 
 /** A result of Gatehouse's own, or a server's answer to pass on. */
 export type Answer = RawObject | Response | Stop;
@@ -48,7 +48,7 @@ const METHODS: Record<Era, ReadonlyMap<string, Method | 'call'>> = {
   ]),
 };
 
-export function route(request: InSession): Call | Stop | Promise<Call | Stop> {
+export function route(request: InSession): Stop | Promise<[Call, Prepared] | Stop> {
   const { message, confirmed, caller, client, tenant, endpoint, exchange } = request;
   // Calls too: these refusals fold, so a suspended tenant cannot go on filling the database.
   if (tenant.suspended && exchange.request.method !== 'DELETE')

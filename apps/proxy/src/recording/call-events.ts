@@ -1,12 +1,10 @@
 import { hash } from 'node:crypto';
 import type { AuditEvent } from '#libs/audit';
 import type { CallType, ResultType } from '#libs/contracts/event-types';
-import type { EventFields } from '#libs/contracts/events';
 import { redactText, type Finding } from '#libs/detectors';
 import { clip, isObject } from '#libs/base/json';
-import { ask } from '../decision/examine.js';
-import type { Call, RecordedCall, Verdict } from '../request.js';
-import type { Refusal, RefusalCode } from '../refusal.js';
+import type { Refusal } from '#libs/policy/engine';
+import type { Call, Committed } from '../request.js';
 
 export interface Ending {
   readonly outcome:
@@ -20,7 +18,7 @@ export interface Ending {
     | 'unknown';
   /** The message that the client gets. A call that it cancelled gets none. */
   readonly answer?: string;
-  readonly code?: RefusalCode;
+  readonly code?: Refusal['code'];
   readonly cause?: string;
   readonly errorCode?: number;
   /** Gatehouse's own failure, if that is what lost the answer. */
@@ -31,6 +29,11 @@ export interface Ending {
   /** The kinds of secret that it kept, as `inspect.unmasked` names its tool. */
   readonly unmasked?: readonly string[];
 }
+
+/** In the form of arguments that were cut, so that a replay knows of the gap. */
+const NOT_PREPARED: NonNullable<Committed['prepared']['recorded']> = {
+  arguments: { value: { '…': '[1 more]' }, exact: false },
+};
 
 function typesOf({ subject, message }: Call): readonly [call: CallType, result: ResultType] {
   if (subject.kind === 'prompt') return ['prompt.get', 'prompt.result'];
@@ -60,22 +63,18 @@ function declaredModel({ message, exchange }: Call): string | null {
  * In both details the first three keys are where a verification finds them without parsing the rest.
  * Each is one literal, as a spread into so many keys makes an object that is slow to write out.
  */
-export function callEvent(
-  call: Call,
-  verdict: Verdict | ({ readonly decision: 'hold' } & Refusal),
-): AuditEvent {
-  const { caller, tenant, client, tool, host } = call;
-  const recorded = ask(call, 'recorded');
-  const { held } = call.exchange;
-  const approval = call.approval ?? held?.approval;
-  const observed = (call.notes?.observed ?? []).map(({ code, rule, rate, reason }) => ({
+export function callEvent(call: Call, committed: Committed): AuditEvent {
+  const { caller, tenant, client, tool, host, waited } = call;
+  const { approval, continuation, prepared, decision } = committed;
+  const { recorded = NOT_PREPARED } = prepared;
+  const { verdict, threat } = decision;
+  const observed = decision.observed.map(({ code, rule, rate, reason }) => ({
     decision: code === 'approval_pending' ? 'hold' : 'deny',
     code,
     rule,
     rate,
     reason,
   }));
-  const threat = call.notes?.threat as EventFields | undefined;
   const refusal = verdict.decision === 'allow' ? undefined : verdict;
   return {
     type: typesOf(call)[0],
@@ -91,8 +90,8 @@ export function callEvent(
       conditionFailed: refusal?.forLog?.conditionFailed || undefined,
       reason: refusal?.reason,
       observed: observed.length > 0 ? observed : undefined,
-      threatScore: threat?.threatScore ?? null,
-      threatParts: threat?.threatParts,
+      threatScore: threat?.total ?? null,
+      threatParts: threat?.parts,
       findings: threat?.findings,
       alert: threat?.alert,
       policyVersion: tenant.policyVersion,
@@ -107,9 +106,9 @@ export function callEvent(
       client: client.info ?? null,
       model: declaredModel(call),
       server: host?.name ?? null,
-      continues: call.continuation?.callId,
+      continues: continuation?.callId,
       approval: approval && { id: approval.id, callId: approval.callId },
-      heldMs: held && Date.now() - held.since,
+      heldMs: waited && Date.now() - waited.since,
       inputResponses: recorded.inputResponses,
       toolDigest: tool?.digest,
       annotations: tool?.annotations,
@@ -120,7 +119,7 @@ export function callEvent(
 }
 
 export function resultEvent(
-  call: Call & Pick<RecordedCall, 'recordedAt'>,
+  call: Call & { readonly recordedAt: number },
   { outcome, answer, code, cause, errorCode, secrets, unmasked, findings }: Ending,
 ): AuditEvent {
   return {
@@ -141,4 +140,11 @@ export function resultEvent(
       findings,
     },
   };
+}
+
+/** For a call that never reached its server. Its duration is that of its wait. */
+export function recordNotRun(call: Call, cause: string, code?: Ending['code']): void {
+  const recordedAt = performance.now() - (Date.now() - (call.waited?.since ?? Date.now()));
+  const event = resultEvent({ ...call, recordedAt }, { outcome: 'not_run', code, cause });
+  call.services.audit.commitSoon(call.tenant.keyring, event);
 }

@@ -1,69 +1,106 @@
-import { spendApproval } from '#libs/approvals';
-import { recordEvent, type AuditEvent } from '#libs/audit';
-import { DatabaseUnavailable, type Approval } from '#libs/database';
-import { abandon, isAbandoned } from '../decision/hold.js';
-import { callEvent } from './call-events.js';
-import type { Call, RecordedCall } from '../request.js';
+import { scopeOf } from '#libs/approvals';
+import { recordEvent } from '#libs/audit';
+import { applyEffects, isStored, locksFor, readStoredState } from '#libs/check-state';
+import { DatabaseUnavailable } from '#libs/database';
+import type { Decision, State, StateQuery } from '#libs/policy/engine';
 import { refusalText } from '../refusal.js';
-import { ANSWERED, DECIDE_AGAIN, UNCONFIRMED, type Stop } from '../step.js';
-import { notAllowed } from '../decision/permit.js';
+import type { Call, Committed, Prepared } from '../request.js';
+import { ANSWERED, type Stop } from '../step.js';
+import { askerOf } from './approval-request.js';
+import { callEvent, recordNotRun } from './call-events.js';
 
-/** No record, no call. The commit also proves that the decision was made on a current snapshot. */
-export async function record(call: Call): Promise<RecordedCall | Stop> {
-  const { exchange, services, tenant, caller, host, confirmed, approval } = call;
-  const verdict =
-    call.verdict && (host || call.verdict.decision === 'deny') ? call.verdict : notAllowed(call);
-  try {
-    const event = callEvent(call, verdict);
-    if (approval && verdict.decision === 'allow') {
-      if (isAbandoned(call)) return abandon(call);
-      exchange.observation?.committing();
-      if (!(await commitSpending(call, approval, event))) return DECIDE_AGAIN;
-    } else {
-      const version = confirmed ? null : tenant.version;
-      exchange.observation?.committing();
-      if ((await services.audit.commit(tenant.keyring, event, version)) === 'stale')
-        return UNCONFIRMED;
-    }
-  } catch (error) {
-    if (!(error instanceof DatabaseUnavailable)) throw error;
-    const code = 'audit_unavailable';
-    exchange.observation?.committed(code);
-    exchange.observation?.rejected(call, code);
-    services.rejections.add(tenant.keyring, {
-      type: 'request.refused',
-      actor: caller.id,
-      code,
-      address: exchange.address,
-    });
-    exchange.reply.answer(
-      refusalText(call, {
-        code,
-        reason: `it cannot be recorded just now, as ${error.reason}, so it was not run; try again shortly`,
-      }),
-    );
-    return ANSWERED;
-  } finally {
-    exchange.observation?.committed();
-  }
-
-  exchange.observation?.decided(call, verdict);
-  if (verdict.decision === 'allow' && host) return { ...call, host, recordedAt: performance.now() };
-  exchange.reply.answer(
-    refusalText(call, verdict.decision === 'deny' ? verdict : notAllowed(call)),
-  );
-  return ANSWERED;
+export interface Attempt {
+  readonly call: Call;
+  readonly prepared: Prepared;
+  readonly queries: readonly StateQuery[];
+  readonly continuation: Committed['continuation'];
+  /** Given the state in PostgreSQL, if any is needed. Without a decision, nothing is committed. */
+  readonly judge: (stored?: State) => Decision | undefined;
 }
 
-/** The approval is spent if and only if the call is recorded. */
-function commitSpending(
-  { services, tenant, callId }: Call,
-  { id }: Approval,
-  event: AuditEvent,
-): Promise<boolean> {
-  return services.database.forTenant(tenant.id, async (tx) => {
-    const spent = await spendApproval({ ...tx, keyring: tenant.keyring }, id, callId);
-    if (spent) await recordEvent(tx, tenant.keyring, event);
-    return spent;
+/** A completion is not recorded, and a call that goes on waiting for one approval is recorded once. */
+const needsRecord = ({ kind, waited }: Call, { decision, approval }: Committed): boolean =>
+  kind !== 'completion' &&
+  !(decision.verdict.decision === 'hold' && approval?.id === waited?.approval.id);
+
+/**
+ * No record, no call. A decision's record and its effects are stored together, and only if the
+ * snapshot is still current. Gives nothing if it is not.
+ */
+export async function commit(attempt: Attempt): Promise<Committed | undefined> {
+  const { call, prepared, queries } = attempt;
+  const observation = call.kind === 'call' ? call.exchange.observation : undefined;
+  let last: Decision | undefined;
+  const judge: Attempt['judge'] = (stored) => (last = attempt.judge(stored));
+  observation?.committing();
+  try {
+    const needsState = !prepared.failure && (call.waited !== undefined || queries.some(isStored));
+    let committed = needsState ? undefined : await inGroupCommit(attempt, judge());
+    if (!prepared.failure) committed ??= await inTransaction(attempt, judge);
+    observation?.committed();
+    if (committed && needsRecord(call, committed))
+      observation?.decided(call, committed.decision.verdict);
+    return committed;
+  } catch (error) {
+    if (!(error instanceof DatabaseUnavailable)) throw error;
+    observation?.committed('audit_unavailable');
+    // If its `allow` is stored after all, the chain must not leave the outcome open.
+    if (error.mayHaveCommitted && last?.verdict.decision === 'allow' && call.kind !== 'completion')
+      recordNotRun(call, 'its record was not confirmed in time', 'audit_unavailable');
+    throw error;
+  }
+}
+
+/** One statement, shared with all tenants' calls. It declines a stale call, and one that may have an open approval. */
+async function inGroupCommit(
+  { call, prepared, continuation }: Attempt,
+  decision: Decision | undefined,
+): Promise<Committed | undefined> {
+  if (!decision || decision.effects.some(isStored)) return undefined;
+  const { services, tenant, caller, subject, confirmed } = call;
+  const committed = { prepared, decision, continuation, approval: call.waited?.approval };
+  if (!needsRecord(call, committed)) return committed;
+  const isStoredNow = await services.audit.commit(tenant.keyring, callEvent(call, committed), {
+    version: confirmed ? undefined : tenant.version,
+    approvalScope: prepared.failure ? undefined : scopeOf(caller.id, subject),
   });
+  return isStoredNow ? committed : undefined;
+}
+
+/** The state is read, judged and changed under one lock, so racing calls see each other's effects. */
+async function inTransaction(
+  { call, prepared, queries, continuation }: Attempt,
+  judge: Attempt['judge'],
+): Promise<Committed | undefined> {
+  const { services, tenant, caller, confirmed } = call;
+  const { keyring } = tenant;
+  const asker = { ...(await askerOf(call)), continues: continuation?.callId };
+  return services.transactions.run(tenant.id, locksFor(caller.id, queries), async (tx, version) => {
+    const isStale = version !== tenant.version;
+    if (isStale && !confirmed) return undefined;
+    const stored = await readStoredState(tx, asker, queries, { lock: true });
+    const decision = judge(stored.state);
+    // People are not asked on the word of a stale snapshot, even one that was current on arrival.
+    if (!decision || (isStale && decision.verdict.decision === 'hold')) return undefined;
+    const joined = await applyEffects({ ...tx, keyring }, asker, stored, decision);
+    const approval = joined ?? call.waited?.approval;
+    const committed = { prepared, decision, continuation, approval };
+    if (needsRecord(call, committed)) await recordEvent(tx, keyring, callEvent(call, committed));
+    return committed;
+  });
+}
+
+export function refuseUnrecorded(call: Call, error: DatabaseUnavailable): Stop {
+  const { exchange, services, tenant, caller } = call;
+  const code = 'audit_unavailable';
+  exchange.observation?.rejected(call, code);
+  services.rejections.add(tenant.keyring, {
+    type: 'request.refused',
+    actor: caller.id,
+    code,
+    address: exchange.address,
+  });
+  const reason = `it cannot be recorded just now, as ${error.reason}, so it was not run; try again shortly`;
+  exchange.reply.answer(refusalText(call, { code, reason }));
+  return ANSWERED;
 }

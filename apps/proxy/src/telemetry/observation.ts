@@ -12,8 +12,7 @@ import {
 } from '#libs/platform/telemetry';
 import type { Ending } from '../recording/call-events.js';
 import type { Call, Parsed } from '../request.js';
-import type { RefusalCode } from '../refusal.js';
-import type { RejectionCode } from '../rejection.js';
+import { OWN_FAULTS, type RejectionCode } from '#libs/contracts/codes';
 import {
   describeCall,
   describeRequest,
@@ -33,14 +32,9 @@ export async function openTelemetry(config: Config, log: Logger): Promise<Teleme
   return metrics || tracer ? { metrics, tracer } : undefined;
 }
 
-type Decided = { readonly decision: 'allow' | 'deny' | 'hold'; readonly code?: RefusalCode };
+type Decided = { readonly decision: 'allow' | 'deny' | 'hold'; readonly code?: string };
 
-/** Gatehouse's own failures. Any other refusal is its work, and no error. */
-const FAULTS: ReadonlySet<string | undefined> = new Set([
-  'audit_unavailable',
-  'state_unavailable',
-  'internal_error',
-]);
+const isOwnFault = (code: string | undefined): boolean => OWN_FAULTS.some((own) => own === code);
 
 /** Times one request, for its metrics and its spans. With both off, a request has none. */
 export class Observation {
@@ -84,7 +78,7 @@ export class Observation {
     this.telemetry.metrics?.rejected(code);
     this.identify(request);
     this.trace?.describe({ 'gatehouse.decision': 'reject', 'gatehouse.code': code });
-    if (FAULTS.has(code)) this.errorType = code;
+    if (isOwnFault(code)) this.errorType = code;
   }
 
   committing(): void {
@@ -106,7 +100,7 @@ export class Observation {
     this.facts = describeCall(call);
     const verdict = { 'gatehouse.decision': decision, 'gatehouse.code': code ?? 'none' };
     this.trace.describe({ ...this.facts.attributes, ...verdict }, this.facts.name);
-    if (FAULTS.has(code)) this.errorType = code;
+    if (isOwnFault(code)) this.errorType = code;
   }
 
   waited(ms: number): void {

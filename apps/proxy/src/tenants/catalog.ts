@@ -1,4 +1,4 @@
-import { locate, subjectOf } from '#libs/policy/engine';
+import { locate, subjectOf, verdictOn } from '#libs/policy/engine';
 import { Budget, type PolicyTool, type SubjectKind } from '#libs/policy';
 import type { Authenticated, Endpoint, Located } from '../request.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from './snapshot.js';
@@ -6,6 +6,9 @@ import type { PinnedTool, RegisteredServer, Snapshot } from './snapshot.js';
 export { locate, subjectOf };
 
 export type Viewer = Pick<Authenticated, 'tenant' | 'caller' | 'endpoint'>;
+
+/** What is listed exists, and no check of a listing reads its server's settings. */
+const ANY_HOST = { settings: {} };
 
 const CAPABILITY_FOR = {
   tool: 'tools',
@@ -30,7 +33,11 @@ export function serversWith(viewer: Viewer, ...kinds: SubjectKind[]): Registered
       !tenant.policy.reaches(caller, server.name, kind)
     )
       return false;
-    return kind !== 'tool' || server.tools.size === 0 || [...server.tools.values()].some(mayUse);
+    return (
+      kind !== 'tool' ||
+      server.tools.size === 0 ||
+      [...server.tools.values()].some((tool) => mayUse(tool))
+    );
   };
   return serversAt(tenant, endpoint).filter((server) => kinds.some((kind) => has(server, kind)));
 }
@@ -38,20 +45,22 @@ export function serversWith(viewer: Viewer, ...kinds: SubjectKind[]): Registered
 export const serversInUse = (viewer: Viewer): RegisteredServer[] =>
   serversWith(viewer, 'tool', 'resource', 'prompt');
 
-/** A listing asks the same function as a call does. */
+/** A listing asks the same checks as a call does. Given a tool's pin, it also asks whether that is accepted. */
 export function visibleTo({
-  tenant,
+  tenant: { policy },
   caller,
-}: Omit<Viewer, 'endpoint'>): (subject: PolicyTool) => boolean {
+}: Omit<Viewer, 'endpoint'>): (subject: PolicyTool, pin?: PinnedTool) => boolean {
   const [now, budget] = [new Date(), new Budget()];
-  return (tool) => tenant.policy.permit({ caller, tool, now }, budget).allowed;
+  return (tool, pin) =>
+    verdictOn({ kind: 'listing', policy, call: { caller, tool, now }, host: ANY_HOST, pin, budget })
+      .decision === 'allow';
 }
 
 export function usableTools(viewer: Viewer): PinnedTool[] {
+  const mayUse = visibleTo(viewer);
   return serversAt(viewer.tenant, viewer.endpoint)
     .flatMap((server) => [...server.tools.values()])
-    .filter(({ waiting }) => !waiting)
-    .filter(visibleTo(viewer));
+    .filter((tool) => mayUse(tool, tool));
 }
 
 /** `server__name` at the combined URL. */

@@ -20,6 +20,7 @@ import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/auth/identity';
 import { sortedJson } from '#libs/base/json';
 import { Keyring } from '#libs/keyring';
 import {
+  authOf,
   differenceFrom,
   distinctiveSecretsOf,
   openTarget,
@@ -148,6 +149,7 @@ function registered(row: Server, rows: Definitions, keyring: Keyring): Registere
     target,
     timeoutMs: parseDuration(settings.timeout) ?? 0,
     settings,
+    hasPersonalAccounts: authOf(target)?.settings.type === 'personal',
     profile,
     tools: pinnedTools(row, { tools, changes }),
     changes: new Map(changes.map(({ name, digest }) => [name, digest])),

@@ -18,6 +18,7 @@ export interface RegisteredServer {
   readonly target: Target;
   readonly timeoutMs: number;
   readonly settings: ServerSettings;
+  readonly hasPersonalAccounts: boolean;
   readonly profile: StoredProfile;
   readonly tools: ReadonlyMap<string, PinnedTool>;
   /** The digests of the definitions that wait for an admin by name, also where the tool stays in use. */

@@ -11,7 +11,7 @@ import {
   type Outline,
 } from '#libs/base/json';
 import { InvalidMessage, META, outlineWithinLimit, readMessage, type Message } from '#libs/mcp';
-import type { RejectionCode } from '../rejection.js';
+import type { RejectionCode } from '#libs/contracts/codes';
 import { fault, type BodyFault } from '../exchange/read-body.js';
 
 const JSON_FAULTS: Record<JsonFault, RejectionCode> = {

@@ -1,5 +1,4 @@
-import type { Answers } from '../decision/questions.js';
-import type { Brief, Output } from './judging.js';
+import type { CopiedInput, Output, PreparedCall } from './prepare-call.js';
 
 /** What a thread can be asked. Inputs and outputs are copied, so they are text and small plain values. */
 export { findPlaceholder } from '#libs/detectors';
@@ -9,9 +8,7 @@ export { outlineClientMessage } from './parse-message.js';
 export { findLinks, inspectFromServer, outlineFromServer } from './reading.js';
 
 // The policy engine is most of a thread's start, and answers seldom need it.
-export const examineCall = async (brief: Brief): Promise<Partial<Answers>> =>
-  (await import('./judging.js')).examineCall(brief);
-export const permitCall = async (brief: Brief): Promise<Answers['permission']> =>
-  (await import('./judging.js')).permitCall(brief);
+export const prepareCopiedCall = async (input: CopiedInput): Promise<PreparedCall> =>
+  (await import('./prepare-call.js')).prepareCopiedCall(input);
 export const findOutputMismatch = async (output: Output): Promise<string | undefined> =>
-  (await import('./judging.js')).findOutputMismatch(output);
+  (await import('./prepare-call.js')).findOutputMismatch(output);

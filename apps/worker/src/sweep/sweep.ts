@@ -9,7 +9,7 @@ import { forgetExpired } from '#libs/auth/logins';
 import { JobQueue } from '#libs/platform/queue';
 import { RETENTION } from '#libs/retention';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
-import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/platform/state';
+import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/check-state';
 import { pruneLogs } from '#libs/exports/webhooks';
 import { ChainScheduler } from './chain-scheduler.js';
 import { WorkerContext } from '../worker-context.js';

@@ -15,6 +15,8 @@ export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 @Entity('approvals')
 @BelongsToTenant('approvals_tenant')
 @Index('approvals_binding', ['tenantId', 'callerId', 'binding'], { unique: true, where: 'open' })
+@Index('approvals_history', ['tenantId', 'callerId', 'binding', 'id'])
+@Index('approvals_scope', ['tenantId', 'scope'], { where: 'open' })
 @Index('approvals_due', ['expiresAt'], { where: 'open' })
 @Index('approvals_status', ['tenantId', 'status', 'id'])
 export class Approval extends TenantRow {
@@ -32,6 +34,11 @@ export class Approval extends TenantRow {
   @Column('text', { array: true }) ownedBy!: string[];
   /** What approvers see, as JSON text. */
   @Column('text', { select: false }) request!: string;
+  /** A hash of the caller and the tool's name. */
+  @Column('bytea', { nullable: true }) scope!: Buffer | null;
+  /** The API key of the call that asked. */
+  @Column('uuid', { nullable: true }) keyId!: string | null;
+  @Column('text', { nullable: true }) voidCause!: string | null;
 }
 
 @Entity('approval_votes')

@@ -38,10 +38,6 @@ export const LIMITS = {
   sessionsPerTenant: 10_000,
   /** Failed logins a minute from one address, on each proxy. A valid key still works. */
   failedLoginsPerMinute: 100,
-  /** A caller's approvals that are pending or approved */
-  openApprovalsPerCaller: 20,
-  /** The arguments of a call that is held for approval */
-  heldArgumentsLength: 2 ** 20,
   /** The largest body that does not count towards the two totals below */
   smallBodyBytes: 16 * 2 ** 10,
   /** All request bodies in one proxy, or four of the largest size if that is more */

@@ -4,17 +4,15 @@ import type { SharedState } from './shared-state.js';
 
 export { MemoryState };
 export { isDemoted } from './failover.js';
-export { isLong } from './long-windows.js';
 export type { Peers } from './peers.js';
-export { RateLimiter } from './rate-limiter.js';
 export {
   StateUnavailable,
   type Exceeded,
   type Redemption,
+  type Reservation,
   type SharedState,
   type Window,
 } from './shared-state.js';
-export { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from './window-pruner.js';
 
 export async function openState(redisUrl: string | undefined, log: Logger): Promise<SharedState> {
   if (!redisUrl) return new MemoryState();

@@ -1,7 +1,6 @@
 import type { Access, Policy } from '#libs/policy';
+import { judgeThreat } from './checks/threat.js';
 import type { PinnedTool } from './model.js';
-import { checkPin } from './standing.js';
-import { checkThreat } from './threat.js';
 
 interface Offered {
   readonly tool: PinnedTool;
@@ -12,17 +11,17 @@ interface Offered {
 /** What keeps everyone from a tool, whatever the policy. */
 export function blockOn({ tool, enabled }: Offered): 'server_disabled' | 'tool_changed' | null {
   if (!enabled) return 'server_disabled';
-  return checkPin(tool) ? 'tool_changed' : null;
+  return tool.waiting ? 'tool_changed' : null;
 }
 
-/** What `decide` would say to any well-formed, harmless call by someone with this role alone. */
+/** What the checks would say to any well-formed, harmless call by someone with this role alone. */
 export function accessTo(offered: Offered, role: string, policy: Policy): Access {
   if (blockOn(offered)) return { verdict: 'denied', rules: [] };
   const access = policy.accessOf(role, offered.tool);
   if (access.verdict === 'denied') return access;
   // A tool's own risk can reach the limit, without any finding.
-  const tooRisky = checkThreat(policy, offered.tool, []).objections.find(
-    ({ observed }) => !observed,
-  );
-  return tooRisky?.rule ? { verdict: 'denied', rules: [tooRisky.rule] } : access;
+  const [tooRisky] = judgeThreat(policy, offered.tool, []).objections ?? [];
+  return tooRisky?.rule && !tooRisky.observed
+    ? { verdict: 'denied', rules: [tooRisky.rule] }
+    : access;
 }

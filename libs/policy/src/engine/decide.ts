@@ -1,131 +1,99 @@
-import type { Finding } from '#libs/detectors';
-import { describeTerms, type DatedMark, type Demand } from '#libs/policy';
-import type { Denied, DenialCode, Host, Objection, Question } from './model.js';
-import { checkPermission } from './permission.js';
-import { checkSuspension } from './standing.js';
-import { checkThreat } from './threat.js';
-import { checkRequirements, checkSchema } from './validity.js';
+import type { Demand } from '#libs/policy';
+import type { Check, CheckInput, Judgement, Objection, RequestKind, Threat } from './check.js';
+import { voidOpenApprovals } from './checks/approval.js';
+import { CHECKS } from './checks/index.js';
+import type { Refusal } from './model.js';
+import type { Effect, State, StateQuery } from './state.js';
 
-/** What no policy changes. Each is asked for only if the call gets that far. */
-export interface Facts {
-  readonly suspended: boolean;
-  readonly host: Pick<Host, 'settings'> | undefined;
-  /** Without marks, flow rules are left out. */
-  readonly marks?: readonly DatedMark[];
-  pin(): Denied | undefined;
-  spelling(): Denied | undefined;
-  placeholder(): Denied | undefined;
-  mismatch(): string | undefined;
-  findings(): readonly Finding[];
-}
+/** What each check has prepared, in their order, up to one that refuses whatever the state. It is plain data. */
+export type Plan = readonly unknown[];
 
-export const STEPS = [
-  'suspension',
-  'permit',
-  'pin',
-  'spelling',
-  'placeholder',
-  'schema',
-  'require',
-  'inspect',
-  'flow',
-  'approve',
-] as const;
-
-export interface Step {
-  readonly step: (typeof STEPS)[number];
-  readonly outcome: 'pass' | 'deny' | 'hold' | 'observed' | 'skipped';
-  readonly code?: DenialCode | 'approval_pending';
-  readonly rule?: string;
-  readonly reason?: string;
-  /** The rule's condition has no value, which counted against the caller. */
-  readonly conditionFailed?: true;
-}
+export type Verdict =
+  | { readonly decision: 'allow'; readonly rule: string | undefined }
+  | ({ readonly decision: 'deny' } & Refusal)
+  | ({ readonly decision: 'hold'; readonly holdMs: number } & Refusal);
 
 export interface Decision {
-  readonly decision: 'allow' | 'deny' | 'hold';
-  readonly code: NonNullable<Step['code']> | null;
-  /** As the audit log would name it. */
-  readonly rule: string | null;
-  /** Up to the one that denies. A step has an entry for each of its objections. */
-  readonly steps: readonly Step[];
+  readonly verdict: Verdict;
+  /** For a call that does not run, they only open or close its approval. */
+  readonly effects: readonly Effect[];
+  /** The objections that were not enforced. */
+  readonly observed: readonly Objection[];
+  readonly threat?: Threat;
 }
 
-type Entry = Omit<Step, 'step'>;
+const byKind: Partial<Record<RequestKind, Check<unknown>[]>> = {};
 
-const objected = ({ observed, code, rule, forLog, reason }: Objection): Entry => ({
-  outcome: observed ? 'observed' : 'deny',
-  code,
-  rule: forLog?.rule ?? rule,
-  reason,
-  conditionFailed: forLog?.conditionFailed || undefined,
-});
+const checksFor = ({ kind }: CheckInput): Check<unknown>[] =>
+  (byKind[kind] ??= CHECKS.filter(({ appliesTo }) => appliesTo.includes(kind)));
 
-const denied = (denial: Denied | undefined): Entry[] =>
-  denial ? [objected({ ...denial, observed: false })] : [];
+const enforcedIn = (judgement: Judgement | undefined): Objection | undefined =>
+  judgement?.objections?.find(({ observed }) => !observed);
 
-const demanded = (demand: Demand): Entry => ({
-  outcome: demand.observed ? 'observed' : 'hold',
-  code: 'approval_pending',
-  rule: demand.rule,
-  reason: `it needs ${describeTerms(demand)}${demand.because ? `; ${demand.because}` : ''}`,
-  conditionFailed: demand.conditionFailed,
-});
-
-function stepOf(step: Step['step'], entry: Entry): Step {
-  const { outcome, code, rule, reason, conditionFailed } = entry;
-  if (!conditionFailed) return { step, outcome, code, rule, reason };
-  const why = `the condition of ${rule} failed to evaluate, which counts against the caller`;
-  return { step, outcome, code, rule, reason: `${reason}; ${why}`, conditionFailed };
-}
-
-/** The proxy's checks in the proxy's order, but for its limits. Nothing is run, spent or marked. */
-export function decide(question: Question, facts: Facts): Decision {
-  const { policy, call } = question;
-  let grant: string | undefined;
-  let demandsOfFlows: Demand[] = [];
-
-  const checks: Record<Step['step'], () => Entry[]> = {
-    suspension: () => denied(checkSuspension(facts)),
-    permit() {
-      const verdict = checkPermission(question);
-      if (verdict.decision === 'deny') return denied(verdict);
-      grant = verdict.rule;
-      const observed = (verdict.notes.observed ?? []).map((refusal) =>
-        objected({ ...refusal, observed: true }),
-      );
-      return grant === undefined ? observed : [{ outcome: 'pass', rule: grant }, ...observed];
-    },
-    pin: () => denied(facts.pin()),
-    spelling: () => denied(facts.spelling()),
-    placeholder: () => denied(facts.placeholder()),
-    schema: () => checkSchema(policy, facts.host, facts.mismatch()).map(objected),
-    require: () => checkRequirements(policy, call).map(objected),
-    inspect() {
-      const { objections, threat } = checkThreat(policy, call.tool, facts.findings());
-      if (objections.length > 0) return objections.map(objected);
-      return [{ outcome: 'pass', reason: `its threat score is ${threat.threatScore}` }];
-    },
-    flow() {
-      if (!facts.marks) return [{ outcome: 'skipped' }];
-      const { objections, demands } = policy.flows.judge(
-        policy.flows.rulesFor(call),
-        facts.marks,
-        call.now,
-      );
-      demandsOfFlows = demands;
-      return objections.map((objection) => objected({ ...objection, code: 'flow_not_allowed' }));
-    },
-    approve: () => [...policy.demandsOn(call), ...demandsOfFlows].map(demanded),
-  };
-
-  const steps: Step[] = [];
-  for (const step of STEPS) {
-    const entries = checks[step]();
-    if (entries.length === 0) steps.push({ step, outcome: 'pass' });
-    for (const entry of entries) steps.push(stepOf(step, entry));
-    for (const { outcome, code = null, rule = null } of entries)
-      if (outcome === 'deny' || outcome === 'hold') return { decision: outcome, code, rule, steps };
+/** It ends at a refusal, since the time that later checks take would tell a hidden tool from a missing one. */
+export function prepare(
+  input: CheckInput,
+  prepareOne = (check: Check<unknown>): unknown => check.prepare(input),
+): Plan {
+  const plan: unknown[] = [];
+  for (const check of checksFor(input)) {
+    const prepared = prepareOne(check);
+    plan.push(prepared);
+    if (prepared === undefined || check.needs) continue;
+    if (enforcedIn(check.judge(prepared, {}, { input, demands: [] }))) break;
   }
-  return { decision: 'allow', code: null, rule: grant ?? null, steps };
+  return plan;
 }
+
+export function needsOf(input: CheckInput, plan: Plan): StateQuery[] {
+  const queries: StateQuery[] = [];
+  checksFor(input).forEach((check, place) => {
+    if (check.needs && plan[place] !== undefined) queries.push(...check.needs(plan[place]));
+  });
+  return queries;
+}
+
+/** It changes nothing: the effects are the caller's to commit, or to discard. */
+export function judge(
+  input: CheckInput,
+  plan: Plan,
+  state: State,
+  trace?: (check: Check<unknown>, judgement: Judgement) => void,
+): Decision {
+  const [effects, observed, demands]: [Effect[], Objection[], Demand[]] = [[], [], []];
+  const context = { input, demands };
+  let rule: Judgement['rule'], threat: Judgement['threat'], hold: Judgement['hold'];
+  let place = 0;
+  for (const check of checksFor(input)) {
+    if (place === plan.length) throw new Error(`the check ${check.id} was not prepared`);
+    const prepared = plan[place++];
+    const judgement = prepared === undefined ? undefined : check.judge(prepared, state, context);
+    if (!judgement) continue;
+    trace?.(check, judgement);
+    threat ??= judgement.threat;
+    for (const objection of judgement.objections ?? [])
+      if (objection.observed) observed.push(objection);
+
+    const refusal = enforcedIn(judgement);
+    if (refusal) {
+      const closing = check.isTemporary ? [] : voidOpenApprovals(state, refusedAs(refusal));
+      return { verdict: { decision: 'deny', ...refusal }, effects: closing, observed, threat };
+    }
+    rule ??= judgement.rule;
+    hold ??= judgement.hold;
+    if (judgement.demands) demands.push(...judgement.demands);
+    if (judgement.effects) effects.push(...judgement.effects);
+  }
+  if (!hold) return { verdict: { decision: 'allow', rule }, effects, observed, threat };
+  const holdMs = Math.min(...hold.demands.map((demand) => demand.holdMs));
+  const verdict = { decision: 'hold', holdMs, ...hold.refusal } as const;
+  return { verdict, effects: hold.effects, observed, threat };
+}
+
+/** Without the reason, which may quote the arguments. */
+function refusedAs({ code, forLog, rule = forLog?.rule }: Refusal): string {
+  return `its call was refused as ${code}${rule ? ` by the rule ${rule}` : ''}`;
+}
+
+/** For the kinds of request whose checks need no state. */
+export const verdictOn = (input: CheckInput): Verdict => judge(input, prepare(input), {}).verdict;

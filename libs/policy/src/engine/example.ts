@@ -1,63 +1,45 @@
-import { inspectArguments } from '#libs/detectors';
+import { exactValue } from '#libs/base/json';
 import {
   ONE_SUBJECT,
   subjectIn,
   type DatedMark,
   type Example,
   type Policy,
-  type PolicyCall,
   type PolicyCaller,
 } from '#libs/policy';
-import type { Facts } from './decide.js';
+import type { CheckInput } from './check.js';
 import { locate, subjectOf } from './locate.js';
-import type { Question, Registry } from './model.js';
-import { checkPlaceholders } from './placeholders.js';
-import { checkSpelling } from './spelling.js';
-import { checkPin } from './standing.js';
-import { contentOf } from './threat.js';
+import type { Registry } from './model.js';
 
-/** Someone who exists, in place of the roles that an example names. */
-export interface KnownCaller extends PolicyCaller {
-  readonly suspended: boolean;
-  readonly marks: readonly DatedMark[];
-}
-
-export interface Setting {
+export interface ExampleContext {
   readonly policy: Policy;
   readonly registry: Registry;
   readonly now: Date;
-  readonly caller?: KnownCaller;
+  /** Someone who exists, in place of the roles that the example names. */
+  readonly caller?: PolicyCaller;
   /** The example's arguments as they were written, since parsing rounds long integers. */
   readonly argumentsText?: string;
 }
 
-/** What `decide` needs to judge a call that is only described. */
-export function pose(example: Example, setting: Setting): [Question, Facts] {
-  const { policy, registry, caller: known } = setting;
-  const { roles = [], email = '', claims = {}, arguments: args = {}, after = [], at } = example;
+/** What the checks need to judge a call that is only described. */
+export function inputFromExample(example: Example, context: ExampleContext): CheckInput {
+  const { roles = [], email = '', claims = {}, arguments: args = {}, at } = example;
+  const { policy, registry, caller = { id: '', name: '', email, roles, claims } } = context;
   const asked = subjectIn(example);
   if (!asked) throw new Error(`an example ${ONE_SUBJECT}`);
 
-  const { subject, host, tool } = locate(registry, asked.kind, asked.server, asked.name);
-  const argumentsText = setting.argumentsText ?? JSON.stringify(args);
-  const now = at === undefined ? setting.now : new Date(at);
-  const caller = known ?? { id: '', name: '', email, roles, claims };
-  const call: PolicyCall = { caller, tool: subject, argumentsText, now };
-  const supposed = after
+  const { subject, host, tool: pin } = locate(registry, asked.kind, asked.server, asked.name);
+  const argumentsText = context.argumentsText ?? JSON.stringify(args);
+  const argumentsValue = exactValue(argumentsText);
+  const now = at === undefined ? context.now : new Date(at);
+  const call = { caller, tool: subject, argumentsText, argumentsValue, now };
+  return { kind: 'call', policy, call, host, pin };
+}
+
+/** The marks of the calls that the example says have just succeeded. */
+export function supposedMarks({ after = [] }: Example, { policy, call }: CheckInput): DatedMark[] {
+  return after
     .map(({ server, name }) => subjectOf('tool', server, name))
     .flatMap((done) => [...policy.flows.marksOfCalling(done), ...policy.flows.marksOfSuccess(done)])
-    .map((mark) => ({ ...mark, markedAt: now }));
-  return [
-    { policy, call, exists: host !== undefined },
-    {
-      suspended: known?.suspended ?? false,
-      host,
-      marks: [...(known?.marks ?? []), ...supposed],
-      pin: () => checkPin(tool),
-      spelling: () => checkSpelling(tool, args),
-      placeholder: () => checkPlaceholders(subject, argumentsText),
-      mismatch: () => tool && registry.mismatchOf(tool, args, argumentsText),
-      findings: () => inspectArguments(contentOf(subject, argumentsText), tool?.inputSchema),
-    },
-  ];
+    .map((mark) => ({ ...mark, markedAt: call.now }));
 }

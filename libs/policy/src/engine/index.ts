@@ -1,17 +1,29 @@
 export { accessTo, blockOn } from './access.js';
-export { decide, STEPS, type Decision, type Facts, type Step } from './decide.js';
+export type { CheckInput, RequestKind, Threat } from './check.js';
+export { CHECKS } from './checks/index.js';
+export { mismatchOf } from './checks/schema.js';
+export { TENANT_SUSPENDED } from './checks/suspension.js';
+export {
+  judge,
+  needsOf,
+  prepare,
+  verdictOn,
+  type Decision,
+  type Plan,
+  type Verdict,
+} from './decide.js';
+export { inputFromExample, supposedMarks } from './example.js';
+export { explain } from './explain.js';
 export { locate, subjectOf } from './locate.js';
 export type * from './model.js';
-export { checkPermission, notAllowed } from './permission.js';
-export { checkPlaceholders } from './placeholders.js';
-export { checkSpelling } from './spelling.js';
-export { checkPin, checkSuspension } from './standing.js';
-export { checkThreat, contentOf } from './threat.js';
-export { checkRequirements, checkSchema } from './validity.js';
-export { mismatchOf } from './validators.js';
-export { pose, type KnownCaller } from './example.js';
 export { inWorkingOrder, runTest, type TestResult } from './policy-tests.js';
-export { CALL_EVENTS, CallReader, type CallEvent, type RecordedCall } from './recorded-call.js';
-export { CHANGES, compare, type Change, type Comparison } from './replay.js';
+export { CHANGES, compare, type Change, type Comparison } from './replay/compare.js';
+export {
+  CALL_EVENTS,
+  CallReader,
+  type CallEvent,
+  type RecordedCall,
+} from './replay/recorded-call.js';
+export * from './state.js';
 export { NO_RULE, Usage, type Item } from './suggest/usage.js';
 export { writeSuggestion } from './suggest/write.js';

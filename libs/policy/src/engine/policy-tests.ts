@@ -1,12 +1,13 @@
 import { clip } from '#libs/base/json';
 import type { Policy, PolicyCall, TestDocument } from '#libs/policy';
-import { decide, type Decision } from './decide.js';
-import { pose } from './example.js';
+import { prepare } from './decide.js';
+import { inputFromExample, supposedMarks } from './example.js';
+import { explain, type Explanation } from './explain.js';
 import type { Registry } from './model.js';
 
 export interface TestResult {
   readonly call: PolicyCall;
-  readonly got: Decision;
+  readonly got: Explanation;
   /** What happened, if it is not what the test expects. */
   readonly failure?: string;
   /** Why its passing says less than it seems to. */
@@ -18,7 +19,7 @@ export function inWorkingOrder(registry: Registry): Registry {
   const servers = [...registry.servers].map(
     ([name, server]) => [name, { ...server, enabled: true }] as const,
   );
-  return { ...registry, servers: new Map(servers) };
+  return { servers: new Map(servers) };
 }
 
 const inWords = (decision: string, code?: string | null, rule?: string | null): string =>
@@ -30,9 +31,10 @@ export function runTest(
   registry: Registry,
   now: Date,
 ): TestResult {
-  const [question, facts] = pose(test, { policy, registry, now });
-  const { call, exists } = question;
-  const got = decide(question, { ...facts, pin: () => undefined });
+  const asItIs = inputFromExample(test, { policy, registry, now });
+  const input = { ...asItIs, pin: asItIs.pin && { ...asItIs.pin, waiting: undefined } };
+  const { call, host: exists } = input;
+  const got = explain(input, prepare(input), { marks: supposedMarks(test, input) });
   const { expect, code = got.code, rule = got.rule } = test;
   const name = test.name === undefined ? '' : `(${test.name}) `;
   const subject = clip(`${call.tool.server}/${call.tool.name}`);

@@ -33,6 +33,8 @@ export interface DatedMark extends Mark {
 export interface FlowMatch {
   readonly place: number;
   readonly conditionFailed: boolean;
+  /** It asks for approval in place of refusing. */
+  readonly asks: boolean;
 }
 
 const DEFAULT_WITHIN_MS = durationSchema.parse(DEFAULTS.within);
@@ -69,6 +71,7 @@ export class Flows {
     return restricting(this.rules, scopes).map(({ rule, conditionFailed }) => ({
       place: this.rules.indexOf(rule),
       conditionFailed,
+      asks: rule.document.effect === 'approve',
     }));
   }
 

@@ -7,3 +7,4 @@ export { link, mayLink, unlink, type Change, type Removed } from './links.js';
 export { setUpAuth } from './set-up.js';
 export type { Holder } from './subject.js';
 export { TokenService, type Attempt } from './token-service.js';
+export { readAccount } from './token-store.js';

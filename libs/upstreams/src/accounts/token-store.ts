@@ -41,7 +41,7 @@ export class TokenStore {
     const deadline = Date.now() + ACCOUNT_LIMITS.leaseMs + 10 * POLL_MS;
     let first: number | undefined;
     do {
-      const { row, tokens } = await this.within(need.tenantId, (tx) => read(tx, need));
+      const { row, tokens } = await this.within(need.tenantId, (tx) => readAccount(tx, need));
       first ??= row.generation;
       // What was renewed during the wait is as fresh as any that this process could get.
       if (tokens && (row.generation > first || isUsable(tokens, need.rejected)))
@@ -123,9 +123,10 @@ export class TokenStore {
   }
 }
 
-async function read(
+/** Throws `NotLinked` if a person must link an account first. It asks no provider. */
+export async function readAccount(
   tx: KeyedTransaction,
-  { place, linked }: Need,
+  { place, linked }: Pick<Need, 'place' | 'linked'>,
 ): Promise<{ row: UpstreamAccount; tokens: Tokens | undefined }> {
   const { manager, tenantId, keyring } = tx;
   if (!linked)

@@ -1,5 +1,5 @@
 import type { Policy, PolicyCall, PolicyTool, SubjectKind } from '#libs/policy';
-import { asPolicyCall, type RecordedCall } from '../recorded-call.js';
+import { asPolicyCall, type RecordedCall } from '../replay/recorded-call.js';
 
 /** Something that was used. Without a name, it is any resource of the server. */
 export interface Item {

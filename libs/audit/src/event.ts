@@ -1,1 +1,0 @@
-export type { AuditEvent } from '#libs/contracts/events';
