@@ -11,7 +11,8 @@ export class Decisions1798200000019 extends ForwardOnlyMigration {
     -- Returns the events that it has left out: those of a stale version, and those with an open approval in their scope.
     DROP FUNCTION record_events(uuid[], integer[], uuid[], uuid[], bytea[], bytea[]);
     CREATE FUNCTION record_events(
-      tenants_of uuid[], versions integer[], ids uuid[], key_ids uuid[], bodies bytea[], macs bytea[], scopes bytea[]
+      tenants_of uuid[], versions integer[], ids uuid[], key_ids uuid[], bodies bytea[], macs bytea[],
+      scopes bytea[] DEFAULT NULL -- for the proxies that still run during a rolling upgrade
     ) RETURNS SETOF uuid LANGUAGE plpgsql SECURITY DEFINER
       SET search_path = pg_catalog, public, pg_temp SET plan_cache_mode = force_generic_plan
       AS $$ DECLARE left_out integer[]; place integer; BEGIN
