@@ -7,14 +7,12 @@ export {
   messageOf,
   notificationText,
   readMessage,
-  requestText,
   resultText,
   RPC_ERROR,
   type Message,
   type Notification,
   type Request,
   type Response,
-  type RpcError,
 } from './protocol/message.js';
 export {
   findHeaderMismatch,

@@ -29,8 +29,8 @@ export function checkLink(
 }
 
 /** Whether Gatehouse made this record and its detail, whatever lies around it. */
-export const isAuthentic = (keyring: Keyring, event: StoredEvent, isErased = false): boolean =>
-  objection(keyring, event, undefined, isErased) === undefined;
+export const isAuthentic = (keyring: Keyring, event: StoredEvent): boolean =>
+  objection(keyring, event, undefined, false) === undefined;
 
 function objection(
   keyring: Keyring,
