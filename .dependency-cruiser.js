@@ -37,7 +37,34 @@ const PURE_PACKAGES = [
   'zod',
 ];
 
+/** The proxy's folders and top files, along the path of a request. Each imports only those after it. */
+const PROXY = [
+  'main',
+  'drain',
+  'serve',
+  'pipeline',
+  'methods',
+  'http',
+  'authentication',
+  'forwarding',
+  'decision',
+  'recording',
+  'rejection',
+  'refusal',
+  'request',
+  'services',
+  'sessions',
+  'upstream',
+  'masking',
+  'exchange',
+  'telemetry',
+  'tenants',
+  'threads',
+  'step',
+];
+
 const anyOf = (names) => `(?:${names.join('|')})`;
+const inProxy = (names) => `^apps/proxy/src/${anyOf(names)}[./]`;
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 const importsOnly = (lib, allowed) =>
   forbid(
@@ -63,6 +90,14 @@ export default {
       'Give a new lib its place in .dependency-cruiser.js.',
       { path: '^libs/([^/]+)/', pathNot: `^libs/${anyOf([...LIBS, ...CLIENT_LIBS])}/` },
       { path: '^libs/', pathNot: '^libs/$1/' },
+    ),
+    ...PROXY.map((part, index) =>
+      forbid(
+        'proxy-order',
+        "A part of the proxy imports only those after it in .dependency-cruiser.js. Take a small interface in place of an earlier part's type.",
+        { path: inProxy([part]) },
+        { path: '^apps/proxy/', pathNot: inProxy(PROXY.slice(index)) },
+      ),
     ),
     forbid(
       'entry-points',

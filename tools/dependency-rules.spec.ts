@@ -22,6 +22,9 @@ const CASES = [
   ['libs/detectors/src/queries.ts', "import 'pg'", ['pure-libs']],
   ['libs/policy/src/constraints/sql-wasm.ts', "import 'node:net'", ['pure-libs']],
   ['apps/proxy/src/uses-nest.ts', "import '#libs/nest'", ['nest-contained']],
+  ['apps/proxy/src/http/down.ts', "import '../sessions/session.js'", []],
+  ['apps/proxy/src/upstream/up.ts', "import type { T } from '../sessions/session.js'", ['proxy-order']],
+  ['apps/proxy/src/http/aside.ts', "import '../unlisted.js'", ['proxy-order']],
   ['apps/api/src/uses-tool.ts', "import '../../../tools/tool.js'", ['shipped-only']],
   ['apps/api/src/migrates.ts', "import '../../../migrations/index.js'", ['migrations-private']],
   ['apps/api/src/lost.ts', "import '#libs/missing'", ['resolvable']],
@@ -31,6 +34,8 @@ const CASES = [
 
 const EMPTY = [
   'apps/proxy/src/main.ts',
+  'apps/proxy/src/sessions/session.ts',
+  'apps/proxy/src/unlisted.ts',
   'libs/audit/src/index.ts',
   'libs/base/src/json/index.ts',
   'libs/detectors/src/index.ts',

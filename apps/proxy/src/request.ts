@@ -3,13 +3,14 @@ import type { Caller } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import type { Message, Request } from '#libs/mcp';
 import type { Reservation } from '#libs/platform/state';
-import type { ApprovalTerms, PolicyTool } from '#libs/policy';
+import type { ApprovalTerms } from '#libs/policy';
 import type { CheckInput, Decision, Refusal, RequestKind } from '#libs/policy/engine';
 import type { Exchange } from './exchange/exchange.js';
 import type { Services } from './services.js';
 import type { Client } from './exchange/client.js';
 import type { Session } from './sessions/session.js';
-import type { PinnedTool, RegisteredServer, Snapshot } from './tenants/snapshot.js';
+import type { CallerIn, Endpoint, Located } from './tenants/catalog.js';
+import type { RegisteredServer, Snapshot } from './tenants/snapshot.js';
 import type { PreparedCall } from './threads/prepare-call.js';
 
 export interface Arrival {
@@ -17,12 +18,6 @@ export interface Arrival {
   readonly services: Services;
   /** Whether to decide on a snapshot that was confirmed after the request arrived. */
   readonly confirmed: boolean;
-}
-
-export interface Endpoint {
-  readonly slug: string;
-  /** Absent at the URL that combines all of the tenant's servers. */
-  readonly server?: string;
 }
 
 export interface Admitted extends Arrival {
@@ -34,8 +29,7 @@ export interface Authenticated extends Admitted {
   readonly caller: Caller;
   /** What the audit log says of the credential. */
   readonly credential: JsonObject;
-  /** The caller as a later snapshot has it, unless its credential is no longer good. */
-  readonly callerIn: (tenant: Snapshot) => Caller | undefined;
+  readonly callerIn: CallerIn;
   /** When its open streams end, in milliseconds since 1970, so that the company's provider is asked again. */
   readonly validUntil?: number;
 }
@@ -55,14 +49,6 @@ export interface InSession extends Negotiated {
 
 export interface Asked extends InSession {
   readonly message: Request;
-}
-
-/** A tool, prompt or resource that was asked for, whether or not it exists. */
-export interface Located {
-  readonly subject: PolicyTool;
-  /** The server that would get the call, if there is one. */
-  readonly host: RegisteredServer | undefined;
-  readonly tool?: PinnedTool;
 }
 
 export interface Continuation {

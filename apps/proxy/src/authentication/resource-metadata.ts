@@ -1,6 +1,7 @@
 import { PROOF_ALGORITHMS, type TokenRefused } from '#libs/auth/identity';
 import { addressesOf, MCP_SCOPE } from '#libs/auth/logins';
-import type { Admitted, Endpoint } from '../request.js';
+import type { Admitted } from '../request.js';
+import type { Endpoint } from '../tenants/catalog.js';
 
 /** How a client finds where to get a token (RFC 9728). It is the same whether or not the tenant exists. */
 

@@ -1,10 +1,14 @@
 import { isObject, type RawObject } from '#libs/base/json';
-import { RPC_ERROR, type Response } from '#libs/mcp';
+import { RPC_ERROR, type Request, type Response } from '#libs/mcp';
 import { listableOutputSchema, listableSchema } from '#libs/policy/schemas';
-import type { Asked } from '../request.js';
 import type { Client } from './client.js';
 
 /** What it takes for a message of one era to be valid in the other. All else keeps its bytes. */
+
+export interface ClientRequest {
+  readonly client: Client;
+  readonly message: Request;
+}
 
 const CACHEABLE = /^(server\/discover|resources\/read|.*\/list)$/;
 
@@ -19,7 +23,7 @@ export function statusOf(client: Client, errorCode: unknown): number {
   return (client.era === 'stateless' && STATELESS_STATUS.get(errorCode)) || 200;
 }
 
-export function resultFor({ client, message }: Asked, result: RawObject): RawObject {
+export function resultFor({ client, message }: ClientRequest, result: RawObject): RawObject {
   if (client.era === 'session') return result.get('resultType') ? forSessionEra(result) : result;
   const complete = result.with({ resultType: '"complete"' });
   if (!CACHEABLE.test(message.method)) return complete;
@@ -52,7 +56,7 @@ export function definitionFor(client: Client, definition: RawObject): RawObject 
 }
 
 /** A server's answer, as the client that asked must get it. */
-export function answerFor(request: Asked, { raw, result, error }: Response): string {
+export function answerFor(request: ClientRequest, { raw, result, error }: Response): string {
   const { client, message } = request;
   const answer = raw.with({ id: message.id });
   if (isObject(error)) {

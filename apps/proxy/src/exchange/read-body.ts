@@ -1,20 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Overloaded } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
+import { fault, type BodyFault } from '../threads/body-fault.js';
 import type { Seat } from './concurrency-limiter.js';
-import type { RejectionCode } from '#libs/contracts/codes';
-
-export interface BodyFault {
-  readonly kind: 'fault';
-  readonly code: RejectionCode;
-  readonly reason: string;
-}
-
-export const fault = (code: RejectionCode, reason: string): BodyFault => ({
-  kind: 'fault',
-  code,
-  reason,
-});
 
 const CUT_SHORT = fault('malformed_json', 'the body did not arrive whole');
 const TOO_SLOW = fault(

@@ -42,7 +42,7 @@ async function send(call: RecordedCall): Promise<Ending> {
   });
   const { uri } = message.params;
   if (message.method === 'resources/subscribe' && uri !== subject.name)
-    session.aliased.add(String(uri));
+    session.upstreams.aliased.add(String(uri));
   const mirrored = tool && ((): Mirrored => mirroredOf(call, prepared));
   const upstream = session.upstreams.to(tenant, host);
   const beforeRepeat = (): Promise<void> => confirmDefinition(call, upstream);

@@ -1,9 +1,10 @@
 import type { Overloaded } from '#libs/platform/inbound';
 import { outlinedMessage, type Message } from '#libs/mcp';
+import type { BodyFault } from '../threads/body-fault.js';
 import { inThread, isLarge } from '../threads/pool.js';
 import type { Exchange } from '../exchange/exchange.js';
 import { parseClientMessage } from '../threads/parse-message.js';
-import { readBody, type BodyFault } from '../exchange/read-body.js';
+import { readBody } from '../exchange/read-body.js';
 
 export async function readClientMessage(
   exchange: Exchange,

@@ -1,16 +1,17 @@
 import { compileWildcard } from '#libs/policy/constraints';
 import { combinedName, looksShortened } from '#libs/upstreams/servers';
-import { locate, serversWith, splitName, subjectOf, visibleTo } from '../tenants/catalog.js';
-import type { InSession, Located } from '../request.js';
+import {
+  locate,
+  serversWith,
+  splitName,
+  subjectOf,
+  visibleTo,
+  type Located,
+} from '../tenants/catalog.js';
+import type { InSession } from '../request.js';
 import type { Keyed, ListKind } from '../upstream/listings.js';
 import type { RegisteredServer } from '../tenants/snapshot.js';
 import { gather } from '../upstream/gather.js';
-
-/**
- * At the combined URL a resource keeps its URI, so that links in results work. Where two servers
- * have the same one, the later server's is given under an alias.
- */
-export const aliasOf = (server: string, uri: string): string => `gatehouse://${server}/${uri}`;
 
 const ALIAS = /^gatehouse:\/\/([\w-]{1,40})\/(.+)$/s;
 const schemeOf = (uri: string): string => uri.split(':', 1)[0] ?? '';

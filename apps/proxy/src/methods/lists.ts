@@ -3,14 +3,13 @@ import { placeholdersIn } from '#libs/detectors';
 import { rawElements, RawObject } from '#libs/base/json';
 import { ServerFailure, type Response } from '#libs/mcp';
 import { combinedName } from '#libs/upstreams/servers';
-import { serversWith, subjectOf, visibleTo } from '../tenants/catalog.js';
+import { aliasOf, serversWith, subjectOf, visibleTo } from '../tenants/catalog.js';
 import { filterInSlices } from '../threads/slices.js';
 import { withCount } from '../masking/notice.js';
 import type { Asked } from '../request.js';
 import { Rejection } from '../rejection.js';
 import { listed, LISTS, type ListKind } from '../upstream/listings.js';
 import type { RegisteredServer } from '../tenants/snapshot.js';
-import { aliasOf } from './find.js';
 import { gather } from '../upstream/gather.js';
 
 type Listing = Promise<RawObject | Response | Rejection>;

@@ -2,21 +2,24 @@ import { createHash } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { RawObject } from '#libs/base/json';
 import { META, notificationText, resultText, type Notification } from '#libs/mcp';
-import { serversWith, subjectOf, usableTools, visibleTo, type Viewer } from '../tenants/catalog.js';
+import {
+  aliasOf,
+  serversWith,
+  subjectOf,
+  usableTools,
+  visibleTo,
+  type CallerIn,
+  type Viewer,
+} from '../tenants/catalog.js';
 import type { Reply } from '../exchange/reply.js';
-import { aliasOf } from '../methods/find.js';
-import type { InSession } from '../request.js';
 import type { Snapshot } from '../tenants/snapshot.js';
-import type { SharedSubscription } from './siblings.js';
+import type { ListName, SharedSubscription, Subscription } from '../upstream/downstream.js';
+import type { Upstreams } from '../upstream/upstreams.js';
 
-export const LIST_NAMES = ['tools', 'prompts', 'resources'] as const;
-export type ListName = (typeof LIST_NAMES)[number];
-
-export interface Subscription {
-  readonly server: string;
-  readonly uri: string;
-  /** The URI that the client used: the same, or an alias. */
-  readonly shown: string;
+interface StreamRequest extends Viewer {
+  readonly callerIn: CallerIn;
+  readonly exchange: { readonly reply: Reply };
+  readonly session: { readonly upstreams: Upstreams };
 }
 
 /** What a stateless client's stream is for. A session's one stream takes all that concerns the session. */
@@ -54,7 +57,7 @@ export class Listener {
   readonly reply: Reply;
 
   constructor(
-    private request: InSession,
+    private request: StreamRequest,
     private readonly lists: readonly ListName[],
     readonly filter?: Filter,
   ) {
@@ -91,7 +94,7 @@ export class Listener {
     const host = serversWith(this.request, 'resource').find(({ id }) => id === serverId);
     const isAllowed = visibleTo(this.request)(subjectOf('resource', server, uri));
     if (!host || !isAllowed || !this.reply.isOpen || !session.upstreams.hasRoomFor(1)) return;
-    if (shown !== uri) session.aliased.add(shown);
+    if (shown !== uri) session.upstreams.aliased.add(shown);
     const upstream = session.upstreams.to(tenant, host);
     if (!upstream.standing.uris.has(uri)) await upstream.subscribe(uri);
   }
@@ -114,7 +117,7 @@ export class Listener {
     if (this.filter && !subscription) return;
     const aliased = subscription
       ? subscription.shown !== subscription.uri
-      : this.request.session.aliased.has(aliasOf(server, uri));
+      : this.request.session.upstreams.aliased.has(aliasOf(server, uri));
     await this.send(
       method,
       raw.object('params').with({ uri: JSON.stringify(aliased ? aliasOf(server, uri) : uri) }),

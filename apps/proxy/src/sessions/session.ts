@@ -1,13 +1,20 @@
+import { readMessage, type Notification } from '#libs/mcp';
 import type { Holder } from '#libs/upstreams/accounts';
 import { Roster } from '#libs/base/hot-path';
 import type { Peers } from '#libs/platform/state';
 import type { Exchange } from '../exchange/exchange.js';
-import type { Authenticated, Endpoint } from '../request.js';
-import { holderOf } from '../upstream/account.js';
+import type { CallerIn, Endpoint } from '../tenants/catalog.js';
+import { holderOf, type Credentialed } from '../upstream/account.js';
 import type { Client } from '../exchange/client.js';
-import type { Listener, Subscription } from './listener.js';
+import type {
+  Downstream,
+  ListName,
+  SharedSubscription,
+  Subscription,
+} from '../upstream/downstream.js';
+import type { Listener } from './listener.js';
 import { Questions } from '../upstream/questions.js';
-import { Siblings } from './siblings.js';
+import { Siblings, type Word } from './siblings.js';
 import type { UpstreamServices } from '../upstream/upstream.js';
 import { Upstreams } from '../upstream/upstreams.js';
 
@@ -18,17 +25,13 @@ export interface SessionOwner {
 }
 
 /** One client's conversation, as far as this proxy takes part in it. */
-export class Session {
+export class Session implements Downstream {
   readonly upstreams: Upstreams;
   /** Absent without Redis, and for an implicit session, which each proxy has for itself. */
   readonly siblings: Siblings | undefined;
   readonly listeners = new Set<Listener>();
   readonly questions = new Questions();
-  /** The subscriptions that were made by an alias, and so are reported by it. */
-  readonly aliased = new Set<string>();
-  /** By the credential of the latest request. */
-  callerIn: Authenticated['callerIn'] = () => undefined;
-  /** Whose tokens its servers get, as of the latest request. */
+  callerIn: CallerIn = () => undefined;
   holder: Holder | undefined;
   isClosed = false;
   lastActive = performance.now();
@@ -56,11 +59,18 @@ export class Session {
     return this.client.era === 'session' ? [...this.listeners].at(-1) : undefined;
   }
 
+  get isListening(): boolean {
+    return this.listeners.size > 0;
+  }
+
   get isBusy(): boolean {
     return this.exchanges.size > 0;
   }
 
-  attend(request: Authenticated, requestId: string | undefined): void {
+  attend(
+    request: Credentialed & { exchange: Exchange; callerIn: CallerIn },
+    requestId: string | undefined,
+  ): void {
     const { exchange, callerIn } = request;
     this.holder = holderOf(request);
     this.callerIn = callerIn;
@@ -87,6 +97,73 @@ export class Session {
       if (!others.some((other) => other.server === server && other.uri === uri))
         void this.upstreams.existing(server)?.unsubscribe(uri);
     }
+  }
+
+  async send(text: string): Promise<boolean> {
+    const { stream, siblings } = this;
+    await stream?.reply.send(text);
+    return stream !== undefined || (await siblings?.tell({ kind: 'say', text })) === true;
+  }
+
+  listChanged(server: string, list: ListName): Promise<unknown> {
+    return !this.isListening && this.siblings
+      ? this.siblings.tell({ kind: 'listChanged', server, list })
+      : Promise.all([...this.listeners].map((listener) => listener.listChanged(list)));
+  }
+
+  resourceUpdated(server: string, message: Notification): Promise<unknown> {
+    return Promise.all(
+      [...this.listeners].map((listener) => listener.resourceUpdated(server, message)),
+    );
+  }
+
+  async subscribed(subscription: SharedSubscription): Promise<void> {
+    await this.siblings?.subscribed(subscription);
+  }
+
+  /** Does this proxy's part. Resolves to true if no other proxy can have one. */
+  async receive(word: Word): Promise<boolean> {
+    const { questions, upstreams, stream } = this;
+    switch (word.kind) {
+      case 'answer': {
+        const sent = readMessage(word.text, JSON.parse(word.text));
+        if (sent.kind === 'notification') return questions.passProgress(sent);
+        if (sent.kind !== 'response' || !questions.awaits(sent)) return false;
+        // The server may take longer to accept it than the other proxy waits.
+        void questions.passAnswer(sent);
+        return true;
+      }
+      case 'say':
+        await stream?.reply.send(word.text);
+        return stream !== undefined;
+      case 'cancel':
+        return this.cancel(word.requestId);
+      case 'inUse':
+        return this.isBusy;
+      case 'subscribed':
+        await stream?.adopt(word.subscription);
+        return stream !== undefined;
+      case 'listChanged':
+        if (word.list !== 'tools') upstreams.existing(word.server)?.listings.forget();
+        await stream?.listChanged(word.list);
+        return stream !== undefined;
+      case 'level':
+        await upstreams.setLogLevel(word.level);
+        break;
+      case 'unsubscribed':
+        await upstreams.unsubscribe(word.shown);
+        break;
+      case 'roots':
+        upstreams.announceRoots();
+        break;
+      case 'listening':
+        if (stream && stream.id > word.id) return true;
+        this.stopListening();
+        break;
+      case 'end':
+        void this.close();
+    }
+    return false;
   }
 
   stopListening(): void {

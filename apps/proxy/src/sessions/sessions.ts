@@ -1,18 +1,22 @@
 import { hash, randomUUID } from 'node:crypto';
 import { LIMITS } from '#libs/platform/config';
 import type { Peers, SharedState } from '#libs/platform/state';
-import type { Negotiated } from '../request.js';
 import type { Client } from '../exchange/client.js';
+import type { Viewer } from '../tenants/catalog.js';
 import { Session } from './session.js';
 import { LIFETIME_MS, RENEW_MS } from './siblings.js';
 import type { UpstreamServices } from '../upstream/upstream.js';
+
+type Participant = Viewer & { readonly client: Client };
 
 const CONFIRM_EVERY_MS = 1000;
 const SESSION_ID = /^[\da-f-]{36}$/;
 
 /** The key holds the caller and the URL, so a session can be found by nobody else. */
-const keyOf = ({ tenant, caller, endpoint, client }: Negotiated, id: string = client.era): string =>
-  `session/${tenant.id}/${caller.id}/${endpoint.server ?? ''}/${id}`;
+const keyOf = (
+  { tenant, caller, endpoint, client }: Participant,
+  id: string = client.era,
+): string => `session/${tenant.id}/${caller.id}/${endpoint.server ?? ''}/${id}`;
 
 /** Longer than a call can be held. */
 const CANCELLATION_MS = 660_000;
@@ -40,21 +44,21 @@ export class Sessions {
     return this.all().length;
   }
 
-  async begin(request: Negotiated, client: Client): Promise<string> {
+  async begin(request: Participant, client: Client): Promise<string> {
     const id = randomUUID();
     await this.state.set(keyOf(request, id), JSON.stringify(client), LIFETIME_MS);
     await this.add(request, id, client).siblings?.listen();
     return id;
   }
 
-  implicit(request: Negotiated): Session {
+  implicit(request: Participant): Session {
     return (
       this.use(request, undefined) ??
       this.add(request, undefined, { ...request.client, logLevel: undefined })
     );
   }
 
-  async find(request: Negotiated, id: string): Promise<Session | undefined> {
+  async find(request: Participant, id: string): Promise<Session | undefined> {
     if (!SESSION_ID.test(id)) return undefined;
     const known = this.use(request, id);
     if (known && performance.now() - known.lastConfirmed < CONFIRM_EVERY_MS) return known;
@@ -112,7 +116,7 @@ export class Sessions {
     return [...this.byTenant.values()].flatMap((sessions) => [...sessions.values()]);
   }
 
-  private use(request: Negotiated, id: string | undefined): Session | undefined {
+  private use(request: Participant, id: string | undefined): Session | undefined {
     const key = keyOf(request, id);
     const sessions = this.byTenant.get(request.tenant.id);
     const session = sessions?.get(key);
@@ -120,7 +124,7 @@ export class Sessions {
     return session;
   }
 
-  private add(request: Negotiated, id: string | undefined, client: Client): Session {
+  private add(request: Participant, id: string | undefined, client: Client): Session {
     const owner = {
       tenantId: request.tenant.id,
       callerId: request.caller.id,

@@ -2,11 +2,10 @@ import { LIMITS } from '#libs/platform/config';
 import { Shares } from '#libs/platform/inbound';
 import type { Peers } from '#libs/platform/state';
 import { describeSize } from '#libs/base/units';
+import type { Endpoint } from '../tenants/catalog.js';
 import type { Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
-import { hear, type Word } from './replica-messages.js';
-import type { Subscription } from './listener.js';
-import type { Session } from './session.js';
+import type { ListName, SharedSubscription } from '../upstream/downstream.js';
 
 /** Long, because common clients do not start a new session when theirs has ended. */
 export const LIFETIME_MS = 86_400_000;
@@ -20,9 +19,28 @@ const inFlight = new Shares(
   `the limit of ${describeSize(LIMITS.bytesBetweenProxies)} on the way to other proxies`,
 );
 
-/** A server that is registered again under its name is another, so the id goes along. */
-export interface SharedSubscription extends Subscription {
-  readonly serverId: string;
+/** What one proxy tells the others of a session. It has checked and screened all of it. */
+export type Word =
+  /** A client's answer to a server's question, or its progress with one. */
+  | { readonly kind: 'answer'; readonly text: string }
+  /** A server's message for the client's stream. */
+  | { readonly kind: 'say'; readonly text: string }
+  | { readonly kind: 'cancel'; readonly requestId: string }
+  | { readonly kind: 'level'; readonly level: string }
+  | { readonly kind: 'subscribed'; readonly subscription: SharedSubscription }
+  | { readonly kind: 'unsubscribed'; readonly shown: string }
+  | { readonly kind: 'listChanged'; readonly server: string; readonly list: ListName }
+  /** A stream opens. A proxy that has a newer one takes this word. */
+  | { readonly kind: 'listening'; readonly id: string }
+  | { readonly kind: 'roots' | 'inUse' | 'end' };
+
+/** A session at this proxy. */
+interface LocalSession {
+  readonly key: string;
+  readonly owner: { readonly tenantId: string; readonly endpoint: Endpoint };
+  readonly isBusy: boolean;
+  readonly lastActive: number;
+  receive(word: Word): Promise<boolean>;
 }
 
 /**
@@ -35,12 +53,12 @@ export class Siblings {
   constructor(
     private readonly peers: Peers,
     private readonly tenants: Tenants,
-    private readonly session: Session,
+    private readonly session: LocalSession,
   ) {}
 
   listen(): Promise<void> {
     return this.peers.listen(this.session.key, async (sealed) =>
-      hear(this.session, await this.unseal(Buffer.from(sealed, 'base64'))),
+      this.session.receive(await this.unseal(Buffer.from(sealed, 'base64'))),
     );
   }
 
@@ -48,7 +66,7 @@ export class Siblings {
   async join(): Promise<void> {
     await this.listen();
     const level = (await this.notes()).get(LEVEL);
-    if (level) await this.session.upstreams.setLogLevel(level);
+    if (level) await this.session.receive({ kind: 'level', level });
   }
 
   leave(): void {

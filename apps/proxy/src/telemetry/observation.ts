@@ -10,15 +10,15 @@ import {
   type RequestTrace,
   type Tracer,
 } from '#libs/platform/telemetry';
-import type { Ending } from '../recording/call-events.js';
-import type { Call, Parsed } from '../request.js';
 import { OWN_FAULTS, type RejectionCode } from '#libs/contracts/codes';
 import {
   describeCall,
   describeRequest,
   errorTypeOf,
   rpcCodeOf,
+  type RequestSoFar,
   type SpanFacts,
+  type TracedCall,
 } from './span-attributes.js';
 
 export interface Telemetry {
@@ -33,6 +33,7 @@ export async function openTelemetry(config: Config, log: Logger): Promise<Teleme
 }
 
 type Decided = { readonly decision: 'allow' | 'deny' | 'hold'; readonly code?: string };
+type Ended = { readonly outcome: string; readonly code?: string; readonly fault?: string };
 
 const isOwnFault = (code: string | undefined): boolean => OWN_FAULTS.some((own) => own === code);
 
@@ -59,7 +60,7 @@ export class Observation {
   }
 
   /** The span begins here, since its parent may be named in the body. */
-  identify(request: Partial<Parsed>, isKnownMethod = false): void {
+  identify(request: RequestSoFar, isKnownMethod = false): void {
     const { tracer } = this.telemetry;
     if (!tracer || this.trace) return;
     const { caller, tenant, message } = request;
@@ -74,7 +75,7 @@ export class Observation {
     this.trace.describe(this.facts.attributes);
   }
 
-  rejected(request: Partial<Parsed>, code: RejectionCode): void {
+  rejected(request: RequestSoFar, code: RejectionCode): void {
     this.telemetry.metrics?.rejected(code);
     this.identify(request);
     this.trace?.describe({ 'gatehouse.decision': 'reject', 'gatehouse.code': code });
@@ -94,7 +95,7 @@ export class Observation {
   }
 
   /** Once the decision is on record. */
-  decided(call: Call, { decision, code }: Decided): void {
+  decided(call: TracedCall, { decision, code }: Decided): void {
     this.telemetry.metrics?.decided[decision](code ?? 'none');
     if (!this.trace) return;
     this.facts = describeCall(call);
@@ -125,7 +126,7 @@ export class Observation {
     this.leaveServer(errorTypeOf(response), rpcCodeOf(response));
   }
 
-  ended(call: Call, { outcome, code, fault }: Ending): void {
+  ended(call: TracedCall, { outcome, code, fault }: Ended): void {
     this.leaveServer(code ?? outcome);
     this.errorType ??= fault ?? (outcome === 'unknown' ? code : undefined);
     this.telemetry.metrics?.ended(outcome);

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { isObject } from '#libs/base/json';
-import type { Response } from '#libs/mcp';
-import type { Call, Parsed } from '../request.js';
+import type { Message, Request, Response } from '#libs/mcp';
 
 /**
  * What a span says, by OpenTelemetry's conventions for MCP. None of it is text that a caller or an
@@ -12,9 +11,23 @@ export interface SpanFacts {
   readonly attributes: Readonly<Record<string, string | undefined>>;
 }
 
+/** As much as is known of a request. */
+export interface RequestSoFar {
+  readonly tenant?: { readonly id: string; readonly slug: string };
+  readonly caller?: { readonly id: string };
+  readonly message?: Message;
+}
+
+export interface TracedCall {
+  readonly callId: string;
+  readonly message: Request;
+  readonly host: { readonly name: string } | undefined;
+  readonly tool?: { readonly name: string };
+}
+
 export function describeRequest(
   http: IncomingMessage,
-  { tenant, caller, message }: Partial<Parsed>,
+  { tenant, caller, message }: RequestSoFar,
   isKnownMethod: boolean,
 ): SpanFacts {
   const method = isKnownMethod && message?.kind !== 'response' ? message?.method : undefined;
@@ -29,7 +42,7 @@ export function describeRequest(
   };
 }
 
-export function describeCall({ message: { method }, tool, host, callId }: Call): SpanFacts {
+export function describeCall({ message: { method }, tool, host, callId }: TracedCall): SpanFacts {
   return {
     name: tool ? `${method} ${tool.name}` : method,
     attributes: {

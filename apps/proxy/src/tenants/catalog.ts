@@ -1,11 +1,32 @@
+import type { Caller } from '#libs/auth/identity';
 import { locate, subjectOf, verdictOn } from '#libs/policy/engine';
 import { Budget, type PolicyTool, type SubjectKind } from '#libs/policy';
-import type { Authenticated, Endpoint, Located } from '../request.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from './snapshot.js';
 
 export { locate, subjectOf };
 
-export type Viewer = Pick<Authenticated, 'tenant' | 'caller' | 'endpoint'>;
+export interface Endpoint {
+  readonly slug: string;
+  /** Absent at the URL that combines all of the tenant's servers. */
+  readonly server?: string;
+}
+
+export interface Viewer {
+  readonly tenant: Snapshot;
+  readonly caller: Caller;
+  readonly endpoint: Endpoint;
+}
+
+/** A caller as a later snapshot has it, unless its credential is no longer good. */
+export type CallerIn = (tenant: Snapshot) => Caller | undefined;
+
+/** A tool, prompt or resource that was asked for, whether or not it exists. */
+export interface Located {
+  readonly subject: PolicyTool;
+  /** The server that would get the call, if there is one. */
+  readonly host: RegisteredServer | undefined;
+  readonly tool?: PinnedTool;
+}
 
 /** What is listed exists, and no check of a listing reads its server's settings. */
 const ANY_HOST = { settings: {} };
@@ -62,6 +83,12 @@ export function usableTools(viewer: Viewer): PinnedTool[] {
     .flatMap((server) => [...server.tools.values()])
     .filter((tool) => mayUse(tool, tool));
 }
+
+/**
+ * At the combined URL a resource keeps its URI, so that links in results work. Where two servers
+ * have the same one, the later server's is given under an alias.
+ */
+export const aliasOf = (server: string, uri: string): string => `gatehouse://${server}/${uri}`;
 
 /** `server__name` at the combined URL. */
 export function splitName({ server }: Endpoint, name: string): [server: string, name: string] {

@@ -1,15 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { MasterKey } from '#libs/platform/config';
 import { Batcher } from '#libs/base/async';
-import type { Database } from '#libs/database';
+import { tenantVersions, type Database, type TenantVersion } from '#libs/database';
 import { loadSnapshot } from './load-snapshot.js';
 import type { Snapshot } from './snapshot.js';
-
-interface TenantVersion {
-  readonly id: string;
-  readonly slug: string;
-  readonly version: number;
-}
 
 const MAX_TENANTS = 5000;
 const MAX_TOOLS_AND_KEYS = 300_000;
@@ -30,10 +24,7 @@ export class Tenants {
     private readonly masterKey: MasterKey,
   ) {
     this.versions = new Batcher(async (slugs) => {
-      const rows = await database.acrossTenants<TenantVersion>(
-        'SELECT * FROM tenant_versions($1)',
-        [[...new Set(slugs)]],
-      );
+      const rows = await tenantVersions(database, [...new Set(slugs)]);
       return new Map(rows.map((row) => [row.slug, row]));
     }, MAX_TENANTS);
   }

@@ -12,7 +12,7 @@ import {
 } from '#libs/base/json';
 import { InvalidMessage, META, outlineWithinLimit, readMessage, type Message } from '#libs/mcp';
 import type { RejectionCode } from '#libs/contracts/codes';
-import { fault, type BodyFault } from '../exchange/read-body.js';
+import { fault, type BodyFault } from './body-fault.js';
 
 const JSON_FAULTS: Record<JsonFault, RejectionCode> = {
   malformed: 'malformed_json',

@@ -1,15 +1,21 @@
+import type { JsonObject } from '#libs/base/json';
 import {
   NotLinked,
+  type Accounts,
   type Holder,
   type TokenSource,
   type UpstreamAuth,
 } from '#libs/upstreams/accounts';
 import { authOf } from '#libs/upstreams/servers';
-import type { Authenticated } from '../request.js';
 import type { RegisteredServer, Snapshot } from '../tenants/snapshot.js';
-import type { UpstreamServices } from './upstream.js';
+import type { Tenants } from '../tenants/tenants.js';
 
-export function holderOf({ caller, credential: { loginId } }: Authenticated): Holder {
+export interface Credentialed {
+  readonly caller: Holder['caller'];
+  readonly credential: JsonObject;
+}
+
+export function holderOf({ caller, credential: { loginId } }: Credentialed): Holder {
   return { caller, loginId: typeof loginId === 'string' ? loginId : undefined };
 }
 
@@ -19,7 +25,7 @@ export class Account {
   id: string | undefined;
 
   constructor(
-    private readonly services: Pick<UpstreamServices, 'accounts' | 'tenants'>,
+    private readonly services: { readonly accounts: Accounts; readonly tenants: Tenants },
     private readonly tenant: Snapshot,
     private readonly server: RegisteredServer,
     private readonly auth: UpstreamAuth,

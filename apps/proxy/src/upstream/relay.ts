@@ -1,26 +1,32 @@
+import type { JsonObject } from '#libs/base/json';
 import { LOG_LEVELS, type Incoming, type Notification } from '#libs/mcp';
 import type { Reply } from '../exchange/reply.js';
 import { CAPABILITY_FOR_QUESTION, type Client } from '../exchange/client.js';
-import { LIST_NAMES } from '../sessions/listener.js';
+import type { Screen } from '../masking/screen.js';
+import { LIST_NAMES, type Downstream, type ListName } from './downstream.js';
 import { decline } from './questions.js';
-import type { Session } from '../sessions/session.js';
-import type { Upstream } from './upstream.js';
+
+interface Sender {
+  readonly server: { readonly name: string };
+  readonly screen: Screen;
+  capabilitiesOf(client: Client): JsonObject;
+  listChanged(list: ListName): Promise<void>;
+}
 
 /**
  * Passes on what a server says beside its answers: on the reply to the request that it belongs to
  * if there is one, and else to the session's listeners. What Gatehouse does not know stops here.
  */
 export function relay(
-  session: Session,
-  upstream: Upstream,
+  session: Downstream,
+  upstream: Sender,
   client: Client,
   related?: Reply,
 ): Incoming {
-  /** Says whether the client has a stream for it, here or at another proxy. */
   const say = async (text: string): Promise<boolean> => {
-    const reply = related?.isOpen && related.mayStream ? related : session.stream?.reply;
-    await reply?.send(text);
-    return reply !== undefined || (await session.siblings?.tell({ kind: 'say', text })) === true;
+    if (!related?.isOpen || !related.mayStream) return session.send(text);
+    await related.send(text);
+    return true;
   };
 
   return async (unscreened, origin) => {
@@ -61,11 +67,7 @@ export function relay(
         return;
       }
       case 'notifications/resources/updated':
-        await Promise.all(
-          [...session.listeners].map((listener) =>
-            listener.resourceUpdated(upstream.server.name, message),
-          ),
-        );
+        await session.resourceUpdated(upstream.server.name, message);
     }
   };
 }

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher } from '#libs/base/async';
-import { lockTenant, raiseVersion, type ServerSettings } from '#libs/database';
+import { lockTenant, raiseVersion, type Database, type ServerSettings } from '#libs/database';
 import type { Comparable, ToolDefinition } from '#libs/mcp';
 import { differenceFrom, fitsPin, noteToolChanges } from '#libs/upstreams/servers';
+import type { Tenants } from '../tenants/tenants.js';
 import { filterInSlices } from '../threads/slices.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
 import type { Client } from '../exchange/client.js';
-import type { UpstreamServices } from './upstream.js';
 
 const CHECK_AGAIN_MS = 60_000;
 const BETWEEN_ANNOUNCEMENTS_MS = 100;
@@ -33,7 +33,7 @@ export class ToolWatch {
   private isFollowingUp = false;
 
   constructor(
-    private readonly services: UpstreamServices,
+    private readonly services: { readonly tenants: Tenants; readonly database: Database },
     private readonly tenant: Pick<Snapshot, 'id' | 'slug'>,
     private readonly server: Pick<RegisteredServer, 'id' | 'name'>,
     list: (client: Client) => Promise<string[]>,

@@ -18,17 +18,17 @@ import {
   type StatusLog,
   type StoredProfile,
 } from '#libs/upstreams/servers';
+import type { ClientRequest } from '../exchange/eras.js';
+import type { Exchange } from '../exchange/exchange.js';
 import { Screen, type Screened } from '../masking/screen.js';
-import type { Asked, Located } from '../request.js';
 import type { ChangeWatch } from '../tenants/change-watch.js';
-import type { RegisteredServer, Snapshot } from '../tenants/snapshot.js';
+import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
 import { Account } from './account.js';
 import type { Client } from '../exchange/client.js';
-import type { ListName } from '../sessions/listener.js';
+import type { Downstream, ListName } from './downstream.js';
 import { Listings, type Listed, type ListKind } from './listings.js';
 import { relay } from './relay.js';
-import type { Session } from '../sessions/session.js';
 import { ToolWatch } from './tool-watch.js';
 
 export interface UpstreamServices {
@@ -38,6 +38,12 @@ export interface UpstreamServices {
   readonly tenants: Tenants;
   readonly database: Database;
   readonly status: StatusLog;
+}
+
+interface PassedRequest extends ClientRequest {
+  readonly tenant: Snapshot;
+  readonly exchange: Exchange;
+  readonly tool?: PinnedTool;
 }
 
 const OWN_REQUEST_TIMEOUT_MS = 30_000;
@@ -68,7 +74,7 @@ export class Upstream {
 
   constructor(
     services: UpstreamServices,
-    private readonly session: Session,
+    private readonly session: Downstream,
     tenant: Snapshot,
     readonly server: RegisteredServer,
     readonly standing: Standing,
@@ -132,7 +138,7 @@ export class Upstream {
 
   /** Sends a client's request on, and relays what the server says about it meanwhile. */
   async pass(
-    { tenant, message, exchange, client, tool }: Asked & Pick<Located, 'tool'>,
+    { tenant, message, exchange, client, tool }: PassedRequest,
     params: RawObject,
     options: Pick<CallOptions, 'repeatable' | 'mirrored' | 'beforeRepeat'>,
   ): Promise<Screened<Response>> {
@@ -153,7 +159,7 @@ export class Upstream {
     const result = response.result && response.raw.get('result');
     if (result?.includes('resource_link')) await this.listings.noteLinks(tenant.id, result);
     if (message.method === 'resources/subscribe' && response.result)
-      await this.session.siblings?.subscribed({
+      await this.session.subscribed({
         server: this.server.name,
         serverId: this.server.id,
         uri: JSON.parse(params.get('uri') ?? '""') as string,
@@ -182,21 +188,16 @@ export class Upstream {
 
   async listChanged(list: ListName): Promise<void> {
     if (list === 'tools')
-      return void this.tools.announce(this.session.client, () => this.tellListeners(list));
+      return void this.tools.announce(this.session.client, () =>
+        this.session.listChanged(this.server.name, list),
+      );
     this.listings.forget();
-    await this.tellListeners(list);
+    await this.session.listChanged(this.server.name, list);
   }
 
   async listedLate(kind: ListKind, items: Listed[]): Promise<void> {
     this.listings.keepForNextListing(kind, items);
-    await this.tellListeners(kind === 'prompt' ? 'prompts' : 'resources');
-  }
-
-  private tellListeners(list: ListName): Promise<unknown> {
-    const { listeners, siblings } = this.session;
-    return listeners.size === 0 && siblings
-      ? siblings.tell({ kind: 'listChanged', server: this.server.name, list })
-      : Promise.all([...listeners].map((listener) => listener.listChanged(list)));
+    await this.session.listChanged(this.server.name, kind === 'prompt' ? 'prompts' : 'resources');
   }
 
   private introduce(client: Client): CallOptions['introduction'] {

@@ -1,14 +1,15 @@
 import { LIMITS } from '#libs/platform/config';
 import { notificationText, ServerFailure, Standing } from '#libs/mcp';
-import { serversInUse } from '../tenants/catalog.js';
-import { aliasOf } from '../methods/find.js';
+import { aliasOf, serversInUse } from '../tenants/catalog.js';
+import type { Downstream } from './downstream.js';
 import { gather } from './gather.js';
 import type { RegisteredServer, Snapshot } from '../tenants/snapshot.js';
-import type { Session } from '../sessions/session.js';
 import { Upstream, type UpstreamServices } from './upstream.js';
 
 /** One session's connections to servers. No other session, caller or tenant ever uses them. */
 export class Upstreams {
+  /** The subscriptions that were made by an alias, and so are reported by it. */
+  readonly aliased = new Set<string>();
   private logLevel: string | undefined;
   private readonly byServer = new Map<string, Upstream>();
   private stopFollowing: (() => void) | undefined;
@@ -16,7 +17,7 @@ export class Upstreams {
 
   constructor(
     private readonly services: UpstreamServices,
-    private readonly session: Session,
+    private readonly session: Downstream,
   ) {}
 
   existing(server: string): Upstream | undefined {
@@ -59,10 +60,10 @@ export class Upstreams {
   }
 
   async unsubscribe(shown: string): Promise<void> {
-    const { owner, aliased } = this.session;
+    const { aliased, session } = this;
     await this.withEach(async (upstream) => {
       const prefix = aliasOf(upstream.server.name, '');
-      const isAlias = owner.endpoint.server === undefined && shown.startsWith(prefix);
+      const isAlias = session.owner.endpoint.server === undefined && shown.startsWith(prefix);
       const uri = isAlias ? shown.slice(prefix.length) : shown;
       if (isAlias === aliased.has(prefix + uri)) await upstream.unsubscribe(uri);
     });
@@ -120,7 +121,7 @@ export class Upstreams {
       upstream.connection.retire();
       this.byServer.delete(name);
     }
-    const listening = this.session.listeners.size > 0;
+    const listening = this.session.isListening;
     for (const server of inUse) {
       const existing = this.byServer.get(server.name);
       if (existing ? existing.server.revision === server.revision : !listening) continue;
