@@ -75,7 +75,7 @@ export const REMOVALS: readonly Removal[] = [
   {
     guarantee: 'Nothing changes silently',
     mechanism: 'a masked result says so',
-    file: 'apps/proxy/src/masking/screen.ts',
+    file: 'apps/proxy/src/masking/mask-answer.ts',
     change: ['count > 0 ? withNotice', 'false ? withNotice'],
     test: ['embedded', 'test/e2e/masking', 'says so'],
   },

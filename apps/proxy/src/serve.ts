@@ -3,7 +3,7 @@ import { Overloaded } from '#libs/platform/inbound';
 import { StateUnavailable } from '#libs/platform/state';
 import type { Exchange } from './exchange/exchange.js';
 import type { Arrival } from './request.js';
-import { Observation } from './telemetry/observation.js';
+import { Observation } from './telemetry/request-telemetry.js';
 import { pipeline } from './pipeline.js';
 import { Overload, Rejection } from './rejection.js';
 import type { Services } from './services.js';

@@ -1,4 +1,3 @@
-export { KeyUses } from './key-uses.js';
 export { addKey, deriveKey, Keyring, type KeyedTransaction, type KeyMaterial } from './keyring.js';
 export { generateMasterKey, masterKeyIn } from './master-key-file.js';
 export {

@@ -1,7 +1,6 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ApiKey, Database, Member, Tenant } from '#libs/database';
-import { hashApiKey, isUsable, tenantOfApiKey } from '#libs/auth/identity';
-import { KeyUses } from '#libs/keyring';
+import { hashApiKey, isUsable, KeyUses, tenantOfApiKey } from '#libs/auth/identity';
 import type { Logger } from '#libs/platform/log';
 import { LOG } from '#libs/nest';
 

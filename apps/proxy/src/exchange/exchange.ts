@@ -5,7 +5,7 @@ import type { Message } from '#libs/mcp';
 import type { Redemption, Reservation } from '#libs/platform/state';
 import type { BodyFault } from '../threads/body-fault.js';
 import type { Seat } from './concurrency-limiter.js';
-import type { Observation } from '../telemetry/observation.js';
+import type { Observation } from '../telemetry/request-telemetry.js';
 import { Reply } from './reply.js';
 
 /** One HTTP request. It remembers what admitting it has used, since a newer snapshot admits it again. */

@@ -7,7 +7,7 @@ import { verdictOn } from '#libs/policy/engine';
 import type { Ending } from '../recording/call-events.js';
 import { askForInput } from '../decision/continuations.js';
 import { answerFor } from '../exchange/eras.js';
-import type { Screened } from '../masking/screen.js';
+import type { Screened } from '../masking/mask-answer.js';
 import { filterInSlices } from '../threads/slices.js';
 import type { RecordedCall } from '../request.js';
 import { refusalText } from '../refusal.js';

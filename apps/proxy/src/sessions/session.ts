@@ -14,7 +14,7 @@ import type {
 } from '../upstream/downstream.js';
 import type { Listener } from './listener.js';
 import { Questions } from '../upstream/questions.js';
-import { Siblings, type Word } from './siblings.js';
+import { Siblings, type Word } from './replicas.js';
 import type { UpstreamServices } from '../upstream/upstream.js';
 import { Upstreams } from '../upstream/upstreams.js';
 

@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { MemoryState } from '#libs/platform/state';
 import { Sessions } from './sessions.js';
-import { LIFETIME_MS } from './siblings.js';
+import { LIFETIME_MS } from './replicas.js';
 
 const request = {
   tenant: { id: 'tenant' },

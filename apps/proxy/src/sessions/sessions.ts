@@ -4,7 +4,7 @@ import type { Peers, SharedState } from '#libs/platform/state';
 import type { Client } from '../exchange/client.js';
 import type { Viewer } from '../tenants/catalog.js';
 import { Session } from './session.js';
-import { LIFETIME_MS, RENEW_MS } from './siblings.js';
+import { LIFETIME_MS, RENEW_MS } from './replicas.js';
 import type { UpstreamServices } from '../upstream/upstream.js';
 
 type Participant = Viewer & { readonly client: Client };

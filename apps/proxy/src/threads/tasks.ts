@@ -5,7 +5,7 @@ export { findPlaceholder } from '#libs/detectors';
 export { fingerprintText } from '#libs/base/json';
 export { readToolDefinitions } from '#libs/mcp';
 export { outlineClientMessage } from './parse-message.js';
-export { findLinks, inspectFromServer, outlineFromServer } from './reading.js';
+export { findLinks, inspectFromServer, outlineFromServer } from './server-messages.js';
 
 // The policy engine is most of a thread's start, and answers seldom need it.
 export const prepareCopiedCall = async (input: CopiedInput): Promise<PreparedCall> =>

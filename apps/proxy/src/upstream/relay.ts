@@ -2,7 +2,7 @@ import type { JsonObject } from '#libs/base/json';
 import { LOG_LEVELS, type Incoming, type Notification } from '#libs/mcp';
 import type { Reply } from '../exchange/reply.js';
 import { CAPABILITY_FOR_QUESTION, type Client } from '../exchange/client.js';
-import type { Screen } from '../masking/screen.js';
+import type { Screen } from '../masking/mask-answer.js';
 import { LIST_NAMES, type Downstream, type ListName } from './downstream.js';
 import { decline } from './questions.js';
 

@@ -20,7 +20,7 @@ import {
 } from '#libs/upstreams/servers';
 import type { ClientRequest } from '../exchange/eras.js';
 import type { Exchange } from '../exchange/exchange.js';
-import { Screen, type Screened } from '../masking/screen.js';
+import { Screen, type Screened } from '../masking/mask-answer.js';
 import type { ChangeWatch } from '../tenants/change-watch.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';

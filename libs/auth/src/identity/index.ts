@@ -19,3 +19,4 @@ export { fetchKeySet, ProviderFailure } from './provider.js';
 export { TokenRefused, type Mismatch } from './token-refused.js';
 export { TokenVerifier } from './token-verifier.js';
 export { sealSecret, TrustedIssuer } from './trusted-issuer.js';
+export { KeyUses } from './key-uses.js';

@@ -6,7 +6,7 @@ import { deriveKey, type Keyring } from '#libs/keyring';
 import { messageOf, resultText, type Message } from '#libs/mcp';
 import type { Snapshot } from '../tenants/snapshot.js';
 import { onAnswer } from '../threads/pool.js';
-import { STORED_CREDENTIAL, type Inspected } from '../threads/reading.js';
+import { STORED_CREDENTIAL, type Inspected } from '../threads/server-messages.js';
 import { withNotice } from './notice.js';
 
 export interface Screened<Kind extends Message> extends Pick<
