@@ -2,7 +2,7 @@ import { createServer, STATUS_CODES, type Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen, type Settings } from '#libs/platform/config';
 import { diskShortfall } from '#libs/database/embedded';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 
 const LOOK_EVERY_MS = 500;
 
@@ -61,10 +61,13 @@ export async function waitForDiskSpace(
   const [api, proxy] = await standIns();
   await listen(api, host, apiPort, 'GATEHOUSE_API_PORT');
   await listen(proxy, host, proxyPort, 'GATEHOUSE_PROXY_PORT');
-  const complain = occasionally(log, 'the disk is full, and Gatehouse starts once there is room');
+  const logError = throttledLogger(
+    log,
+    'the disk is full, and Gatehouse starts once there is room',
+  );
   let stopped = false;
   void signalled.then(() => (stopped = true));
-  for (let lack; !stopped && (lack = await look()); await sleep(LOOK_EVERY_MS)) complain(lack);
+  for (let lack; !stopped && (lack = await look()); await sleep(LOOK_EVERY_MS)) logError(lack);
   for (const server of [api, proxy]) server.close().closeAllConnections();
   return stopped ? 'stopped' : 'room';
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Roster } from '#libs/base/hot-path';
+import type { InFlightMap } from '#libs/base/hot-path';
 import type { Exchange } from './exchange/exchange.js';
 import type { Services } from './services.js';
 
@@ -13,7 +13,7 @@ async function until(isDone: () => boolean, withinMs: number): Promise<void> {
 }
 
 /** Ends a proxy's service without failing a call that can finish in time. */
-export async function drain(services: Services, underWay: Roster<Exchange>): Promise<void> {
+export async function drain(services: Services, underWay: InFlightMap<Exchange>): Promise<void> {
   const { config, connections, approvals, sessions } = services;
   // `/readyz` now says 503, and a balancer needs time to notice.
   connections.stopKeepingAlive();

@@ -1,11 +1,11 @@
 import { createServer } from 'node:http';
 import { listen, type Config } from '#libs/platform/config';
 import { clientAddress, Connections, connectionsThatFit } from '#libs/platform/inbound';
-import { Roster } from '#libs/base/hot-path';
+import { InFlightMap } from '#libs/base/hot-path';
 import { monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
 import { drain } from './drain.js';
 import { Exchange } from './exchange/exchange.js';
-import { serve, turnAway } from './serve.js';
+import { serve, rejectOverloaded } from './serve.js';
 import { closeServices, openServices } from './services.js';
 
 export async function startProxy(config: Config): Promise<MonitoredApp> {
@@ -16,11 +16,11 @@ export async function startProxy(config: Config): Promise<MonitoredApp> {
   if (connections.limit > fitting)
     services.log.warn(`GATEHOUSE_MAX_CONNECTIONS is over ${fitting}, so open files may run out`);
 
-  const underWay = new Roster<Exchange>();
+  const underWay = new InFlightMap<Exchange>();
   server.on('request', (request, response) => {
     const exchange = new Exchange(request, response, clientAddress(request, config.trustedProxies));
-    // Before it has a seat, a request may wait for the database long after its client has left.
-    if (underWay.size >= 2 * connections.limit) return turnAway(exchange, services);
+    // Before it has a slot, a request may wait for the database long after its client has left.
+    if (underWay.size >= 2 * connections.limit) return rejectOverloaded(exchange, services);
     exchange.whenFinished(underWay.add(exchange));
     void serve(exchange, services);
   });

@@ -2,7 +2,7 @@ import { authenticate } from './authentication/authenticate.js';
 import { decide } from './decision/decide.js';
 import { forward } from './forwarding/forward.js';
 import { admit } from './http/admit.js';
-import { keepSeat, takeSeat } from './http/concurrency-limit.js';
+import { refusePastLimit, acquireSlot } from './http/concurrency-limit.js';
 import { floodLimit } from './http/flood-limit.js';
 import { joinSession } from './http/join-session.js';
 import { negotiate } from './http/negotiate.js';
@@ -13,10 +13,10 @@ import { begin } from './step.js';
 /** What happens to a request, from top to bottom. */
 export const pipeline = begin(admit)
   .next(authenticate)
-  .next(takeSeat)
+  .next(acquireSlot)
   .next(floodLimit)
   .next(parse)
-  .next(keepSeat)
+  .next(refusePastLimit)
   .next(negotiate)
   .next(joinSession)
   .next(route) // Only calls of tools, prompts and resources go further: it answers the rest itself.

@@ -10,7 +10,7 @@ export function refusalFor({ services, exchange, callId }: Call, error: unknown)
     return { code: 'state_unavailable', reason: 'its limits cannot be checked just now' };
   if (error instanceof DatabaseUnavailable)
     return { code: 'audit_unavailable', reason: `${error.reason} just now` };
-  services.log.error({ err: error, callId, ...exchange.observation?.logFields }, 'a check failed');
+  services.log.error({ err: error, callId, ...exchange.telemetry?.logFields }, 'a check failed');
   return { code: 'internal_error', reason: 'a check failed' };
 }
 

@@ -44,7 +44,7 @@ export class Rejection extends Stop {
       errorText(message?.kind === 'request' ? message.id : undefined, error),
       this.headers,
     );
-    exchange.observation?.rejected(this.request, code);
+    exchange.telemetry?.rejected(this.request, code);
     if (!tenant) return;
 
     const revoked = tenant.revoked.get(keyHash);

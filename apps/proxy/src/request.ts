@@ -11,7 +11,7 @@ import type { Client } from './exchange/client.js';
 import type { Session } from './sessions/session.js';
 import type { CallerIn, Endpoint, Located } from './tenants/catalog.js';
 import type { RegisteredServer, Snapshot } from './tenants/snapshot.js';
-import type { PreparedCall } from './threads/prepare-call.js';
+import type { CallAnalysis } from './threads/prepare-call.js';
 
 export interface Arrival {
   readonly exchange: Exchange;
@@ -80,7 +80,7 @@ export interface Call extends Asked, Located {
   readonly recordedAt?: number;
 }
 
-export interface Prepared extends PreparedCall {
+export interface Prepared extends CallAnalysis {
   readonly input: CheckInput;
   /** Why it could not be prepared, which refuses the call. */
   readonly failure?: Refusal;

@@ -3,7 +3,7 @@ import { Overloaded } from '#libs/platform/inbound';
 import { StateUnavailable } from '#libs/platform/state';
 import type { Exchange } from './exchange/exchange.js';
 import type { Arrival } from './request.js';
-import { Observation } from './telemetry/request-telemetry.js';
+import { RequestTelemetry } from './telemetry/request-telemetry.js';
 import { pipeline } from './pipeline.js';
 import { Overload, Rejection } from './rejection.js';
 import type { Services } from './services.js';
@@ -18,8 +18,8 @@ export async function serve(exchange: Exchange, services: Services): Promise<voi
   try {
     if (exchange.path === '/readyz' || exchange.path === '/healthz')
       return await reportHealth(arrival);
-    exchange.observation =
-      services.telemetry && new Observation(services.telemetry, exchange.request);
+    exchange.telemetry =
+      services.telemetry && new RequestTelemetry(services.telemetry, exchange.request);
     let outcome = await pipeline.run(arrival);
     if (outcome !== ANSWERED) outcome = await pipeline.run({ ...arrival, confirmed: true });
     if (outcome === UNCONFIRMED) outcome = await pipeline.run({ ...arrival, confirmed: true });
@@ -29,11 +29,11 @@ export async function serve(exchange: Exchange, services: Services): Promise<voi
     explain(arrival, error).deliver();
   } finally {
     exchange.finish();
-    exchange.observation?.end();
+    exchange.telemetry?.end();
   }
 }
 
-export function turnAway(exchange: Exchange, services: Services): void {
+export function rejectOverloaded(exchange: Exchange, services: Services): void {
   services.telemetry?.metrics?.rejected('overloaded');
   const cause = new Overloaded('too many requests are waiting', 503);
   new Overload({ exchange, services, confirmed: false }, cause).deliver();
@@ -46,7 +46,7 @@ function explain(arrival: Arrival, error: unknown): Rejection {
   if (error instanceof StateUnavailable)
     return new Rejection(arrival, 'state_unavailable', 'Redis is unavailable', later);
   arrival.services.log.error(
-    { err: error, ...arrival.exchange.observation?.logFields },
+    { err: error, ...arrival.exchange.telemetry?.logFields },
     'a request failed',
   );
   return new Rejection(

@@ -1,6 +1,6 @@
 import { Accounts } from '#libs/upstreams/accounts';
 import { ApprovalWatch } from '#libs/approvals';
-import { Folder, GroupCommit } from '#libs/audit';
+import { RefusalCoalescer, GroupCommit } from '#libs/audit';
 import { LockedTransactions, offerShortWindows, RequestLimiter } from '#libs/check-state';
 import type { Config } from '#libs/platform/config';
 import { Database } from '#libs/database';
@@ -11,7 +11,7 @@ import { createLogger, type Logger } from '#libs/platform/log';
 import { AccessTokens } from '#libs/auth/logins';
 import { Connector, StatusLog } from '#libs/upstreams/servers';
 import { MemoryState, openState, type SharedState } from '#libs/platform/state';
-import { Seats } from './exchange/concurrency-limiter.js';
+import { ConcurrencyLimiter } from './exchange/concurrency-limiter.js';
 import { openTelemetry, type Telemetry } from './telemetry/request-telemetry.js';
 import { Sessions } from './sessions/sessions.js';
 import { ChangeWatch } from './tenants/change-watch.js';
@@ -33,7 +33,7 @@ export interface Services {
   readonly tokens: TokenVerifier;
   readonly accessTokens: AccessTokens;
   readonly audit: GroupCommit;
-  readonly rejections: Folder;
+  readonly rejections: RefusalCoalescer;
   readonly tenants: Tenants;
   readonly changes: ChangeWatch;
   readonly approvals: ApprovalWatch;
@@ -44,7 +44,7 @@ export interface Services {
   /** Absent unless metrics or traces are on. */
   readonly telemetry: Telemetry | undefined;
   readonly connections: Connections;
-  readonly seats: Seats;
+  readonly concurrency: ConcurrencyLimiter;
 }
 
 export async function openServices(config: Config, connections: Connections): Promise<Services> {
@@ -55,7 +55,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const transactions = new LockedTransactions(database);
   const keys = new KeyResolver(config.egressAllow, log);
   const audit = new GroupCommit(database, log);
-  const rejections = new Folder((keyring, event) => audit.commitSoon(keyring, event));
+  const rejections = new RefusalCoalescer((keyring, event) => audit.commitSoon(keyring, event));
   const tenants = new Tenants(database, config.masterKey);
   const changes = new ChangeWatch(tenants, log);
   const connector = new Connector(config, readAnswer);
@@ -91,7 +91,7 @@ export async function openServices(config: Config, connections: Connections): Pr
     sessions,
     telemetry: await openTelemetry(config, log),
     connections,
-    seats: new Seats(connections.limit, config.maxRequestBytes),
+    concurrency: new ConcurrencyLimiter(connections.limit, config.maxRequestBytes),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Approval, Database } from '#libs/database';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 
 type Watched = Pick<Approval, 'tenantId' | 'id' | 'callerId'>;
 
@@ -10,7 +10,7 @@ const WAITING_PER_CALLER = 100;
 export class ApprovalWatch {
   private readonly waiting = new Map<() => void, Watched>();
   private readonly timer = setInterval(() => this.poll(), POLL_EVERY_MS);
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private polling = false;
   private stopped = false;
 
@@ -18,7 +18,7 @@ export class ApprovalWatch {
     private readonly database: Database,
     log: Logger,
   ) {
-    this.complain = occasionally(log, 'approvals cannot be followed');
+    this.logError = throttledLogger(log, 'approvals cannot be followed');
   }
 
   /** Whether the process is stopping, and so holds no more calls. */
@@ -47,7 +47,7 @@ export class ApprovalWatch {
     if (this.polling || this.waiting.size === 0) return;
     this.polling = true;
     void this.wakeSettled([...this.waiting])
-      .catch(this.complain)
+      .catch(this.logError)
       .finally(() => (this.polling = false));
   }
 

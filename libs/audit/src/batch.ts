@@ -23,7 +23,7 @@ export class Batches {
   constructor(
     private readonly database: Database,
     private readonly lockOf: (tenantId: string) => string,
-    private readonly complain: LogError,
+    private readonly logError: LogError,
   ) {}
 
   /** Leaves out the tenants whose lock someone else has, and those that fail. Only an outage is thrown. */
@@ -43,7 +43,7 @@ export class Batches {
         if (error instanceof DatabaseUnavailable) throw error;
         if (!only) return oneByOne(group);
         this.failed.set(only, true);
-        this.complain(error);
+        this.logError(error);
         return [];
       }
     };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher } from '#libs/base/async';
 import { binaryArray, DatabaseUnavailable, type Database } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 import type { AuditEvent } from '#libs/contracts/events';
 import { sealEvent, type SealedEvent } from './intake.js';
 
@@ -17,12 +17,12 @@ const MAX_BACKLOG = 20_000;
 /** Long enough for a result to share the commit of its caller's next call. */
 const LINGER_MS = 3;
 const RETRY_MS = 500;
-const CLOSE_PATIENCE_MS = 3000;
+const CLOSE_TIMEOUT_MS = 3000;
 
 /** The proxy's way into the intake: one statement in flight, shared by all tenants. */
 export class GroupCommit {
   private readonly batcher: Batcher<Entry, Set<string>>;
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private readonly flushing = new Set<Promise<void>>();
   private deferred: Entry[] = [];
   private timer: NodeJS.Timeout | undefined;
@@ -32,7 +32,7 @@ export class GroupCommit {
     log: Logger,
   ) {
     this.batcher = new Batcher((entries) => this.insert(entries), MAX_BATCH);
-    this.complain = occasionally(log, 'events cannot be recorded');
+    this.logError = throttledLogger(log, 'events cannot be recorded');
   }
 
   get backlog(): number {
@@ -63,7 +63,7 @@ export class GroupCommit {
 
   /** What is still kept is tried for a few seconds more, in case the database is about to be back. */
   async close(): Promise<void> {
-    for (const deadline = Date.now() + CLOSE_PATIENCE_MS; ; await sleep(RETRY_MS)) {
+    for (const deadline = Date.now() + CLOSE_TIMEOUT_MS; ; await sleep(RETRY_MS)) {
       this.flush();
       await Promise.all(this.flushing);
       if (this.deferred.length === 0 || Date.now() > deadline) break;
@@ -73,7 +73,7 @@ export class GroupCommit {
 
   private defer(entries: Entry[], delayMs: number): void {
     if (this.deferred.length >= MAX_BACKLOG)
-      return this.complain('too many are waiting, and some were dropped');
+      return this.logError('too many are waiting, and some were dropped');
     for (const entry of entries) this.deferred.push(entry);
     this.timer ??= setTimeout(() => this.flush(), delayMs);
   }
@@ -106,7 +106,7 @@ export class GroupCommit {
         (await this.database.acrossTenants<{ id: string }>(sql, columns)).map(({ id }) => id),
       );
     } catch (error) {
-      this.complain(error);
+      this.logError(error);
       throw error;
     } finally {
       // `pg` keeps a query's values alive until the next full collection.

@@ -5,7 +5,7 @@ export { periodUpTo, type Period } from './counts/period.js';
 export { readAlerts, readLimitsMet, readRanking, readSeries } from './counts/read.js';
 export { pruneCounts } from './counts/prune.js';
 export type { AuditEvent } from '#libs/contracts/events';
-export { Folder, type FoldedEvent } from './refusal-coalescer.js';
+export { RefusalCoalescer, type CoalescedEvent } from './refusal-coalescer.js';
 export { GroupCommit } from './group-commit.js';
 export {
   hasIntakeAfter,

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { Folder } from './refusal-coalescer.js';
+import { RefusalCoalescer } from './refusal-coalescer.js';
 
 const tenant = { tenantId: 'a' };
 const refusal = { type: 'auth.failed', actor: null, code: 'bad_key', address: 'one' };
@@ -8,7 +8,7 @@ let emitted, folder;
 beforeEach(() => {
   jest.useFakeTimers({ now: 0 });
   emitted = [];
-  folder = new Folder((_keyring, event) => emitted.push(event.detail));
+  folder = new RefusalCoalescer((_keyring, event) => emitted.push(event.detail));
 });
 afterEach(() => jest.useRealTimers());
 

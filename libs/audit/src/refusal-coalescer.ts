@@ -2,7 +2,7 @@ import type { RejectionType } from '#libs/contracts/event-types';
 import type { AuditEvent, DetailOf } from '#libs/contracts/events';
 import type { Keyring } from '#libs/keyring';
 
-export interface FoldedEvent {
+export interface CoalescedEvent {
   readonly type: RejectionType;
   readonly actor: string | null;
   readonly code: string;
@@ -15,7 +15,7 @@ export interface FoldedEvent {
 
 interface Run {
   readonly keyring: Keyring;
-  readonly first: FoldedEvent;
+  readonly first: CoalescedEvent;
   readonly firstAt: number;
   readonly addresses: Set<string>;
   readonly timer: NodeJS.Timeout;
@@ -28,12 +28,12 @@ const LONGEST_RUN_MS = 10_000;
 const MAX_ADDRESSES = 10;
 
 /** Folds a run of like refusals into one event with a count, so that a flood cannot fill the log. */
-export class Folder {
+export class RefusalCoalescer {
   private readonly runs = new Map<string, Run>();
 
   constructor(private readonly emit: (keyring: Keyring, event: AuditEvent) => void) {}
 
-  add(keyring: Keyring, event: FoldedEvent): void {
+  add(keyring: Keyring, event: CoalescedEvent): void {
     // Nothing in the key is chosen by the sender, so the number of runs is bounded.
     const key = `${keyring.tenantId}/${event.type}/${event.actor}/${event.code}/${event.subject}`;
     const now = Date.now();

@@ -8,7 +8,7 @@ type Placed = RateWindow & { readonly place: number };
 type Full = FullWindow<Placed> | undefined;
 
 const CHANNEL = 'gatehouse/short-windows';
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 const NOTHING: Reservation = { giveBack: () => Promise.resolve() };
 
 /** The braces keep a tenant's windows on one node of a Redis cluster. */
@@ -58,7 +58,7 @@ export function offerShortWindows(state: SharedState): () => void {
 function askProxy(windows: readonly Placed[]): Promise<Full | 'unknown'> {
   const [id, channel] = [randomUUID(), new BroadcastChannel(CHANNEL)];
   return new Promise<Full | 'unknown'>((resolve) => {
-    setTimeout(() => resolve('unknown'), PATIENCE_MS).unref();
+    setTimeout(() => resolve('unknown'), TIMEOUT_MS).unref();
     channel.onmessage = (event) => {
       const { data } = event as { data: { id: string; full: Full } };
       if (data.id === id) resolve(data.full);

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import type { EntityManager } from 'typeorm';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 import { POOL_OPTIONS, TenantDataSource } from './data-source.js';
 import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
 import { checkSchemaVersion } from './migrate.js';
@@ -32,7 +32,7 @@ export class Database {
     private readonly source: TenantDataSource,
     /** Apart from the transactions' pool, so that a busy one cannot hold up the group commit. */
     private readonly statements: pg.Pool,
-    private readonly complain?: (error: unknown) => void,
+    private readonly logError?: (error: unknown) => void,
   ) {}
 
   static async connect(url: string, log?: Logger): Promise<Database> {
@@ -49,8 +49,8 @@ export class Database {
       query_timeout: 5000,
     });
     dropReadOnlyConnections(statements).on('error', () => undefined);
-    const complain = log && occasionally(log, 'the database cannot be used');
-    const database = new Database(source, statements, complain);
+    const logError = log && throttledLogger(log, 'the database cannot be used');
+    const database = new Database(source, statements, logError);
     await checkSchemaVersion(statements).catch(async (error: unknown) => {
       await database.close();
       throw error;
@@ -138,7 +138,7 @@ export class Database {
   private unavailable(cause: unknown): DatabaseUnavailable {
     const error = new DatabaseUnavailable(cause);
     if (error.reason === DISK_FULL) this.disk = { at: performance.now(), full: error };
-    this.complain?.(error);
+    this.logError?.(error);
     return error;
   }
 }

@@ -1,5 +1,5 @@
 export { ServerFailure } from './failure.js';
-export type { Dialect, ServerProfile } from './connection/handshake.js';
+export type { ProtocolVariant, ServerProfile } from './connection/handshake.js';
 export { listAll } from './connection/list-all.js';
 export {
   errorText,
@@ -37,7 +37,7 @@ export {
   type CallOptions,
   type ConnectionOptions,
 } from './connection/server-connection.js';
-export { Standing } from './connection/subscription-state.js';
+export { SubscriptionState } from './connection/subscription-state.js';
 export {
   differenceBetween,
   outputSchemaAs,

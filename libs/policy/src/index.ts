@@ -1,7 +1,7 @@
 export type { Access } from './rules/access.js';
 export { annotationsSchema, resolveAnnotations, type Annotations } from './rules/annotations.js';
 export { covers, describeTerms } from './rules/approval-terms.js';
-export { Budget, underOneWatch } from './rules/budget.js';
+export { Budget, withSharedTimeout } from './rules/budget.js';
 export { exampleSchema, ONE_SUBJECT, subjectIn, type Example } from './rules/example.js';
 export { UNTRUSTED, type DatedMark, type FlowMatch, type Mark } from './rules/flows.js';
 export { MORE, UNKNOWN, type Gaps } from './rules/gaps.js';
@@ -13,6 +13,6 @@ export { Policy, type Denial } from './rules/policy.js';
 export { CannotRaise, limitsIn, limitsOfName, raiseLimit } from './rules/raise-limit.js';
 export { PolicyError, readPolicy, type PolicyFault, type ReadPolicy } from './rules/read-policy.js';
 export { policySchema, type RuleDocument, type TestDocument } from './rules/schema.js';
-export { climbs } from './rules/uri-pattern.js';
+export { hasParentSegment } from './rules/uri-pattern.js';
 export { STARTING_POLICY } from './rules/starting-policy.js';
 export type { Inventory } from './rules/warnings.js';

@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Request } from 'express';
-import { Folder, GroupCommit, type FoldedEvent } from '#libs/audit';
+import { RefusalCoalescer, GroupCommit, type CoalescedEvent } from '#libs/audit';
 import { Database, Tenant } from '#libs/database';
 import { tenantOfApiKey } from '#libs/auth/identity';
 import type { Logger } from '#libs/platform/log';
@@ -12,7 +12,9 @@ import { TenantLookup } from '../sessions/tenant-lookup.js';
 @Injectable()
 export class RefusalLog implements OnApplicationShutdown {
   private readonly commit: GroupCommit;
-  private readonly folder = new Folder((keyring, event) => this.commit.commitSoon(keyring, event));
+  private readonly folder = new RefusalCoalescer((keyring, event) =>
+    this.commit.commitSoon(keyring, event),
+  );
 
   constructor(
     private readonly database: Database,
@@ -22,7 +24,7 @@ export class RefusalLog implements OnApplicationShutdown {
     this.commit = new GroupCommit(database, log);
   }
 
-  async add(slug: string, event: FoldedEvent): Promise<void> {
+  async add(slug: string, event: CoalescedEvent): Promise<void> {
     const tenant = await this.tenants.find(slug);
     if (tenant)
       this.folder.add(tenant.keyring, { ...event, detail: { app: 'api', ...event.detail } });

@@ -1,5 +1,5 @@
 import type { errors, KoaContextWithOIDC } from 'oidc-provider';
-import type { FoldedEvent } from '#libs/audit';
+import type { CoalescedEvent } from '#libs/audit';
 import type { Mismatch } from '#libs/auth/identity';
 import { clip } from '#libs/base/json';
 import { remoteAddressOf } from '../http/remote-address.js';
@@ -10,7 +10,7 @@ export function refusalEvent(
   tenant: RequestTenant,
   context: KoaContextWithOIDC,
   error: errors.OIDCProviderError,
-): FoldedEvent {
+): CoalescedEvent {
   const { route, client } = context.oidc;
   return {
     type: 'auth.failed',

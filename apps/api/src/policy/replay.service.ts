@@ -6,7 +6,7 @@ import {
   type CallEvent,
   type Change,
   type Comparison,
-  type RecordedCall,
+  type LoggedCall,
 } from '#libs/policy/engine';
 import { Policy, readPolicy } from '#libs/policy';
 import { TenantStore } from '../store/tenant-store.js';
@@ -23,7 +23,7 @@ const ERASED: Comparison = { change: 'undetermined', current: null, draft: null 
 
 interface Judged extends Comparison {
   readonly event: CallEvent;
-  readonly recorded: RecordedCall | undefined;
+  readonly recorded: LoggedCall | undefined;
 }
 
 function exampleOf(change: Change, judged: Judged, showsCalls: boolean): ReplayExample {

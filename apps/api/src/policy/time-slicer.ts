@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { underOneWatch } from '#libs/policy';
+import { withSharedTimeout } from '#libs/policy';
 import { Problem } from '../http/problem.js';
 
 const SLICE_MS = 5;
@@ -33,7 +33,7 @@ export class TimeSlicer {
           'limit_reached',
           `It took over the limit of ${this.seconds} s. ${this.advice}`,
         );
-      const finished = underOneWatch(() => {
+      const finished = withSharedTimeout(() => {
         const end = performance.now() + SLICE_MS;
         do judgeNext();
         while (results.length < items.length && performance.now() < end);

@@ -7,7 +7,7 @@ import { callerOfKey, streamEndOf } from './api-key.js';
 import { requireProof } from './dpop.js';
 
 /** A token of the tenant's own authorization server. Throws `TokenRefused`. */
-export async function asHolder(
+export async function authenticateAccessToken(
   request: Admitted & { readonly tenant: Snapshot },
   token: AccessToken,
   text: string,

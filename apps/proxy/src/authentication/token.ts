@@ -16,7 +16,7 @@ import type { Redemption } from '#libs/platform/state';
 import type { Admitted, Authenticated } from '../request.js';
 import { Rejection } from '../rejection.js';
 import type { Snapshot } from '../tenants/snapshot.js';
-import { asHolder } from './access-token.js';
+import { authenticateAccessToken } from './access-token.js';
 import { CLOCK_MARGIN_MS, requireProof } from './dpop.js';
 
 /** A refused token. It has a caller if it would have been good but for its earlier use. */
@@ -37,7 +37,7 @@ export async function authenticateToken(
       const own =
         isIssuedBy(issuer, text) && (await accessTokens.verify(tenant.keyring, issuer, text));
       return await (own
-        ? asHolder(extend(request, { tenant }), own, text)
+        ? authenticateAccessToken(extend(request, { tenant }), own, text)
         : asPerson(extend(request, { tenant }), text));
     }
     if (isIssuedBy(issuer, text)) throw new TokenRefused('token_key_unknown');

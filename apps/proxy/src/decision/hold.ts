@@ -52,7 +52,7 @@ async function wait(
     ];
   });
   for (const stop of stops) stop();
-  exchange.observation?.waited(performance.now() - began);
+  exchange.telemetry?.waited(performance.now() - began);
   return wasWoken;
 }
 
@@ -63,7 +63,7 @@ export const isAbandoned = ({ exchange }: Call): boolean =>
 export function abandon(call: Call): Stop {
   const { exchange } = call;
   recordNotRun(call, 'the client cancelled it or left');
-  exchange.observation?.ended(call, { outcome: 'not_run' });
+  exchange.telemetry?.ended(call, { outcome: 'not_run' });
   exchange.reply.end();
   return ANSWERED;
 }

@@ -5,7 +5,7 @@ import { refusalFor } from '../refusal.js';
 import type { Call, Prepared } from '../request.js';
 import { visibleTo } from '../tenants/catalog.js';
 import type { Snapshot } from '../tenants/snapshot.js';
-import { Overruns } from '../threads/cpu-budget.js';
+import { CpuBudget } from '../threads/cpu-budget.js';
 import { inThread, isLarge } from '../threads/pool.js';
 import { prepareCall, type CopiedInput } from '../threads/prepare-call.js';
 
@@ -13,7 +13,7 @@ import { prepareCall, type CopiedInput } from '../threads/prepare-call.js';
 const LARGEST_DEFINITION_INLINE = 64 * 2 ** 10;
 const REVOKED: Refusal = { code: 'credential_revoked', reason: 'its credential was revoked' };
 
-const overruns = new Overruns();
+const cpu = new CpuBudget();
 
 function inputOf(call: Call): CheckInput {
   const { kind, tenant, caller, subject, host, tool, argumentsValue, inputResponses } = call;
@@ -49,7 +49,7 @@ function charged<Result>({ tenant }: Call, work: () => Result): Result {
   try {
     return work();
   } finally {
-    overruns.note(tenant.id, performance.now() - began);
+    cpu.note(tenant.id, performance.now() - began);
   }
 }
 
@@ -57,7 +57,7 @@ function charged<Result>({ tenant }: Call, work: () => Result): Result {
 function isHeavy(call: Call): boolean {
   const { tenant, tool, argumentsText, inputResponses = '' } = call;
   return (
-    overruns.isInDebt(tenant.id) ||
+    cpu.exceedsCpuBudget(tenant.id) ||
     isLarge(argumentsText.length + inputResponses.length) ||
     (tool !== undefined &&
       tool.definition.length > LARGEST_DEFINITION_INLINE &&
@@ -92,7 +92,7 @@ export function prepare(call: Call): Prepared | Promise<Prepared> {
 export function refusalByName(call: Call): Refusal | undefined {
   const input = inputOf(call);
   const readsPolicy = call.host && !input.notAdmitted && !input.suspended;
-  if (readsPolicy && overruns.isInDebt(call.tenant.id)) return undefined;
+  if (readsPolicy && cpu.exceedsCpuBudget(call.tenant.id)) return undefined;
   const unread = { ...input.call, argumentsText: undefined, argumentsValue: undefined };
   const verdict = charged(call, () => verdictOn({ ...input, call: unread }));
   return verdict.decision === 'allow' ? undefined : verdict;

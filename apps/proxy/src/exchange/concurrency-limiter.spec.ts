@@ -1,55 +1,55 @@
 import { PassThrough } from 'node:stream';
 import { Overloaded } from '#libs/platform/inbound';
 import { readBody } from './read-body.js';
-import { Overruns } from '../threads/cpu-budget.js';
-import { Seat, Seats } from './concurrency-limiter.js';
-import { Turns } from '../threads/fair-queue.js';
+import { CpuBudget } from '../threads/cpu-budget.js';
+import { Slot, ConcurrencyLimiter } from './concurrency-limiter.js';
+import { FairQueue } from '../threads/fair-queue.js';
 
 const MIB = 2 ** 20;
-const fill = (seats, tenant) =>
-  Array.from({ length: 200 }, (_, n) => seats.take(tenant, `caller-${n}`)).filter(
-    (seat) => seat instanceof Seat && (!seat.pastLimit || seat.leave()),
+const fill = (concurrency, tenant) =>
+  Array.from({ length: 200 }, (_, n) => concurrency.take(tenant, `caller-${n}`)).filter(
+    (slot) => slot instanceof Slot && (!slot.pastLimit || slot.leave()),
   );
 
-test('each greedy tenant gets half of what is left, and seats come back once', () => {
-  const seats = new Seats(200, MIB);
-  const taken = ['a', 'b', 'c'].map((tenant) => fill(seats, tenant));
+test('each greedy tenant gets half of what is left, and slots come back once', () => {
+  const concurrency = new ConcurrencyLimiter(200, MIB);
+  const taken = ['a', 'b', 'c'].map((tenant) => fill(concurrency, tenant));
   expect(taken.map(({ length }) => length)).toEqual([45, 23, 11]);
-  expect(seats.take('a', 'another')).toMatchObject({ status: 429 });
-  const spare = seats.take('c', 'another');
+  expect(concurrency.take('a', 'another')).toMatchObject({ status: 429 });
+  const spare = concurrency.take('c', 'another');
   expect(spare.pastLimit).toMatchObject({ status: 429 });
   spare.leave();
-  for (const seat of [...taken.flat(), ...taken.flat()]) seat.leave();
-  expect(fill(seats, 'c')).toHaveLength(45);
+  for (const slot of [...taken.flat(), ...taken.flat()]) slot.leave();
+  expect(fill(concurrency, 'c')).toHaveLength(45);
 });
 
-test('streams have seats of their own', () => {
-  const seats = new Seats(40, MIB);
-  const refusals = Array.from({ length: 6 }, () => seats.take('a', 'one').becomeStream());
+test('streams have slots of their own', () => {
+  const concurrency = new ConcurrencyLimiter(40, MIB);
+  const refusals = Array.from({ length: 6 }, () => concurrency.take('a', 'one').becomeStream());
   expect(refusals.map((refusal) => refusal?.status)).toEqual([...Array(5), 429]);
-  expect(seats.take('a', 'one')).toMatchObject({ pastLimit: undefined });
+  expect(concurrency.take('a', 'one')).toMatchObject({ pastLimit: undefined });
 });
 
 test("one tenant's unsent answers leave room for its small ones, and for other tenants", () => {
-  const seats = new Seats(1000, MIB);
-  const slow = Array.from({ length: 9 }, () => seats.take('a', 'one'));
-  expect(slow.map((seat) => seat.keepsUnsent(32 * MIB))).toEqual([...Array(8).fill(true), false]);
-  expect(seats.take('a', 'one').keepsUnsent(1000)).toBe(true);
-  expect(seats.take('b', 'one').keepsUnsent(32 * MIB)).toBe(true);
-  for (const seat of slow) seat.leave();
-  expect(seats.unsent.heldBy('a')).toBe(0);
+  const concurrency = new ConcurrencyLimiter(1000, MIB);
+  const slow = Array.from({ length: 9 }, () => concurrency.take('a', 'one'));
+  expect(slow.map((slot) => slot.keepsUnsent(32 * MIB))).toEqual([...Array(8).fill(true), false]);
+  expect(concurrency.take('a', 'one').keepsUnsent(1000)).toBe(true);
+  expect(concurrency.take('b', 'one').keepsUnsent(32 * MIB)).toBe(true);
+  for (const slot of slow) slot.leave();
+  expect(concurrency.unsent.heldBy('a')).toBe(0);
 });
 
 test("one tenant's large bodies leave room for its small ones, and for other tenants", async () => {
-  const seats = new Seats(1000, 8 * MIB);
+  const concurrency = new ConcurrencyLimiter(1000, 8 * MIB);
   const read = (tenant, size, headers = {}) =>
     readBody(
       Object.assign(new PassThrough().end(Buffer.alloc(size)), { headers }),
       8 * MIB,
-      seats.take(tenant, 'one'),
+      concurrency.take(tenant, 'one'),
     );
-  const large = Array.from({ length: 16 }, () => seats.take('a', 'one'));
-  for (const seat of large) expect(seat.growTo(8 * MIB)).toBeUndefined();
+  const large = Array.from({ length: 16 }, () => concurrency.take('a', 'one'));
+  for (const slot of large) expect(slot.growTo(8 * MIB)).toBeUndefined();
   expect(await read('a', 0, { 'content-length': MIB })).toBeInstanceOf(Overloaded);
   expect(await read('a', MIB)).toBeInstanceOf(Overloaded);
   expect(await read('a', 1000)).toHaveLength(1000);
@@ -59,20 +59,20 @@ test("one tenant's large bodies leave room for its small ones, and for other ten
 });
 
 test("a tenant's long queue lets another's task through", async () => {
-  const [turns, order] = [new Turns(1), []];
+  const [queue, order] = [new FairQueue(1), []];
   await Promise.all(
-    [...'aaaab'].map((tenant) => turns.run(tenant, async () => order.push(tenant))),
+    [...'aaaab'].map((tenant) => queue.run(tenant, async () => order.push(tenant))),
   );
   expect(order.join('')).toBe('abaaa');
 });
 
 test('one tenant never has every thread, and its failure ends only its own task', async () => {
-  const turns = new Turns(2);
+  const queue = new FairQueue(2);
   let fail;
-  const first = turns.run('a', () => new Promise((_resolve, reject) => (fail = reject)));
+  const first = queue.run('a', () => new Promise((_resolve, reject) => (fail = reject)));
   const started = [];
-  const second = turns.run('a', async () => started.push('a'));
-  await turns.run('b', async () => started.push('b'));
+  const second = queue.run('a', async () => started.push('a'));
+  await queue.run('b', async () => started.push('b'));
   expect(started).toEqual(['b']);
 
   fail(new Error('a thread ended'));
@@ -81,16 +81,16 @@ test('one tenant never has every thread, and its failure ends only its own task'
   expect(started).toEqual(['b', 'a']);
 });
 
-test('a tenant is in debt after a second of overruns, for a hundred times the excess', () => {
+test('a tenant exceeds its CPU budget after a second of overruns, for a hundred times the excess', () => {
   let now = 0;
-  const overruns = new Overruns(() => now);
-  for (let count = 0; count < 1000; count++) overruns.note('ordinary', 9);
-  for (let count = 0; count < 4; count++) overruns.note('costly', 250);
-  expect(['ordinary', 'costly'].filter((id) => overruns.isInDebt(id))).toEqual([]);
+  const cpu = new CpuBudget(() => now);
+  for (let count = 0; count < 1000; count++) cpu.note('ordinary', 9);
+  for (let count = 0; count < 4; count++) cpu.note('costly', 250);
+  expect(['ordinary', 'costly'].filter((id) => cpu.exceedsCpuBudget(id))).toEqual([]);
 
-  overruns.note('costly', 250);
+  cpu.note('costly', 250);
   now = 24_000;
-  expect(['ordinary', 'costly'].filter((id) => overruns.isInDebt(id))).toEqual(['costly']);
+  expect(['ordinary', 'costly'].filter((id) => cpu.exceedsCpuBudget(id))).toEqual(['costly']);
   now = 26_000;
-  expect(overruns.isInDebt('costly')).toBe(false);
+  expect(cpu.exceedsCpuBudget('costly')).toBe(false);
 });

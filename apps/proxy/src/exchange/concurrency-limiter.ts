@@ -1,21 +1,21 @@
 import { LIMITS } from '#libs/platform/config';
-import { Claim, Overloaded, Shares } from '#libs/platform/inbound';
+import { MemoryReservation, Overloaded, FairCapacity } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
 
 /** Requests and streams each get this much of the connections. The rest are for newcomers. */
 const PART = 0.45;
 
-/** Seats of one kind. A caller may have a quarter, which is half of what its tenant may. */
-class Row {
+/** Slots of one kind. A caller may have a quarter, which is half of what its tenant may. */
+class SlotPool {
   readonly perCaller: number;
-  private readonly tenants: Shares;
+  private readonly tenants: FairCapacity;
   private readonly callers = new Map<string, number>();
 
   constructor(
     capacity: number,
     private readonly what: string,
   ) {
-    this.tenants = new Shares(capacity, `the proxy's limit of ${capacity} ${what}`);
+    this.tenants = new FairCapacity(capacity, `the proxy's limit of ${capacity} ${what}`);
     this.perCaller = Math.ceil(capacity / 4);
   }
 
@@ -38,75 +38,77 @@ class Row {
 }
 
 /** What one proxy has room for at once. */
-export class Seats {
-  readonly requests: Row;
-  readonly streams: Row;
-  readonly bodies: Shares;
-  readonly unsent = new Shares(LIMITS.answerBytesAtOnce, 'the room for unsent answers');
+export class ConcurrencyLimiter {
+  readonly requests: SlotPool;
+  readonly streams: SlotPool;
+  readonly bodies: FairCapacity;
+  readonly unsent = new FairCapacity(LIMITS.answerBytesAtOnce, 'the room for unsent answers');
 
   constructor(connections: number, maxRequestBytes: number) {
     const bytes = Math.max(LIMITS.bodyBytesAtOnce, 4 * maxRequestBytes);
-    this.bodies = new Shares(
+    this.bodies = new FairCapacity(
       bytes,
       `the proxy's limit of ${describeSize(bytes)} of large requests at once`,
     );
     const capacity = Math.ceil(connections * PART);
-    this.requests = new Row(capacity, 'requests under way');
-    this.streams = new Row(capacity, 'open streams');
+    this.requests = new SlotPool(capacity, 'requests under way');
+    this.streams = new SlotPool(capacity, 'open streams');
   }
 
-  take(tenantId: string, callerId: string): Seat | Overloaded {
+  take(tenantId: string, callerId: string): Slot | Overloaded {
     // Two tenants' issuers may name a caller alike.
     const caller = tenantId + callerId;
     const { requests } = this;
     const full = requests.take(tenantId, caller);
     const refusal = full && requests.take(tenantId, caller, Math.ceil(requests.perCaller / 8));
-    return refusal ?? new Seat(this, tenantId, caller, full);
+    return refusal ?? new Slot(this, tenantId, caller, full);
   }
 }
 
-/** One request's claim on the proxy, until its answer is sent. */
-export class Seat {
-  private row: Row | undefined;
-  private readonly body: Claim;
-  private answer: Claim | undefined;
+/** One request's share of the proxy, until its answer is sent. */
+export class Slot {
+  private pool: SlotPool | undefined;
+  private readonly body: MemoryReservation;
+  private answer: MemoryReservation | undefined;
 
   constructor(
-    private readonly seats: Seats,
+    private readonly concurrency: ConcurrencyLimiter,
     private readonly tenantId: string,
     private readonly caller: string,
-    /** The limit that it is past. Such a seat is only for what lets other requests end. */
+    /** The limit that it is past. Such a slot is only for what lets other requests end. */
     readonly pastLimit: Overloaded | undefined,
   ) {
-    this.body = new Claim(seats.bodies, tenantId);
-    this.row = seats.requests;
+    this.body = new MemoryReservation(concurrency.bodies, tenantId);
+    this.pool = concurrency.requests;
   }
 
   growTo(bytes: number): Overloaded | undefined {
-    return this.row && this.body.growTo(bytes);
+    return this.pool && this.body.growTo(bytes);
   }
 
   /** Whether so much of its answer may wait for the client. */
   keepsUnsent(bytes: number): boolean {
-    if (!this.row || bytes === 0) return true;
-    return !(this.answer ??= new Claim(this.seats.unsent, this.tenantId)).growTo(bytes);
+    if (!this.pool || bytes === 0) return true;
+    return !(this.answer ??= new MemoryReservation(this.concurrency.unsent, this.tenantId)).growTo(
+      bytes,
+    );
   }
 
   becomeStream(): Overloaded | undefined {
-    const { streams } = this.seats;
-    if (!this.row || this.row === streams) return undefined;
+    const { streams } = this.concurrency;
+    if (!this.pool || this.pool === streams) return undefined;
     const refusal = streams.take(this.tenantId, this.caller);
     if (refusal) return refusal;
-    this.row.give(this.tenantId, this.caller);
-    this.row = streams;
+    this.pool.give(this.tenantId, this.caller);
+    this.pool = streams;
     return undefined;
   }
 
   leave(): void {
-    if (!this.row) return;
-    this.row.give(this.tenantId, this.caller);
+    if (!this.pool) return;
+    this.pool.give(this.tenantId, this.caller);
     this.body.release();
     this.answer?.release();
-    this.row = undefined;
+    this.pool = undefined;
   }
 }

@@ -4,8 +4,8 @@ import { Abort } from '#libs/base/hot-path';
 import type { Message } from '#libs/mcp';
 import type { Redemption, Reservation } from '#libs/platform/state';
 import type { BodyFault } from '../threads/body-fault.js';
-import type { Seat } from './concurrency-limiter.js';
-import type { Observation } from '../telemetry/request-telemetry.js';
+import type { Slot } from './concurrency-limiter.js';
+import type { RequestTelemetry } from '../telemetry/request-telemetry.js';
 import { Reply } from './reply.js';
 
 /** One HTTP request. It remembers what admitting it has used, since a newer snapshot admits it again. */
@@ -13,11 +13,11 @@ export class Exchange {
   readonly reply: Reply;
   readonly path: string;
   readonly cancellation = new Abort();
-  seat: Seat | undefined;
+  slot: Slot | undefined;
   body: Promise<Message | BodyFault | Overloaded> | undefined;
   /** Whether its body went to a thread, so that later requests could overtake it. */
   wasQueued = false;
-  observation: Observation | undefined;
+  telemetry: RequestTelemetry | undefined;
   /** What came of using its single-use token. */
   tokenUse: Promise<Redemption> | undefined;
   proofSpent = false;
@@ -61,9 +61,9 @@ export class Exchange {
 
   finish(): void {
     for (const cleanUp of this.cleanUps) cleanUp();
-    const { seat, reply } = this;
-    if (!seat) return;
-    reply.onClose(() => seat.leave());
-    if (!seat.keepsUnsent(reply.unsentBytes)) reply.cut();
+    const { slot, reply } = this;
+    if (!slot) return;
+    reply.onClose(() => slot.leave());
+    if (!slot.keepsUnsent(reply.unsentBytes)) reply.cut();
   }
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Overloaded } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
 import { fault, type BodyFault } from '../threads/body-fault.js';
-import type { Seat } from './concurrency-limiter.js';
+import type { Slot } from './concurrency-limiter.js';
 
 const CUT_SHORT = fault('malformed_json', 'the body did not arrive whole');
 const TOO_SLOW = fault(
@@ -14,12 +14,12 @@ const TOO_SLOW = fault(
 export function readBody(
   request: IncomingMessage,
   maxBytes: number,
-  seat: Seat | undefined,
+  slot: Slot | undefined,
 ): Promise<Buffer | BodyFault | Overloaded> {
   const objectionTo = (bytes: number): BodyFault | Overloaded | undefined =>
     bytes > maxBytes
       ? fault('body_too_large', `the body is over the size limit of ${describeSize(maxBytes)}`)
-      : seat?.growTo(bytes);
+      : slot?.growTo(bytes);
 
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];

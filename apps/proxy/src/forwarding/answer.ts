@@ -7,16 +7,16 @@ import { verdictOn } from '#libs/policy/engine';
 import type { Ending } from '../recording/call-events.js';
 import { askForInput } from '../decision/continuations.js';
 import { answerFor } from '../exchange/eras.js';
-import type { Screened } from '../masking/mask-answer.js';
+import type { Masked } from '../masking/mask-answer.js';
 import { filterInSlices } from '../threads/slices.js';
 import type { RecordedCall } from '../request.js';
 import { refusalText } from '../refusal.js';
 import { listed } from '../upstream/listings.js';
 import { onAnswer } from '../threads/pool.js';
 
-/** What becomes of a server's answer, once it has been screened. */
-export async function endingOf(call: RecordedCall, screened: Screened<Response>): Promise<Ending> {
-  const { message: response, secrets, unmasked, injection } = screened;
+/** What becomes of a server's answer, once it has been masked. */
+export async function endingOf(call: RecordedCall, masked: Masked<Response>): Promise<Ending> {
+  const { message: response, secrets, unmasked, injection } = masked;
   const found = {
     secrets: secrets.length > 0 ? secrets : undefined,
     unmasked: unmasked.length > 0 ? unmasked : undefined,

@@ -27,7 +27,7 @@ export async function forward(call: RecordedCall): Promise<Stop> {
   if (ending.answer === undefined) exchange.reply.end();
   else exchange.reply.answer(ending.answer, statusOf(client, ending.errorCode));
   services.audit.commitSoon(tenant.keyring, resultEvent(call, ending));
-  exchange.observation?.ended(call, ending);
+  exchange.telemetry?.ended(call, ending);
   return ANSWERED;
 }
 
@@ -47,7 +47,7 @@ async function send(call: RecordedCall): Promise<Ending> {
   const upstream = session.upstreams.to(tenant, host);
   const beforeRepeat = (): Promise<void> => confirmDefinition(call, upstream);
   let sent = false;
-  call.exchange.observation?.awaitServer();
+  call.exchange.telemetry?.awaitServer();
   try {
     const answer = await upstream.during(async () => {
       await beforeRepeat();
@@ -111,7 +111,7 @@ function explain(call: RecordedCall, error: unknown): Ending {
   if (refusal) return notRun(call, refusal);
   if (!(error instanceof ServerFailure))
     call.services.log.error(
-      { err: error, callId: call.callId, ...call.exchange.observation?.logFields },
+      { err: error, callId: call.callId, ...call.exchange.telemetry?.logFields },
       'forwarding failed',
     );
 

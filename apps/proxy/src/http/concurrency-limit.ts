@@ -2,19 +2,19 @@ import { Overloaded } from '#libs/platform/inbound';
 import type { Authenticated, Parsed } from '../request.js';
 import { Overload } from '../rejection.js';
 
-/** A request keeps its seat until the client has taken its answer, or has gone. */
-export function takeSeat(request: Authenticated): Authenticated | Overload {
+/** A request keeps its slot until the client has taken its answer, or has gone. */
+export function acquireSlot(request: Authenticated): Authenticated | Overload {
   const { exchange, services, tenant, caller } = request;
-  if (exchange.seat) return request;
+  if (exchange.slot) return request;
   services.connections.trust(exchange.request);
-  const seat = services.seats.take(tenant.id, caller.id);
-  if (seat instanceof Overloaded) return new Overload(request, seat);
-  exchange.seat = seat;
+  const slot = services.concurrency.take(tenant.id, caller.id);
+  if (slot instanceof Overloaded) return new Overload(request, slot);
+  exchange.slot = slot;
   return request;
 }
 
 /** A caller at its limit can still cancel a call, answer a server's question and end a session. */
-export function keepSeat(request: Parsed): Parsed | Overload {
-  const limit = request.exchange.seat?.pastLimit;
+export function refusePastLimit(request: Parsed): Parsed | Overload {
+  const limit = request.exchange.slot?.pastLimit;
   return limit && request.message?.kind === 'request' ? new Overload(request, limit) : request;
 }

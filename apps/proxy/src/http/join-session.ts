@@ -21,7 +21,7 @@ export async function joinSession(request: Negotiated): Promise<InSession | Reje
     );
 
   // Stateless clients share their caller's session, and cancel only by closing the request's stream.
-  session.attend(request, stateless ? undefined : asked?.id);
+  session.track(request, stateless ? undefined : asked?.id);
   if (stateless) exchange.cancelIfClientLeaves();
   else if (asked && exchange.wasQueued && (await services.sessions.wasCancelled(session, asked.id)))
     exchange.cancel();

@@ -57,10 +57,12 @@ export function negotiate(request: Parsed): Negotiated | Rejection {
       `protocol ${STATELESS_VERSION} has only POST`,
       { allow: 'POST' },
     );
-  return asked ? introduce(request, asked, meta) : { ...request, client: UNKNOWN_CLIENT.stateless };
+  return asked
+    ? descriptionOf(request, asked, meta)
+    : { ...request, client: UNKNOWN_CLIENT.stateless };
 }
 
-function introduce(
+function descriptionOf(
   request: Parsed,
   { method, params }: Request,
   meta: JsonObject,

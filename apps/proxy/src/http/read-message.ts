@@ -11,7 +11,7 @@ export async function readClientMessage(
   maxBytes: number,
   tenantId: string,
 ): Promise<Message | BodyFault | Overloaded> {
-  const body = await readBody(exchange.request, maxBytes, exchange.seat);
+  const body = await readBody(exchange.request, maxBytes, exchange.slot);
   if (!(body instanceof Uint8Array)) return body;
   if (!isLarge(body.length)) return parseClientMessage(body);
   exchange.wasQueued = true;

@@ -9,7 +9,7 @@ import { onAnswer } from '../threads/pool.js';
 import { STORED_CREDENTIAL, type Inspected } from '../threads/server-messages.js';
 import { withNotice } from './notice.js';
 
-export interface Screened<Kind extends Message> extends Pick<
+export interface Masked<Kind extends Message> extends Pick<
   Inspected,
   'secrets' | 'unmasked' | 'injection'
 > {
@@ -25,7 +25,7 @@ export interface AnsweredCall {
 }
 
 /** Stands between one server and one caller. When it resolves, any injection is already in the caller's flow state. */
-export class Screen {
+export class AnswerMasker {
   private derived: { readonly from: Keyring; readonly key: string } | undefined;
 
   constructor(
@@ -45,7 +45,7 @@ export class Screen {
     return this.derived.key;
   };
 
-  async message<Kind extends Message>(message: Kind, call?: AnsweredCall): Promise<Screened<Kind>> {
+  async message<Kind extends Message>(message: Kind, call?: AnsweredCall): Promise<Masked<Kind>> {
     // A `requestState` is often a signed token, and is not inspected: it is either sealed later or dropped here.
     const hasState = message.kind === 'response' && message.result?.requestState !== undefined;
     const needsInput =

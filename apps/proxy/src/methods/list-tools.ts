@@ -6,7 +6,7 @@ import { definitionFor } from '../exchange/eras.js';
 import type { Asked } from '../request.js';
 import { Rejection } from '../rejection.js';
 import type { PinnedTool } from '../tenants/snapshot.js';
-import { gather, PATIENCE_MS } from '../upstream/gather.js';
+import { gather, GATHER_TIMEOUT_MS } from '../upstream/gather.js';
 
 /**
  * The pinned definitions of what the servers still offer; for a server that does not answer, those
@@ -21,7 +21,7 @@ export async function listTools(request: Asked): Promise<RawObject | Rejection> 
   const answers = await gather(
     serversWith(request, 'tool'),
     (server) => session.upstreams.to(request.tenant, server).tools.check(client),
-    combined ? PATIENCE_MS : 2 * PATIENCE_MS,
+    combined ? GATHER_TIMEOUT_MS : 2 * GATHER_TIMEOUT_MS,
   );
   const offered = new Map([...answers].map(([{ name }, tools]) => [name, tools]));
   // The checks may have found changes, which are in a newer snapshot.

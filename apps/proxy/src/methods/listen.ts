@@ -32,26 +32,26 @@ export async function listenInSession(request: InSession): Promise<Stop> {
       { allow: 'POST' },
     );
   }
-  const refusal = exchange.seat?.becomeStream();
+  const refusal = exchange.slot?.becomeStream();
   if (refusal) return new Overload(request, refusal);
 
   // A message goes to one stream only, so the newest replaces the last.
   const listener = new Listener(request, listsAt(request));
-  const word = { kind: 'listening', id: listener.id } as const;
-  await session.siblings?.tell(word);
+  const announcement = { kind: 'listening', id: listener.id } as const;
+  await session.replicas?.tell(announcement);
   session.stopListening();
   void connectAll(request);
   // It fails only if the session ends meanwhile.
   adoptSubscriptions(request, listener).catch(() => undefined);
   const held = hold(request, listener);
   // Again, for a stream that opened at another proxy meanwhile.
-  void session.siblings?.tell(word).then((isOutdated) => isOutdated && listener.end());
+  void session.replicas?.tell(announcement).then((isOutdated) => isOutdated && listener.end());
   return held;
 }
 
 /** A session's subscriptions follow its stream from proxy to proxy. */
 async function adoptSubscriptions({ session }: InSession, listener: Listener): Promise<void> {
-  for (const subscription of (await session.siblings?.subscriptions()) ?? [])
+  for (const subscription of (await session.replicas?.subscriptions()) ?? [])
     await listener.adopt(subscription);
 }
 
@@ -80,7 +80,7 @@ export async function listenForChanges(request: Asked): Promise<Stop> {
     );
   }
   if (!exchange.reply.mayStream) return invalid('it needs Accept: text/event-stream');
-  const refusal = exchange.seat?.becomeStream();
+  const refusal = exchange.slot?.becomeStream();
   if (refusal) return new Overload(request, refusal);
 
   await connectAll(request);

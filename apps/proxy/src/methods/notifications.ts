@@ -23,14 +23,14 @@ const NOTIFICATIONS = new Map<string, Handler>([
     'notifications/progress',
     async ({ session }, notification) => {
       if (!(await session.questions.passProgress(notification)))
-        await session.siblings?.tell({ kind: 'answer', text: notification.raw.toString() });
+        await session.replicas?.tell({ kind: 'answer', text: notification.raw.toString() });
     },
   ],
   [
     'notifications/roots/list_changed',
     async ({ session }) => {
       session.upstreams.announceRoots();
-      await session.siblings?.tell({ kind: 'roots' });
+      await session.replicas?.tell({ kind: 'roots' });
     },
   ],
 ]);
@@ -84,14 +84,14 @@ function refusalOf({ id }: Response): Response {
 }
 
 async function passToSiblings(request: InSession, text: string): Promise<Rejection | undefined> {
-  const { siblings } = request.session;
+  const { replicas } = request.session;
   const limit = LIMITS.messageBetweenProxies;
-  if (siblings && Buffer.byteLength(text) > limit) {
+  if (replicas && Buffer.byteLength(text) > limit) {
     const reason = `no request at this proxy is waiting for this answer, and it is over the limit of ${describeSize(limit)} for passing it to another`;
     return new Rejection(request, 'body_too_large', reason);
   }
   try {
-    if (await siblings?.ask({ kind: 'answer', text })) return undefined;
+    if (await replicas?.ask({ kind: 'answer', text })) return undefined;
   } catch (error) {
     if (error instanceof Overloaded) return new Overload(request, error);
     throw error;

@@ -54,7 +54,7 @@ export function route(request: InSession): Stop | Promise<[Call, Prepared] | Sto
   if (tenant.suspended && exchange.request.method !== 'DELETE')
     return new Rejection(request, TENANT_SUSPENDED.code, TENANT_SUSPENDED.reason);
   const method = message?.kind === 'request' ? METHODS[client.era].get(message.method) : undefined;
-  exchange.observation?.identify(request, method !== undefined || isKnownNotification(message));
+  exchange.telemetry?.identify(request, method !== undefined || isKnownNotification(message));
   if (message?.kind === 'request' && method === 'call') return asCall({ ...request, message });
 
   // Nothing below is committed, so nothing would notice a stale snapshot.

@@ -14,7 +14,7 @@ export async function setLogLevel(request: Asked): Promise<RawObject | Rejection
       `params.level must be one of ${LOG_LEVELS.join(', ')}`,
     );
   }
-  await Promise.all([session.upstreams.setLogLevel(level), session.siblings?.setLogLevel(level)]);
+  await Promise.all([session.upstreams.setLogLevel(level), session.replicas?.setLogLevel(level)]);
   return RawObject.EMPTY;
 }
 
@@ -26,6 +26,6 @@ export async function unsubscribe(request: Asked): Promise<RawObject | Rejection
 
   // Nobody can have subscribed to it.
   if (uri.length > LIMITS.uriLength) return RawObject.EMPTY;
-  await Promise.all([session.upstreams.unsubscribe(uri), session.siblings?.unsubscribed(uri)]);
+  await Promise.all([session.upstreams.unsubscribe(uri), session.replicas?.unsubscribed(uri)]);
   return RawObject.EMPTY;
 }

@@ -29,21 +29,21 @@ const needsRecord = ({ kind, waited }: Call, { decision, approval }: Committed):
  */
 export async function commit(attempt: Attempt): Promise<Committed | undefined> {
   const { call, prepared, queries } = attempt;
-  const observation = call.kind === 'call' ? call.exchange.observation : undefined;
+  const telemetry = call.kind === 'call' ? call.exchange.telemetry : undefined;
   let last: Decision | undefined;
   const judge: Attempt['judge'] = (stored) => (last = attempt.judge(stored));
-  observation?.committing();
+  telemetry?.committing();
   try {
     const needsState = !prepared.failure && (call.waited !== undefined || queries.some(isStored));
     let committed = needsState ? undefined : await inGroupCommit(attempt, judge());
     if (!prepared.failure) committed ??= await inTransaction(attempt, judge);
-    observation?.committed();
+    telemetry?.committed();
     if (committed && needsRecord(call, committed))
-      observation?.decided(call, committed.decision.verdict);
+      telemetry?.decided(call, committed.decision.verdict);
     return committed;
   } catch (error) {
     if (!(error instanceof DatabaseUnavailable)) throw error;
-    observation?.committed('audit_unavailable');
+    telemetry?.committed('audit_unavailable');
     // If its `allow` is stored after all, the chain must not leave the outcome open.
     if (error.mayHaveCommitted && last?.verdict.decision === 'allow' && call.kind !== 'completion')
       recordNotRun(call, 'its record was not confirmed in time', 'audit_unavailable');
@@ -93,7 +93,7 @@ async function inTransaction(
 export function refuseUnrecorded(call: Call, error: DatabaseUnavailable): Stop {
   const { exchange, services, tenant, caller } = call;
   const code = 'audit_unavailable';
-  exchange.observation?.rejected(call, code);
+  exchange.telemetry?.rejected(call, code);
   services.rejections.add(tenant.keyring, {
     type: 'request.refused',
     actor: caller.id,

@@ -96,7 +96,7 @@ export class Listener {
     if (!host || !isAllowed || !this.reply.isOpen || !session.upstreams.hasRoomFor(1)) return;
     if (shown !== uri) session.upstreams.aliased.add(shown);
     const upstream = session.upstreams.to(tenant, host);
-    if (!upstream.standing.uris.has(uri)) await upstream.subscribe(uri);
+    if (!upstream.subscriptionState.uris.has(uri)) await upstream.subscribe(uri);
   }
 
   async listChanged(list: ListName): Promise<void> {

@@ -1,5 +1,5 @@
 import { LIMITS } from '#libs/platform/config';
-import { Shares } from '#libs/platform/inbound';
+import { FairCapacity } from '#libs/platform/inbound';
 import type { Peers } from '#libs/platform/state';
 import { describeSize } from '#libs/base/units';
 import type { Endpoint } from '../tenants/catalog.js';
@@ -11,16 +11,16 @@ import type { ListName, SharedSubscription } from '../upstream/downstream.js';
 export const LIFETIME_MS = 86_400_000;
 export const RENEW_MS = LIFETIME_MS / 24;
 const LEVEL = 'level';
-/** What a word counts for beside its text, so that their number is bounded too. */
-const WORD_BYTES = 1024;
+/** What a message counts for beside its text, so that their number is bounded too. */
+const MESSAGE_BYTES = 1024;
 
-const inFlight = new Shares(
+const inFlight = new FairCapacity(
   LIMITS.bytesBetweenProxies,
   `the limit of ${describeSize(LIMITS.bytesBetweenProxies)} on the way to other proxies`,
 );
 
-/** What one proxy tells the others of a session. It has checked and screened all of it. */
-export type Word =
+/** What one proxy tells the others of a session. It has checked and masked all of it. */
+export type ReplicaMessage =
   /** A client's answer to a server's question, or its progress with one. */
   | { readonly kind: 'answer'; readonly text: string }
   /** A server's message for the client's stream. */
@@ -30,7 +30,7 @@ export type Word =
   | { readonly kind: 'subscribed'; readonly subscription: SharedSubscription }
   | { readonly kind: 'unsubscribed'; readonly shown: string }
   | { readonly kind: 'listChanged'; readonly server: string; readonly list: ListName }
-  /** A stream opens. A proxy that has a newer one takes this word. */
+  /** A stream opens. A proxy that has a newer one takes this message. */
   | { readonly kind: 'listening'; readonly id: string }
   | { readonly kind: 'roots' | 'inUse' | 'end' };
 
@@ -40,14 +40,14 @@ interface LocalSession {
   readonly owner: { readonly tenantId: string; readonly endpoint: Endpoint };
   readonly isBusy: boolean;
   readonly lastActive: number;
-  receive(word: Word): Promise<boolean>;
+  receive(message: ReplicaMessage): Promise<boolean>;
 }
 
 /**
- * The same session at the other proxies. Its key names the tenant, the caller and the URL; words
+ * The same session at the other proxies. Its key names the tenant, the caller and the URL; messages
  * are sealed to it, so Redis can neither read one nor pass it to another session.
  */
-export class Siblings {
+export class Replicas {
   private notesReadAt = performance.now();
 
   constructor(
@@ -74,24 +74,24 @@ export class Siblings {
   }
 
   /** Whether another proxy took it. Throws if that cannot be known, or there is no room to ask. */
-  async ask(word: Word): Promise<boolean> {
+  async ask(message: ReplicaMessage): Promise<boolean> {
     const { key, owner } = this.session;
-    const json = JSON.stringify(word);
-    const size = Buffer.byteLength('text' in word ? word.text : json);
+    const json = JSON.stringify(message);
+    const size = Buffer.byteLength('text' in message ? message.text : json);
     if (size > LIMITS.messageBetweenProxies) return false;
-    const refusal = inFlight.take(owner.tenantId, size + WORD_BYTES);
+    const refusal = inFlight.take(owner.tenantId, size + MESSAGE_BYTES);
     if (refusal) throw refusal;
     try {
       const { keyring } = this.tenants.cached(owner.endpoint.slug) ?? (await this.latest());
       return await this.peers.tell(key, keyring.encrypt(json, key).toString('base64'));
     } finally {
-      inFlight.give(owner.tenantId, size + WORD_BYTES);
+      inFlight.give(owner.tenantId, size + MESSAGE_BYTES);
     }
   }
 
   /** For what has succeeded here whether or not the others hear of it. */
-  tell(word: Word): Promise<boolean> {
-    return this.ask(word).catch(() => false);
+  tell(message: ReplicaMessage): Promise<boolean> {
+    return this.ask(message).catch(() => false);
   }
 
   async setLogLevel(level: string): Promise<void> {
@@ -139,9 +139,10 @@ export class Siblings {
     return this.peers.notes(this.session.key, LIFETIME_MS).catch(() => new Map<string, string>());
   }
 
-  private async unseal(sealed: Buffer): Promise<Word> {
+  private async unseal(sealed: Buffer): Promise<ReplicaMessage> {
     const { key, owner } = this.session;
-    const open = ({ keyring }: Snapshot): Word => JSON.parse(keyring.decrypt(sealed, key)) as Word;
+    const open = ({ keyring }: Snapshot): ReplicaMessage =>
+      JSON.parse(keyring.decrypt(sealed, key)) as ReplicaMessage;
     try {
       return open(this.tenants.cached(owner.endpoint.slug) ?? (await this.latest()));
     } catch {

@@ -1,6 +1,6 @@
 import { readMessage, type Notification } from '#libs/mcp';
 import type { Holder } from '#libs/upstreams/accounts';
-import { Roster } from '#libs/base/hot-path';
+import { InFlightMap } from '#libs/base/hot-path';
 import type { Peers } from '#libs/platform/state';
 import type { Exchange } from '../exchange/exchange.js';
 import type { CallerIn, Endpoint } from '../tenants/catalog.js';
@@ -14,7 +14,7 @@ import type {
 } from '../upstream/downstream.js';
 import type { Listener } from './listener.js';
 import { Questions } from '../upstream/questions.js';
-import { Siblings, type Word } from './replicas.js';
+import { Replicas, type ReplicaMessage } from './replicas.js';
 import type { UpstreamServices } from '../upstream/upstream.js';
 import { Upstreams } from '../upstream/upstreams.js';
 
@@ -28,7 +28,7 @@ export interface SessionOwner {
 export class Session implements Downstream {
   readonly upstreams: Upstreams;
   /** Absent without Redis, and for an implicit session, which each proxy has for itself. */
-  readonly siblings: Siblings | undefined;
+  readonly replicas: Replicas | undefined;
   readonly listeners = new Set<Listener>();
   readonly questions = new Questions();
   callerIn: CallerIn = () => undefined;
@@ -38,7 +38,7 @@ export class Session implements Downstream {
   /** When the shared state last said that it has not ended. */
   lastConfirmed = performance.now();
   renewedAt = 0;
-  private readonly exchanges = new Roster<{ exchange: Exchange; requestId?: string }>();
+  private readonly exchanges = new InFlightMap<{ exchange: Exchange; requestId?: string }>();
 
   constructor(
     readonly key: string,
@@ -51,7 +51,7 @@ export class Session implements Downstream {
     private readonly onClose: (session: Session) => void,
   ) {
     this.upstreams = new Upstreams(services, this);
-    this.siblings = peers && id ? new Siblings(peers, services.tenants, this) : undefined;
+    this.replicas = peers && id ? new Replicas(peers, services.tenants, this) : undefined;
   }
 
   /** The session era's one stream, if it is open at this proxy. */
@@ -67,7 +67,7 @@ export class Session implements Downstream {
     return this.exchanges.size > 0;
   }
 
-  attend(
+  track(
     request: Credentialed & { exchange: Exchange; callerIn: CallerIn },
     requestId: string | undefined,
   ): void {
@@ -100,14 +100,14 @@ export class Session implements Downstream {
   }
 
   async send(text: string): Promise<boolean> {
-    const { stream, siblings } = this;
+    const { stream, replicas } = this;
     await stream?.reply.send(text);
-    return stream !== undefined || (await siblings?.tell({ kind: 'say', text })) === true;
+    return stream !== undefined || (await replicas?.tell({ kind: 'say', text })) === true;
   }
 
   listChanged(server: string, list: ListName): Promise<unknown> {
-    return !this.isListening && this.siblings
-      ? this.siblings.tell({ kind: 'listChanged', server, list })
+    return !this.isListening && this.replicas
+      ? this.replicas.tell({ kind: 'listChanged', server, list })
       : Promise.all([...this.listeners].map((listener) => listener.listChanged(list)));
   }
 
@@ -118,15 +118,15 @@ export class Session implements Downstream {
   }
 
   async subscribed(subscription: SharedSubscription): Promise<void> {
-    await this.siblings?.subscribed(subscription);
+    await this.replicas?.subscribed(subscription);
   }
 
   /** Does this proxy's part. Resolves to true if no other proxy can have one. */
-  async receive(word: Word): Promise<boolean> {
+  async receive(message: ReplicaMessage): Promise<boolean> {
     const { questions, upstreams, stream } = this;
-    switch (word.kind) {
+    switch (message.kind) {
       case 'answer': {
-        const sent = readMessage(word.text, JSON.parse(word.text));
+        const sent = readMessage(message.text, JSON.parse(message.text));
         if (sent.kind === 'notification') return questions.passProgress(sent);
         if (sent.kind !== 'response' || !questions.awaits(sent)) return false;
         // The server may take longer to accept it than the other proxy waits.
@@ -134,30 +134,30 @@ export class Session implements Downstream {
         return true;
       }
       case 'say':
-        await stream?.reply.send(word.text);
+        await stream?.reply.send(message.text);
         return stream !== undefined;
       case 'cancel':
-        return this.cancel(word.requestId);
+        return this.cancel(message.requestId);
       case 'inUse':
         return this.isBusy;
       case 'subscribed':
-        await stream?.adopt(word.subscription);
+        await stream?.adopt(message.subscription);
         return stream !== undefined;
       case 'listChanged':
-        if (word.list !== 'tools') upstreams.existing(word.server)?.listings.forget();
-        await stream?.listChanged(word.list);
+        if (message.list !== 'tools') upstreams.existing(message.server)?.listings.forget();
+        await stream?.listChanged(message.list);
         return stream !== undefined;
       case 'level':
-        await upstreams.setLogLevel(word.level);
+        await upstreams.setLogLevel(message.level);
         break;
       case 'unsubscribed':
-        await upstreams.unsubscribe(word.shown);
+        await upstreams.unsubscribe(message.shown);
         break;
       case 'roots':
         upstreams.announceRoots();
         break;
       case 'listening':
-        if (stream && stream.id > word.id) return true;
+        if (stream && stream.id > message.id) return true;
         this.stopListening();
         break;
       case 'end':

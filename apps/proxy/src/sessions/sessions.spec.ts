@@ -23,7 +23,7 @@ it('keeps a session that only listens past its lifetime, and ends an idle one', 
     await sessions.begin(request, request.client),
   ];
   const stream = { ...request, exchange: { whenFinished: () => undefined } };
-  (await sessions.find(request, listening)).attend(stream, undefined);
+  (await sessions.find(request, listening)).track(stream, undefined);
 
   jest.advanceTimersByTime(1.5 * LIFETIME_MS);
   expect(await sessions.find(request, listening)).toMatchObject({ isClosed: false });
@@ -39,7 +39,7 @@ it('cancels a request that arrives while its cancellation is being noted', async
   const exchange = { cancel: jest.fn(), whenFinished: () => undefined };
 
   const cancelling = sessions.cancel(session, '1');
-  session.attend({ ...request, exchange }, '1');
+  session.track({ ...request, exchange }, '1');
   await cancelling;
   expect(exchange.cancel).toHaveBeenCalledTimes(1);
   expect(await sessions.wasCancelled(session, '1')).toBe(false);

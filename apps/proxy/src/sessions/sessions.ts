@@ -47,7 +47,7 @@ export class Sessions {
   async begin(request: Participant, client: Client): Promise<string> {
     const id = randomUUID();
     await this.state.set(keyOf(request, id), JSON.stringify(client), LIFETIME_MS);
-    await this.add(request, id, client).siblings?.listen();
+    await this.add(request, id, client).replicas?.listen();
     return id;
   }
 
@@ -71,7 +71,7 @@ export class Sessions {
     let session = this.use(request, id);
     if (!session) {
       session = this.add(request, id, JSON.parse(stored) as Client);
-      await session.siblings?.join();
+      await session.replicas?.join();
     }
     session.lastConfirmed = performance.now();
     return session;
@@ -80,7 +80,7 @@ export class Sessions {
   async end(session: Session): Promise<void> {
     void session.close();
     await this.state.delete(session.key);
-    await session.siblings?.end();
+    await session.replicas?.end();
   }
 
   /** If no proxy says that it has the request, a mark is left, which a held or queued call looks for before it runs. */
@@ -89,7 +89,7 @@ export class Sessions {
     // The mark comes first, so that a request that arrives meanwhile either finds it or is found.
     const mark = cancellationOf(session, requestId);
     await this.state.set(mark, '', CANCELLATION_MS);
-    if (session.cancel(requestId) || (await session.siblings?.tell({ kind: 'cancel', requestId })))
+    if (session.cancel(requestId) || (await session.replicas?.tell({ kind: 'cancel', requestId })))
       await this.state.delete(mark);
   }
 
@@ -162,7 +162,7 @@ export class Sessions {
   /** It goes on at a proxy where it is in use. */
   private async displace(session: Session): Promise<void> {
     void session.close();
-    if (!(await session.siblings?.tell({ kind: 'inUse' }))) await this.end(session);
+    if (!(await session.replicas?.tell({ kind: 'inUse' }))) await this.end(session);
   }
 
   private forget(session: Session): void {
@@ -170,13 +170,13 @@ export class Sessions {
     if (sessions?.get(session.key) !== session) return;
     sessions.delete(session.key);
     if (sessions.size === 0) this.byTenant.delete(session.owner.tenantId);
-    session.siblings?.leave();
+    session.replicas?.leave();
   }
 
   private sweep(): void {
     const now = performance.now();
     for (const session of this.all()) {
-      session.siblings?.keepNotes();
+      session.replicas?.keepNotes();
       // One that only listens makes no request that would renew it.
       if (session.isBusy && now - Math.max(session.lastConfirmed, session.renewedAt) > RENEW_MS) {
         session.renewedAt = now;

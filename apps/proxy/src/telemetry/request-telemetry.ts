@@ -38,7 +38,7 @@ type Ended = { readonly outcome: string; readonly code?: string; readonly fault?
 const isOwnFault = (code: string | undefined): boolean => OWN_FAULTS.some((own) => own === code);
 
 /** Times one request, for its metrics and its spans. With both off, a request has none. */
-export class Observation {
+export class RequestTelemetry {
   private readonly arrivedAt = performance.now();
   private trace: RequestTrace | undefined;
   private facts: SpanFacts | undefined;

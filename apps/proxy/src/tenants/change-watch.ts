@@ -1,5 +1,5 @@
-import { Roster } from '#libs/base/hot-path';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { InFlightMap } from '#libs/base/hot-path';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 import type { Snapshot } from './snapshot.js';
 import type { Tenants } from './tenants.js';
 
@@ -14,21 +14,21 @@ const POLL_EVERY_MS = 400;
 
 /** Tells open streams and running calls of their tenant's changes and expired keys, within a second. */
 export class ChangeWatch {
-  private readonly followers = new Map<string, Roster<Follower>>();
+  private readonly followers = new Map<string, InFlightMap<Follower>>();
   private readonly polling = new Set<string>();
   private readonly timer = setInterval(() => this.poll(), POLL_EVERY_MS);
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
 
   constructor(
     private readonly tenants: Tenants,
     log: Logger,
   ) {
-    this.complain = occasionally(log, 'changes to tenants cannot be followed');
+    this.logError = throttledLogger(log, 'changes to tenants cannot be followed');
   }
 
   /** Returns the function that stops following. */
   follow({ slug, version }: Snapshot, onChange: Follower['onChange']): () => void {
-    const followers = this.followers.get(slug) ?? new Roster();
+    const followers = this.followers.get(slug) ?? new InFlightMap();
     this.followers.set(slug, followers);
     return followers.add({ version, toldAt: Date.now(), onChange });
   }
@@ -44,13 +44,13 @@ export class ChangeWatch {
       } else if (!this.polling.has(slug)) {
         this.polling.add(slug);
         void this.update(slug, followers)
-          .catch(this.complain)
+          .catch(this.logError)
           .finally(() => this.polling.delete(slug));
       }
     }
   }
 
-  private async update(slug: string, followers: Roster<Follower>): Promise<void> {
+  private async update(slug: string, followers: InFlightMap<Follower>): Promise<void> {
     const latest = await this.tenants.confirm(slug);
     if (!latest) return;
     const now = Date.now();

@@ -8,7 +8,7 @@ const ALLOWANCE_MS = 1000;
 const SHARE = 0.01;
 
 /** Finds the tenants whose checks keep holding up the main thread. */
-export class Overruns {
+export class CpuBudget {
   /** When each tenant's overruns will have been paid off. */
   private readonly clearAt = new LRUCache<string, number>({ max: 10_000 });
 
@@ -19,7 +19,7 @@ export class Overruns {
     this.clearAt.set(tenantId, Math.max(this.clearAt.get(tenantId) ?? 0, this.now()) + ms / SHARE);
   }
 
-  isInDebt(tenantId: string): boolean {
+  exceedsCpuBudget(tenantId: string): boolean {
     const clearAt = this.clearAt.get(tenantId);
     return clearAt !== undefined && (clearAt - this.now()) * SHARE > ALLOWANCE_MS;
   }

@@ -1,5 +1,5 @@
 /** Runs a few tasks at a time, and one for each tenant. Tenants take turns, so one's long queue does not hold up another. */
-export class Turns {
+export class FairQueue {
   /** For each tenant, its last task. */
   private readonly last = new Map<string, Promise<unknown>>();
   private readonly waiting: (() => void)[] = [];

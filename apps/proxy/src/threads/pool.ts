@@ -1,8 +1,8 @@
 import { Piscina } from 'piscina';
 import { LIMITS } from '#libs/platform/config';
-import { Shares } from '#libs/platform/inbound';
+import { FairCapacity } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
-import { Turns } from './fair-queue.js';
+import { FairQueue } from './fair-queue.js';
 import * as tasks from './tasks.js';
 
 type Tasks = typeof tasks;
@@ -16,9 +16,9 @@ interface Threads {
 
 const THREADS = 2;
 let threads: Threads | undefined;
-const turns = new Turns(THREADS);
+const queue = new FairQueue(THREADS);
 /** Requests need no such bound, since their bodies have one. */
-const answers = new Shares(
+const answers = new FairCapacity(
   LIMITS.answerBytesAtOnce,
   `the proxy's limit of ${describeSize(LIMITS.answerBytesAtOnce)} of answers that wait for a thread`,
 );
@@ -52,7 +52,7 @@ export function inThread<Name extends keyof Tasks>(
   name: Name,
   input: Input<Name>,
 ): Promise<Output<Name>> {
-  return turns.run(tenantId, () => {
+  return queue.run(tenantId, () => {
     const current = (threads ??= startThreads());
     return current.pool.run(input, { name }).catch((error: unknown) => {
       throw current.failure ?? error;

@@ -8,7 +8,7 @@ import { mismatchOf, prepare, type CheckInput, type Plan } from '#libs/policy/en
 type Pin = NonNullable<CheckInput['pin']>;
 
 /** All the work that grows with a call's arguments, as plain data. */
-export interface PreparedCall {
+export interface CallAnalysis {
   readonly plan: Plan;
   /** For its record, without secrets. A running call has been recorded, and has none. */
   readonly recorded?: {
@@ -19,7 +19,7 @@ export interface PreparedCall {
   readonly mirrored?: Mirrored;
 }
 
-export function prepareCall(input: CheckInput, secrets: KnownSecrets): PreparedCall {
+export function prepareCall(input: CheckInput, secrets: KnownSecrets): CallAnalysis {
   const { kind, call, pin, inputResponses } = input;
   const plan = prepare(input);
   if (kind === 'running') return { plan };
@@ -50,7 +50,7 @@ function withSchema(pin: Omit<Pin, 'inputSchema'>): Pin {
   return { ...pin, inputSchema: isObject(inputSchema) ? inputSchema : {} };
 }
 
-export function prepareCopiedCall({ secrets, ...copied }: CopiedInput): PreparedCall {
+export function prepareCopiedCall({ secrets, ...copied }: CopiedInput): CallAnalysis {
   const argumentsValue = exactValue(copied.call.argumentsText ?? '{}');
   const input: CheckInput = {
     ...copied,

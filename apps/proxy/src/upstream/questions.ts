@@ -30,7 +30,7 @@ export class Questions {
   private readonly open = new Map<string, Question>();
 
   /** The text to send to the client. */
-  async pose({ id, raw }: Request, origin: Origin): Promise<string> {
+  async register({ id, raw }: Request, origin: Origin): Promise<string> {
     const [oldest] = this.open.size >= LIMITS.questionsPerSession ? this.open : [];
     if (oldest) {
       this.open.delete(oldest[0]);

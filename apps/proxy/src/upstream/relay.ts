@@ -2,13 +2,13 @@ import type { JsonObject } from '#libs/base/json';
 import { LOG_LEVELS, type Incoming, type Notification } from '#libs/mcp';
 import type { Reply } from '../exchange/reply.js';
 import { CAPABILITY_FOR_QUESTION, type Client } from '../exchange/client.js';
-import type { Screen } from '../masking/mask-answer.js';
+import type { AnswerMasker } from '../masking/mask-answer.js';
 import { LIST_NAMES, type Downstream, type ListName } from './downstream.js';
 import { decline } from './questions.js';
 
 interface Sender {
   readonly server: { readonly name: string };
-  readonly screen: Screen;
+  readonly masker: AnswerMasker;
   capabilitiesOf(client: Client): JsonObject;
   listChanged(list: ListName): Promise<void>;
 }
@@ -29,12 +29,12 @@ export function relay(
     return true;
   };
 
-  return async (unscreened, origin) => {
+  return async (unchecked, origin) => {
     // If the flow state cannot be marked, the caller must not see it.
-    const { message } = (await upstream.screen.message(unscreened).catch(() => undefined)) ?? {};
+    const { message } = (await upstream.masker.message(unchecked).catch(() => undefined)) ?? {};
     if (!message)
-      return unscreened.kind === 'request'
-        ? decline(origin, unscreened.id, 'it could not be inspected')
+      return unchecked.kind === 'request'
+        ? decline(origin, unchecked.id, 'it could not be inspected')
         : undefined;
     if (message.kind === 'request') {
       const capability = CAPABILITY_FOR_QUESTION.get(message.method);
@@ -45,7 +45,7 @@ export function relay(
           "the client cannot take it, or the server's settings do not allow it",
         );
       }
-      if (await say(await session.questions.pose(message, origin))) return;
+      if (await say(await session.questions.register(message, origin))) return;
       session.questions.forget(message, origin);
       return decline(origin, message.id, 'the client has no open stream');
     }

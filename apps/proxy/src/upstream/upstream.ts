@@ -6,10 +6,10 @@ import {
   GATEHOUSE_INFO,
   listAll,
   type CallOptions,
-  type Dialect,
+  type ProtocolVariant,
   type Response,
   type ServerConnection,
-  type Standing,
+  type SubscriptionState,
 } from '#libs/mcp';
 import {
   authOf,
@@ -20,7 +20,7 @@ import {
 } from '#libs/upstreams/servers';
 import type { ClientRequest } from '../exchange/eras.js';
 import type { Exchange } from '../exchange/exchange.js';
-import { Screen, type Screened } from '../masking/mask-answer.js';
+import { AnswerMasker, type Masked } from '../masking/mask-answer.js';
 import type { ChangeWatch } from '../tenants/change-watch.js';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { Tenants } from '../tenants/tenants.js';
@@ -49,9 +49,12 @@ interface PassedRequest extends ClientRequest {
 const OWN_REQUEST_TIMEOUT_MS = 30_000;
 
 /** The client's own era where the server has it. The rest are for a server that has since changed. */
-function dialectsFor({ era }: Client, { dialect, alsoStateless }: StoredProfile): Dialect[] {
+function dialectsFor(
+  { era }: Client,
+  { dialect, alsoStateless }: StoredProfile,
+): ProtocolVariant[] {
   return [
-    ...new Set<Dialect>([
+    ...new Set<ProtocolVariant>([
       era === 'stateless' && alsoStateless ? 'stateless' : dialect,
       'session',
       'stateless',
@@ -64,9 +67,9 @@ function dialectsFor({ era }: Client, { dialect, alsoStateless }: StoredProfile)
 export class Upstream {
   readonly connection: ServerConnection;
   readonly listings = new Listings(async (method, field, client) =>
-    this.screen.items(await this.list(method, field, client)),
+    this.masker.items(await this.list(method, field, client)),
   );
-  readonly screen: Screen;
+  readonly masker: AnswerMasker;
   readonly tools: ToolWatch;
   readonly account: Account | undefined;
   private users = 0;
@@ -77,11 +80,11 @@ export class Upstream {
     private readonly session: Downstream,
     tenant: Snapshot,
     readonly server: RegisteredServer,
-    readonly standing: Standing,
+    readonly subscriptionState: SubscriptionState,
   ) {
     const { client, owner } = session;
     const key = { tenantId: tenant.id, id: server.id };
-    this.screen = new Screen(
+    this.masker = new AnswerMasker(
       services.database,
       () => services.tenants.cached(tenant.slug) ?? tenant,
       owner.callerId,
@@ -103,9 +106,9 @@ export class Upstream {
       clientInfo: client.info ?? GATEHOUSE_INFO,
       // Questions are relayed within an era, and not translated between them.
       capabilities: client.era === 'session' ? this.capabilitiesOf(client) : {},
-      standing,
+      subscriptionState,
       tokens: this.account?.tokens,
-      placeholderKey: this.screen.placeholderKey,
+      placeholderKey: this.masker.placeholderKey,
       unrelated: relay(session, this, client),
       report: (failure) => services.status.health(key, failure?.message),
       stderr: (line) => services.status.stderr(key, line),
@@ -141,8 +144,8 @@ export class Upstream {
     { tenant, message, exchange, client, tool }: PassedRequest,
     params: RawObject,
     options: Pick<CallOptions, 'repeatable' | 'mirrored' | 'beforeRepeat'>,
-  ): Promise<Screened<Response>> {
-    const sent = exchange.observation?.sending(params) ?? params;
+  ): Promise<Masked<Response>> {
+    const sent = exchange.telemetry?.sending(params) ?? params;
     const response = await this.during(() =>
       this.connection.request(
         message.method,
@@ -150,12 +153,12 @@ export class Upstream {
         extend(options, {
           timeoutMs: this.server.timeoutMs,
           signal: exchange.cancellation,
-          introduction: this.introduce(client),
+          clientDescription: this.descriptionOf(client),
           related: relay(this.session, this, client, exchange.reply),
         }),
       ),
     );
-    exchange.observation?.answered(response);
+    exchange.telemetry?.answered(response);
     const result = response.result && response.raw.get('result');
     if (result?.includes('resource_link')) await this.listings.noteLinks(tenant.id, result);
     if (message.method === 'resources/subscribe' && response.result)
@@ -165,15 +168,15 @@ export class Upstream {
         uri: JSON.parse(params.get('uri') ?? '""') as string,
         shown: String(message.params.uri),
       });
-    if (options.repeatable) return this.screen.message(response);
-    return this.screen.message(response, {
+    if (options.repeatable) return this.masker.message(response);
+    return this.masker.message(response, {
       isOfTool: message.method === 'tools/call',
       isUnmasked: tool !== undefined && tenant.policy.inspection.isUnmasked(tool),
     });
   }
 
   async setLogLevel(level: string): Promise<void> {
-    this.standing.logLevel = level;
+    this.subscriptionState.logLevel = level;
     await this.connection.applyLogLevel();
   }
 
@@ -182,7 +185,7 @@ export class Upstream {
   }
 
   async unsubscribe(uri: string): Promise<void> {
-    if (this.standing.uris.delete(uri) && this.connection.isConnected)
+    if (this.subscriptionState.uris.delete(uri) && this.connection.isConnected)
       await this.askAbout('resources/unsubscribe', uri);
   }
 
@@ -200,7 +203,7 @@ export class Upstream {
     await this.session.listChanged(this.server.name, kind === 'prompt' ? 'prompts' : 'resources');
   }
 
-  private introduce(client: Client): CallOptions['introduction'] {
+  private descriptionOf(client: Client): CallOptions['clientDescription'] {
     if (client.era === 'stateless')
       return {
         clientInfo: client.info,
@@ -208,14 +211,14 @@ export class Upstream {
         logLevel: client.logLevel,
       };
     // In its own era, this client would get logs without asking.
-    return { logLevel: this.standing.logLevel ?? 'info' };
+    return { logLevel: this.subscriptionState.logLevel ?? 'info' };
   }
 
   private list(method: string, field: string, client: Client): Promise<string[]> {
     return this.during(() =>
       listAll(this.connection, method, field, {
         timeoutMs: OWN_REQUEST_TIMEOUT_MS,
-        introduction: this.introduce(client),
+        clientDescription: this.descriptionOf(client),
       }),
     );
   }

@@ -1,5 +1,5 @@
 import { LIMITS } from '#libs/platform/config';
-import { notificationText, ServerFailure, Standing } from '#libs/mcp';
+import { notificationText, ServerFailure, SubscriptionState } from '#libs/mcp';
 import { aliasOf, serversInUse } from '../tenants/catalog.js';
 import type { Downstream } from './downstream.js';
 import { gather } from './gather.js';
@@ -31,9 +31,9 @@ export class Upstreams {
     if (existing?.server.revision === server.revision) return existing;
 
     existing?.retire();
-    const standing = existing?.standing ?? new Standing();
-    standing.logLevel = this.logLevel;
-    const upstream = new Upstream(this.services, this.session, tenant, server, standing);
+    const subscriptionState = existing?.subscriptionState ?? new SubscriptionState();
+    subscriptionState.logLevel = this.logLevel;
+    const upstream = new Upstream(this.services, this.session, tenant, server, subscriptionState);
     this.byServer.set(server.name, upstream);
     return upstream;
   }
@@ -47,7 +47,7 @@ export class Upstreams {
   hasRoomFor(subscriptions: number): boolean {
     return (
       [...this.byServer.values()].reduce(
-        (sum, { standing }) => sum + standing.uris.size,
+        (sum, { subscriptionState }) => sum + subscriptionState.uris.size,
         subscriptions,
       ) <= LIMITS.subscriptionsPerSession
     );

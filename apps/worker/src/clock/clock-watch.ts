@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DatabaseUnavailable, listTenants } from '#libs/database';
-import { occasionally } from '#libs/platform/log';
+import { throttledLogger } from '#libs/platform/log';
 import { RunningTime } from '#libs/retention';
 import { WorkerContext } from '../worker-context.js';
 import { rescheduleJobs } from './clock.repository.js';
@@ -17,7 +17,7 @@ const LEAST_STEP_MS = 5000;
 @Injectable()
 export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly runningTime: RunningTime;
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private loop: Promise<void> | undefined;
   private rescheduledAt = -Infinity;
   /** A job that was under way during a step may still store a time from before it, so it takes two rounds. */
@@ -25,7 +25,7 @@ export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(private readonly context: WorkerContext) {
     this.runningTime = new RunningTime(context.database);
-    this.complain = occasionally(context.log, 'the clocks cannot be followed');
+    this.logError = throttledLogger(context.log, 'the clocks cannot be followed');
   }
 
   onApplicationBootstrap(): void {
@@ -39,7 +39,7 @@ export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
   private async run(): Promise<void> {
     const { stopping } = this.context;
     while (!stopping.aborted) {
-      await this.read().catch(this.complain);
+      await this.read().catch(this.logError);
       await sleep(READ_EVERY_MS, undefined, { signal: stopping }).catch(() => undefined);
     }
   }
@@ -68,7 +68,7 @@ export class ClockWatch implements OnApplicationBootstrap, OnModuleDestroy {
         .forTenant(id, (tx) => reschedule(tx, sawStepBack))
         .catch((error: unknown) => {
           if (error instanceof DatabaseUnavailable) throw error;
-          this.complain(error);
+          this.logError(error);
         });
     }
   }

@@ -1,7 +1,7 @@
 import { Processor } from '@nestjs/bullmq';
 import { Checkpointer, newVerification } from '#libs/audit';
 import { Verification } from '#libs/database';
-import { occasionally } from '#libs/platform/log';
+import { throttledLogger } from '#libs/platform/log';
 import { tenantsOf, type Jobs } from '#libs/platform/queue';
 import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
@@ -15,7 +15,7 @@ export class CheckpointProcessor extends JobProcessor<'checkpoint'> {
     this.checkpointer = new Checkpointer(
       context,
       (error) => this.failed(error),
-      occasionally(
+      throttledLogger(
         context.log,
         'the storage lacks a checkpoint that was published; do all workers share it?',
       ),

@@ -15,6 +15,6 @@ export class DeliverProcessor extends SendingProcessor<'deliver'> {
   }
 
   protected sendNext({ tenantId, id }: Jobs['deliver']): Promise<boolean> {
-    return deliverNext(this.courier, tenantId, id);
+    return deliverNext(this.delivery, tenantId, id);
   }
 }

@@ -1,6 +1,6 @@
 import { OnWorkerEvent, WorkerHost } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
-import { occasionally } from '#libs/platform/log';
+import { throttledLogger } from '#libs/platform/log';
 import type { JobName, Jobs } from '#libs/platform/queue';
 import type { WorkerContext } from '../worker-context.js';
 
@@ -18,7 +18,7 @@ export abstract class JobProcessor<Name extends JobName> extends WorkerHost {
 
   constructor(protected readonly context: WorkerContext) {
     super();
-    this.complainOfQueue = occasionally(context.log, 'a job queue is unavailable');
+    this.complainOfQueue = throttledLogger(context.log, 'a job queue is unavailable');
   }
 
   protected abstract run(data: Jobs[Name]): Promise<void>;
@@ -32,7 +32,7 @@ export abstract class JobProcessor<Name extends JobName> extends WorkerHost {
     const { log, metrics, stopping } = this.context;
     const queue = this.worker.name as Name;
     metrics?.jobFailed(queue);
-    this.complainOfJob ??= occasionally(
+    this.complainOfJob ??= throttledLogger(
       log.child({ queue }),
       'a job failed, and will be tried again',
     );

@@ -15,6 +15,6 @@ export class PushProcessor extends SendingProcessor<'push'> {
   }
 
   protected sendNext({ tenantId, id }: Jobs['push']): Promise<boolean> {
-    return pushNext(this.courier, tenantId, id);
+    return pushNext(this.delivery, tenantId, id);
   }
 }

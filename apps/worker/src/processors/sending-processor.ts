@@ -9,13 +9,13 @@ const TURN_MS = 5000;
 
 /** A job that sends to one receiver, a request at a time. */
 export abstract class SendingProcessor<Name extends JobName> extends JobProcessor<Name> {
-  protected readonly courier: DeliveryContext;
+  protected readonly delivery: DeliveryContext;
 
   constructor(context: WorkerContext) {
     super(context);
     const { config, database, stopping } = context;
-    this.courier = { config, database, egress: new Egress(config.egressAllow) };
-    stopping.addEventListener('abort', () => void this.courier.egress.close());
+    this.delivery = { config, database, egress: new Egress(config.egressAllow) };
+    stopping.addEventListener('abort', () => void this.delivery.egress.close());
   }
 
   /** Says whether to go on. */

@@ -4,7 +4,7 @@ import { expireDue } from '#libs/approvals';
 import { CHECKPOINT_EVERY_MS, newVerification, TENANTS_IN_BATCH } from '#libs/audit';
 import { Verification } from '#libs/database';
 import { Keyring } from '#libs/keyring';
-import { occasionally } from '#libs/platform/log';
+import { throttledLogger } from '#libs/platform/log';
 import { forgetExpired } from '#libs/auth/logins';
 import { JobQueue } from '#libs/platform/queue';
 import { RETENTION } from '#libs/retention';
@@ -29,7 +29,7 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly context: WorkerContext,
     private readonly jobs: JobQueue,
   ) {
-    this.tenantFailed = occasionally(context.log, "a tenant's schedules or approvals failed");
+    this.tenantFailed = throttledLogger(context.log, "a tenant's schedules or approvals failed");
   }
 
   onApplicationBootstrap(): void {
@@ -62,9 +62,9 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async every(ms: number, sweep: () => Promise<void>): Promise<void> {
     const { stopping, log } = this.context;
-    const complain = occasionally(log, 'a sweep failed');
+    const logError = throttledLogger(log, 'a sweep failed');
     while (!stopping.aborted) {
-      await sweep().catch(complain);
+      await sweep().catch(logError);
       await sleep(ms, undefined, { signal: stopping }).catch(() => undefined);
     }
   }

@@ -38,8 +38,8 @@ export class Chainer {
   private readonly batches: Batches;
   private readonly keyrings: KeyringCache;
 
-  constructor({ database, masterKey }: ChainContext, complain: LogError) {
-    this.batches = new Batches(database, lockOf, complain);
+  constructor({ database, masterKey }: ChainContext, logError: LogError) {
+    this.batches = new Batches(database, lockOf, logError);
     this.keyrings = new KeyringCache(masterKey);
   }
 

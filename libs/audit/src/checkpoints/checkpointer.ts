@@ -31,10 +31,10 @@ export class Checkpointer {
 
   constructor(
     private readonly context: ChainContext,
-    private readonly complain: LogError,
+    private readonly logError: LogError,
     complainOfLoss: LogError = () => undefined,
   ) {
-    this.batches = new Batches(context.database, (id) => `checkpoint/${id}`, complain);
+    this.batches = new Batches(context.database, (id) => `checkpoint/${id}`, logError);
     this.keyrings = new KeyringCache(context.masterKey);
     this.watch = new RollbackWatch(context, complainOfLoss);
   }
@@ -135,7 +135,7 @@ export class Checkpointer {
           outages = 0;
         } catch (error) {
           if (isOutage(error)) outages++;
-          this.complain(error);
+          this.logError(error);
         }
       }
     };

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { lockTenant, type Database } from '#libs/database';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 
 const PRECISION_MS = 60_000;
 const WRITE_AFTER_MS = 1000;
@@ -8,7 +8,7 @@ const WRITE_AFTER_MS = 1000;
 /** When each API key was last used, to the minute. It is written in the background, never on a call's path. */
 export class KeyUses {
   private readonly noted = new LRUCache<string, true>({ max: 100_000, ttl: PRECISION_MS });
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private waiting = new Map<string, Map<string, Date>>();
   private writing = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -17,7 +17,7 @@ export class KeyUses {
     private readonly database: Database,
     log: Logger,
   ) {
-    this.complain = occasionally(log, 'the use of API keys cannot be saved');
+    this.logError = throttledLogger(log, 'the use of API keys cannot be saved');
   }
 
   note(tenantId: string, keyId: string): void {
@@ -52,7 +52,7 @@ export class KeyUses {
         );
       });
     } catch (error) {
-      this.complain(error);
+      this.logError(error);
       // Their next use tries again.
       for (const keyId of uses.keys()) this.noted.delete(keyId);
     }

@@ -1,7 +1,7 @@
-import { Abort, Roster } from './index.js';
+import { Abort, InFlightMap } from './index.js';
 
 it('keeps a roster in order, while items are taken out during a walk', () => {
-  const roster = new Roster();
+  const roster = new InFlightMap();
   const leaves = ['a', 'b', 'c'].map((letter) => roster.add({ letter }));
   roster.add({ letter: 'd' }, '1');
   const seen = [];

@@ -2,7 +2,7 @@
  * A long-lived collection of short-lived things, oldest first. V8 chains a `Map`'s outgrown tables,
  * entries and all, so in a plain one each request would live until the next full collection.
  */
-export class Roster<Item extends object> implements Iterable<Item> {
+export class InFlightMap<Item extends object> implements Iterable<Item> {
   private readonly places = new Map<string | number, { item: Item | undefined }>();
   private added = 0;
 

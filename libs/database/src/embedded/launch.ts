@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StartupError } from '#libs/platform/config';
-import { describeError, occasionally, type Logger } from '#libs/platform/log';
+import { describeError, throttledLogger, type Logger } from '#libs/platform/log';
 import { faultOf, fullDisk, fatalErrorFrame, type Fault } from './fault.js';
 import { diskShortfall } from './disk-space.js';
 
@@ -125,9 +125,9 @@ class Supervisor implements EmbeddedDatabase {
 
   private async keepOpen(): Promise<void> {
     const { signal } = this.stopping;
-    const complain = this.log && occasionally(this.log, 'the embedded database is down');
+    const logError = this.log && throttledLogger(this.log, 'the embedded database is down');
     for (await this.ended; !signal.aborted; await this.ended) {
-      complain?.(this.fault?.message);
+      logError?.(this.fault?.message);
       await sleep(REOPEN_EVERY_MS, undefined, { ref: false });
       await this.open('reopen').catch((error: unknown) => {
         this.fault = faultOf(describeError(error));

@@ -10,10 +10,10 @@ import {
 } from '../protocol/versions.js';
 
 /** A way to talk to a server: either era on its usual transport, or the transport of 2024-11-05. */
-export type Dialect = 'session' | 'stateless' | 'http+sse';
+export type ProtocolVariant = 'session' | 'stateless' | 'http+sse';
 
 export interface ServerProfile {
-  readonly dialect: Dialect;
+  readonly dialect: ProtocolVariant;
   readonly protocolVersion: string;
   readonly capabilities: JsonObject;
   readonly serverInfo?: JsonObject;
@@ -30,7 +30,7 @@ export interface HandshakeOptions {
 /** Always the newest version, whatever the client's: a server's tools must not differ by who asks. */
 export async function handshake(
   link: VersionedPeer,
-  dialect: Dialect,
+  dialect: ProtocolVariant,
   options: HandshakeOptions,
 ): Promise<ServerProfile> {
   const { clientInfo, capabilities, handshakeTimeoutMs: timeoutMs } = options;
@@ -72,7 +72,7 @@ function unknownVersion(versions: unknown): ServerFailure {
 const MAX_PROFILE_PART = 65_536;
 
 function profileOf(
-  dialect: Dialect,
+  dialect: ProtocolVariant,
   protocolVersion: string,
   { capabilities, instructions }: JsonObject,
   serverInfo: unknown,

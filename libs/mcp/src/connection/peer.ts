@@ -1,5 +1,5 @@
 import { clip, isObject, type RawObject } from '#libs/base/json';
-import { Abort, Roster, type Signal } from '#libs/base/hot-path';
+import { Abort, InFlightMap, type Signal } from '#libs/base/hot-path';
 import { describeError } from '#libs/platform/log';
 import { ServerFailure } from '../failure.js';
 import {
@@ -67,7 +67,7 @@ const NO_LONGER_WANTED = new Error('the reply is no longer wanted');
 /** JSON-RPC over one transport. It numbers requests itself, so clients' ids cannot collide. */
 export class Peer implements Origin {
   readonly transport: Transport;
-  private readonly pending = new Roster<Pending>();
+  private readonly pending = new InFlightMap<Pending>();
   private readonly reading = new PendingReads();
   private readonly broken = new BrokenAnswers(this.pending, this.reading);
   private strayLines = 0;

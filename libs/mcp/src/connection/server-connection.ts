@@ -1,6 +1,11 @@
 import type { RawObject } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
-import { handshake, type Dialect, type HandshakeOptions, type ServerProfile } from './handshake.js';
+import {
+  handshake,
+  type ProtocolVariant,
+  type HandshakeOptions,
+  type ServerProfile,
+} from './handshake.js';
 import { VersionedPeer, type VersionedPeerOptions } from './versioned-peer.js';
 import {
   errorText,
@@ -11,17 +16,17 @@ import {
 } from '../protocol/message.js';
 import { Peer, type Incoming } from './peer.js';
 import type { Reader } from './read-from-server.js';
-import { Standing } from './subscription-state.js';
+import { SubscriptionState } from './subscription-state.js';
 import type { OpenTransport } from '../transports/transport.js';
 
 export interface ConnectionOptions extends HandshakeOptions {
   /** Tried in order, as long as the server answers in a way that suggests another. */
-  readonly dialects: readonly Dialect[];
-  readonly open: (dialect: Dialect) => OpenTransport;
+  readonly dialects: readonly ProtocolVariant[];
+  readonly open: (dialect: ProtocolVariant) => OpenTransport;
   readonly read: Reader;
   /** Takes the messages that belong to no request. Without it, none are asked for. */
   readonly unrelated?: Incoming;
-  readonly standing?: Standing;
+  readonly subscriptionState?: SubscriptionState;
   /** Runs before each connection is made, and may delay or refuse it. */
   readonly admit?: () => Promise<void>;
   /** Told of each answer, and of each failure that is the server's. */
@@ -54,14 +59,14 @@ export class ServerConnection {
   /** Counts the handshakes. After a new one, the server may not be what it was. */
   generation = 0;
   private reconnecting: NodeJS.Timeout | undefined;
-  private readonly standing: Standing;
+  private readonly subscriptionState: SubscriptionState;
   private session: Promise<Session> | undefined;
   private peer: Peer | undefined;
   private waiting = 0;
   private closed = false;
 
   constructor(private readonly options: ConnectionOptions) {
-    this.standing = options.standing ?? new Standing();
+    this.subscriptionState = options.subscriptionState ?? new SubscriptionState();
   }
 
   get isConnected(): boolean {
@@ -73,7 +78,7 @@ export class ServerConnection {
   }
 
   get hasSubscriptions(): boolean {
-    return this.standing.uris.size > 0;
+    return this.subscriptionState.uris.size > 0;
   }
 
   connect(): Promise<ServerProfile> {
@@ -114,7 +119,7 @@ export class ServerConnection {
 
   async applyLogLevel(): Promise<void> {
     await this.session
-      ?.then(({ link, profile }) => this.standing.sendLogLevel(link, profile))
+      ?.then(({ link, profile }) => this.subscriptionState.sendLogLevel(link, profile))
       .catch(() => undefined);
   }
 
@@ -179,7 +184,7 @@ export class ServerConnection {
     throw first;
   }
 
-  private async establishIn(dialect: Dialect): Promise<Session> {
+  private async establishIn(dialect: ProtocolVariant): Promise<Session> {
     if (this.closed)
       throw new ServerFailure('not_run', 'the connection to it was closed', { ownDoing: true });
     const { open, read, clientInfo, unrelated } = this.options;
@@ -198,7 +203,7 @@ export class ServerConnection {
     const link = new VersionedPeer(peer, era, clientInfo);
     try {
       const profile = await handshake(link, dialect, this.options);
-      if (unrelated) await this.standing.restore(link, profile, unrelated);
+      if (unrelated) await this.subscriptionState.restore(link, profile, unrelated);
       if (peer.isClosed)
         throw new ServerFailure('not_run', 'it went away after the handshake', {
           ownDoing: this.closed,
@@ -238,7 +243,7 @@ export class ServerConnection {
     if (!subscribes && method !== 'resources/unsubscribe')
       return link.request(method, params, options);
 
-    const { uris } = this.standing;
+    const { uris } = this.subscriptionState;
     const uri = JSON.parse(params.get('uri') ?? '""') as string;
     if (!subscribes) uris.delete(uri);
     if (link.era === 'session') {
@@ -248,7 +253,7 @@ export class ServerConnection {
     }
 
     if (subscribes) uris.add(uri);
-    const accepted = await this.standing.relisten(
+    const accepted = await this.subscriptionState.relisten(
       link,
       profile,
       this.options.unrelated ?? declineRequests,

@@ -9,7 +9,7 @@ const ACKNOWLEDGEMENT_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 
 /** What a client has asked of a server for the future. It outlives any one connection. */
-export class Standing {
+export class SubscriptionState {
   logLevel: string | undefined;
   readonly uris = new Set<string>();
   private listening: AbortController | undefined;

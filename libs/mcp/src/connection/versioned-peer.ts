@@ -13,7 +13,7 @@ export interface ClientDescription {
 }
 
 export interface VersionedPeerOptions extends Omit<RequestOptions, 'headers'> {
-  readonly introduction?: Partial<ClientDescription>;
+  readonly clientDescription?: Partial<ClientDescription>;
   /** The headers for a tool's arguments, which only a stateless server needs. */
   readonly mirrored?: () => Mirrored;
 }
@@ -49,7 +49,7 @@ export class VersionedPeer {
       clientInfo = this.clientInfo,
       capabilities = {},
       logLevel,
-    } = options.introduction ?? {};
+    } = options.clientDescription ?? {};
     const introduced = meta.with({
       [META.version]: JSON.stringify(STATELESS_VERSION),
       [META.clientInfo]: meta.get(META.clientInfo) ?? JSON.stringify(clientInfo),

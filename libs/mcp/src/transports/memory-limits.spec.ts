@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
-import { Claim, Shares } from '#libs/platform/inbound';
+import { MemoryReservation, FairCapacity } from '#libs/platform/inbound';
 import { readText } from './http-body.js';
 import { readEvents } from './sse.js';
 
@@ -13,10 +13,13 @@ it.each([
   ['a body', (body, room) => readText({ headers: {}, body }, room), '', ''],
   ['an event', firstEvent, 'data: ', '\n\n'],
 ])("drops %s past its tenant's share, and frees what it held", async (_kind, read, start, end) => {
-  const shares = new Shares(4 * SIZE, 'the limit');
+  const shares = new FairCapacity(4 * SIZE, 'the limit');
   const begin = async (tenant, size = SIZE) => {
     const body = new PassThrough();
-    const text = read(body, { maxBytes: 2 * SIZE, claim: () => new Claim(shares, tenant) });
+    const text = read(body, {
+      maxBytes: 2 * SIZE,
+      claim: () => new MemoryReservation(shares, tenant),
+    });
     text.catch(() => undefined);
     body.write(start + 'x'.repeat(size));
     await turn();

@@ -1,4 +1,4 @@
-import type { Claim } from '#libs/platform/inbound';
+import type { MemoryReservation } from '#libs/platform/inbound';
 import { describeSize } from '#libs/base/units';
 import { ServerFailure } from '../failure.js';
 
@@ -7,7 +7,7 @@ export interface MemoryLimits {
   /** For one message. */
   readonly maxBytes: number;
   /** For all of them together. */
-  readonly claim?: () => Claim;
+  readonly claim?: () => MemoryReservation;
 }
 
 export function tooLarge(maxBytes: number): ServerFailure {
@@ -23,7 +23,7 @@ export const dropped = (cause: string): ServerFailure =>
 
 export function failureToReserve(
   bytes: number,
-  claim: Claim | undefined,
+  claim: MemoryReservation | undefined,
 ): ServerFailure | undefined {
   const refusal = claim?.growTo(bytes);
   return refusal && dropped(refusal.message);

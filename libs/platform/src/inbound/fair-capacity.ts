@@ -15,7 +15,7 @@ export class Overloaded extends Error {
  * A capacity that tenants share. Each may take more while it holds less than is free: one alone
  * gets half, and whatever the others do, some is left for a newcomer.
  */
-export class Shares {
+export class FairCapacity {
   private readonly held = new Map<string, number>();
   private total = 0;
 
@@ -51,11 +51,11 @@ export class Shares {
 }
 
 /** What one message holds of a capacity in bytes. Small ones are bounded by their number, and never wait on large ones. */
-export class Claim {
+export class MemoryReservation {
   private bytes = 0;
 
   constructor(
-    private readonly shares: Shares,
+    private readonly shares: FairCapacity,
     private readonly tenantId: string,
   ) {}
 

@@ -18,7 +18,7 @@ function stderr(): DestinationStream {
 }
 
 /** Logs a lasting fault once in a while, and not once for each request that meets it. */
-export function occasionally(log: Logger, message: string): (error: unknown) => void {
+export function throttledLogger(log: Logger, message: string): (error: unknown) => void {
   let quietUntil = 0;
   return (error) => {
     if (performance.now() < quietUntil) return;

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Queue } from 'bullmq';
 import type { Config } from '#libs/platform/config';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 import { closedOrAbandoned } from './close.js';
 import { openBackend, type QueueBackend } from './options.js';
 
@@ -42,14 +42,14 @@ function subjectOf(data: Jobs[JobName]): string {
 export class JobQueue {
   private readonly backend: QueueBackend;
   private readonly queues: Record<JobName, Queue>;
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private readonly adding = new Set<string>();
 
   constructor(config: Config, log: Logger) {
-    this.complain = occasionally(log, 'the job queue is unavailable');
+    this.logError = throttledLogger(log, 'the job queue is unavailable');
     this.backend = openBackend(config);
     const open = (name: JobName): Queue =>
-      new Queue(name, this.backend.options).on('error', this.complain);
+      new Queue(name, this.backend.options).on('error', this.logError);
     this.queues = {
       chain: open('chain'),
       checkpoint: open('checkpoint'),
@@ -78,7 +78,7 @@ export class JobQueue {
         : subject;
     void this.queues[name]
       .add(name, data, { jobId })
-      .catch(this.complain)
+      .catch(this.logError)
       .finally(() => this.adding.delete(key));
   }
 

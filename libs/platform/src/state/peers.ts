@@ -1,5 +1,5 @@
 /** Resolves to true if the text was for this process alone, so that nobody need wait for the rest. */
-export type Hear = (text: string) => Promise<boolean>;
+export type TopicHandler = (text: string) => Promise<boolean>;
 
 /** What a topic's notes may hold. */
 export const NOTES_BYTES = 128 * 1024;
@@ -7,7 +7,7 @@ export const NOTES_BYTES = 128 * 1024;
 /** The other processes that share the state. Each listens to the topics that it has a part in. */
 export interface Peers {
   /** Never rejects: if the state is unavailable, listening begins when it is back. */
-  listen(topic: string, hear: Hear): Promise<void>;
+  listen(topic: string, handler: TopicHandler): Promise<void>;
   leave(topic: string): void;
   /**
    * Reaches the others that listen now, once at most. Resolves to true when one has taken it, and

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis, Result } from 'ioredis';
-import { occasionally, type Logger } from '#libs/platform/log';
-import { NOTES_BYTES, type Hear, type Peers } from './peers.js';
+import { throttledLogger, type Logger } from '#libs/platform/log';
+import { NOTES_BYTES, type TopicHandler, type Peers } from './peers.js';
 import { StateUnavailable, unavailable } from './shared-state.js';
 
 /** A channel is no key, so the client's own prefix does not apply to it. */
 const CHANNEL = 'gatehouse:state:';
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
 /** The empty name holds the size of the notes. */
 const NOTE = `
@@ -47,23 +47,23 @@ const notesOf = (topic: string): string => `${topic}/notes`;
  */
 export class RedisPeers implements Peers {
   private readonly inbox = `${CHANNEL}peer/${randomUUID()}`;
-  private readonly hearers = new Map<string, Hear>();
+  private readonly hearers = new Map<string, TopicHandler>();
   private readonly waiting = new Map<string, (taken: boolean) => void>();
   private readonly subscriber: Redis;
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private sent = 0;
 
   constructor(
     private readonly redis: Redis,
     log: Logger,
   ) {
-    this.complain = occasionally(log, 'other proxies cannot be heard');
+    this.logError = throttledLogger(log, 'other proxies cannot be heard');
     redis.defineCommand('note', { lua: NOTE, numberOfKeys: 1 });
     redis.defineCommand('notes', { lua: NOTES, numberOfKeys: 1 });
     // The client would restore neither what was asked for during an outage, nor what was left.
     this.subscriber = redis.duplicate({ autoResubscribe: false, keepAlive: 10_000 });
     this.subscriber
-      .on('error', this.complain)
+      .on('error', this.logError)
       .on('ready', () => {
         for (const channel of [this.inbox, ...this.hearers.keys()]) void this.subscribe(channel);
       })
@@ -76,12 +76,12 @@ export class RedisPeers implements Peers {
   }
 
   async connect(): Promise<this> {
-    await this.subscriber.connect().catch(this.complain);
+    await this.subscriber.connect().catch(this.logError);
     return this;
   }
 
-  listen(topic: string, hear: Hear): Promise<void> {
-    this.hearers.set(CHANNEL + topic, hear);
+  listen(topic: string, handler: TopicHandler): Promise<void> {
+    this.hearers.set(CHANNEL + topic, handler);
     return this.subscribe(CHANNEL + topic);
   }
 
@@ -94,7 +94,7 @@ export class RedisPeers implements Peers {
     const number = String(++this.sent);
     let timer: NodeJS.Timeout;
     return new Promise<boolean>((resolve, reject) => {
-      timer = setTimeout(() => reject(new StateUnavailable('a peer did not answer')), PATIENCE_MS);
+      timer = setTimeout(() => reject(new StateUnavailable('a peer did not answer')), TIMEOUT_MS);
       // Receipts come by another connection, and may be here before the count of listeners is.
       let [receipts, listeners] = [0, Infinity];
       this.waiting.set(number, (taken) => {
@@ -135,7 +135,7 @@ export class RedisPeers implements Peers {
   }
 
   private async subscribe(channel: string): Promise<void> {
-    await this.subscriber.subscribe(channel).catch(this.complain);
+    await this.subscriber.subscribe(channel).catch(this.logError);
   }
 
   private async receive(channel: string, message: string): Promise<void> {
@@ -144,7 +144,7 @@ export class RedisPeers implements Peers {
     if (first === this.inbox) return this.waiting.get(second)?.(false);
 
     const text = message.slice(first.length + second.length + 2);
-    const taken = await this.hearers.get(channel)?.(text).catch(this.complain);
-    await this.redis.publish(first, `${second} ${taken === true}`).catch(this.complain);
+    const taken = await this.hearers.get(channel)?.(text).catch(this.logError);
+    await this.redis.publish(first, `${second} ${taken === true}`).catch(this.logError);
   }
 }

@@ -1,7 +1,7 @@
 import { Redis } from 'ioredis';
 import { StartupError } from '#libs/platform/config';
 import { Batcher, sharedProbe } from '#libs/base/async';
-import { describeError, occasionally, type Logger } from '#libs/platform/log';
+import { describeError, throttledLogger, type Logger } from '#libs/platform/log';
 import { isDemoted } from './failover.js';
 import type { Peers } from './peers.js';
 import { RedisPeers } from './redis-peers.js';
@@ -67,7 +67,7 @@ export class RedisState implements SharedState {
       retryStrategy: () => 250,
       scripts: { ...WINDOW_SCRIPTS, ...TICKET_SCRIPTS },
     });
-    redis.on('error', occasionally(log, 'Redis is unavailable'));
+    redis.on('error', throttledLogger(log, 'Redis is unavailable'));
     try {
       await redis.connect();
       await redis.startRecord(RECORD_KEY);

@@ -22,7 +22,7 @@ export {
   CALL_EVENTS,
   CallReader,
   type CallEvent,
-  type RecordedCall,
+  type LoggedCall,
 } from './replay/recorded-call.js';
 export * from './state.js';
 export { NO_RULE, Usage, type Item } from './suggest/usage.js';

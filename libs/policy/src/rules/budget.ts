@@ -15,7 +15,7 @@ const timedOut = (error: unknown): boolean =>
  * Makes many quick decisions for the cost of one watching thread. It says whether `work` got to its
  * end; the decision that it was cut short in must then be made again, by itself.
  */
-export function underOneWatch(work: () => void): boolean {
+export function withSharedTimeout(work: () => void): boolean {
   underWatch = true;
   watched.work = work;
   try {

@@ -8,7 +8,7 @@ import {
   isTool,
   type Demand,
   type MarkKind,
-  type Objection,
+  type BrokenRule,
   type PolicyCall,
   type PolicyTool,
   type ToolName,
@@ -79,8 +79,8 @@ export class Flows {
     matches: readonly FlowMatch[],
     marks: readonly DatedMark[],
     now: Date,
-  ): { objections: Objection[]; demands: Demand[] } {
-    const objections: Objection[] = [];
+  ): { objections: BrokenRule[]; demands: Demand[] } {
+    const objections: BrokenRule[] = [];
     const demands: Demand[] = [];
     for (const { place, conditionFailed } of matches) {
       const rule = this.rules[place];

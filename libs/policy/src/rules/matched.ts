@@ -1,5 +1,5 @@
 import type { Scope } from './condition.js';
-import type { Objection } from './model.js';
+import type { BrokenRule } from './model.js';
 import type { Rule } from './rule.js';
 import type { RuleDocument } from './schema.js';
 
@@ -29,7 +29,7 @@ export function restricting<Document extends RuleDocument>(
 export function objectionOf(
   { rule: { name, observes }, conditionFailed }: Matched<RuleDocument>,
   reason: string,
-): Objection {
+): BrokenRule {
   return {
     rule: name,
     reason,

@@ -62,7 +62,7 @@ export interface Demand extends ApprovalTerms {
 }
 
 /** A restricting rule that a call breaks. */
-export interface Objection {
+export interface BrokenRule {
   readonly rule: string;
   readonly reason: string;
   /** The rule is in observe mode, so the call goes on. */

@@ -10,7 +10,7 @@ import { objectionOf, restricting } from './matched.js';
 import {
   isTool,
   type Demand,
-  type Objection,
+  type BrokenRule,
   type PolicyCall,
   type PolicyCaller,
   type PolicyTool,
@@ -178,7 +178,7 @@ export class Policy {
   }
 
   /** The `require` rules that the arguments break. */
-  checkArguments(call: PolicyCall): Objection[] {
+  checkArguments(call: PolicyCall): BrokenRule[] {
     const scope = new Scope(call, new Budget());
     const rules = restricting(this.rulesOf(call.tool).require, [scope]);
     if (rules.length === 0) return [];

@@ -3,7 +3,7 @@ import type { Scope } from './condition.js';
 import { UNKNOWN, type Gaps } from './gaps.js';
 import { isTool, type PolicyCaller, type PolicyTool, type SubjectKind } from './model.js';
 import type { RuleDocument } from './schema.js';
-import { climbs, uriVariants } from './uri-pattern.js';
+import { hasParentSegment, uriVariants } from './uri-pattern.js';
 
 /** `depends`: on what a listing or a generic call does not have. `failed`: the condition has no value. */
 export type Match = 'yes' | 'no' | 'depends' | 'failed';
@@ -12,7 +12,8 @@ const readingsBySubject = new WeakMap<PolicyTool, string[]>();
 
 function readings(subject: PolicyTool): string[] {
   const found =
-    readingsBySubject.get(subject) ?? (climbs(subject.name) ? [] : uriVariants(subject.name));
+    readingsBySubject.get(subject) ??
+    (hasParentSegment(subject.name) ? [] : uriVariants(subject.name));
   readingsBySubject.set(subject, found);
   return found;
 }

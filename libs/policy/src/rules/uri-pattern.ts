@@ -19,7 +19,7 @@ function decoded(uri: string): string {
 }
 
 /** Parsers disagree on where `..` leads, so such a URI may be any of its server's. */
-export const climbs = (uri: string): boolean =>
+export const hasParentSegment = (uri: string): boolean =>
   /(^|[/:])\.\.([/?#;\s\0]|$)/.test(decoded(uri).replaceAll('\0', '/'));
 
 /** What the most forgiving server would make of a URI that does not climb. */

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { TokenSource } from '#libs/upstreams/accounts';
 import { LIMITS, type Config } from '#libs/platform/config';
 import { Egress } from '#libs/platform/egress';
-import { Claim, Shares } from '#libs/platform/inbound';
+import { MemoryReservation, FairCapacity } from '#libs/platform/inbound';
 import type { KnownSecrets } from '#libs/detectors';
 import {
   HttpSseTransport,
@@ -11,7 +11,7 @@ import {
   ServerConnection,
   StdioTransport,
   type ConnectionOptions,
-  type Dialect,
+  type ProtocolVariant,
   type HttpTarget,
   type OpenTransport,
   type Reader,
@@ -56,7 +56,7 @@ export class Connector {
   private readonly egress: Egress;
   private readonly connections = new ConnectionCap(LIMITS.connectionsPerTenant, 'connections');
   private readonly processes: ConnectionCap;
-  private readonly reading: Shares;
+  private readonly reading: FairCapacity;
   private readonly backoffs = new LRUCache<string, Backoff>({
     max: 10_000,
     memoMethod: () => new Backoff(),
@@ -70,7 +70,7 @@ export class Connector {
     this.sandbox = new Sandbox(config);
     this.processes = new ConnectionCap(config.stdio.maxProcesses, 'processes');
     const bytes = Math.max(LIMITS.answerBytesAtOnce, 4 * config.maxResponseBytes);
-    this.reading = new Shares(
+    this.reading = new FairCapacity(
       bytes,
       `the limit of ${describeSize(bytes)} of large answers being read at once`,
     );
@@ -96,9 +96,9 @@ export class Connector {
     const authorized = { ...target, bearer: bearer?.token };
     const room = {
       maxBytes: this.config.maxResponseBytes,
-      claim: () => new Claim(this.reading, connecting.tenantId),
+      claim: () => new MemoryReservation(this.reading, connecting.tenantId),
     };
-    const open = (dialect: Dialect): OpenTransport => {
+    const open = (dialect: ProtocolVariant): OpenTransport => {
       const Transport = dialect === 'http+sse' ? HttpSseTransport : HttpTransport;
       return (events) => new Transport(this.egress, authorized, room, events);
     };

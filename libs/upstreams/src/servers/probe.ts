@@ -108,7 +108,7 @@ async function listTools(
 ): Promise<string[]> {
   return listAll(connection, 'tools/list', 'tools', {
     timeoutMs: LISTING_TIMEOUT_MS,
-    introduction: { capabilities },
+    clientDescription: { capabilities },
   });
 }
 

@@ -5,7 +5,7 @@ import {
   type ServerHealth,
   type TenantTransaction,
 } from '#libs/database';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 
 type ServerKey = Pick<Server, 'tenantId' | 'id'>;
 
@@ -71,14 +71,14 @@ async function save(
 export class StatusLog {
   private readonly unsaved = new Map<string, Unsaved>();
   private readonly healthyUntil = new Map<string, number>();
-  private readonly complain: (error: unknown) => void;
+  private readonly logError: (error: unknown) => void;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly database: Database,
     log: Logger,
   ) {
-    this.complain = occasionally(log, "servers' health cannot be saved");
+    this.logError = throttledLogger(log, "servers' health cannot be saved");
   }
 
   health(key: ServerKey, error: string | undefined): void {
@@ -121,6 +121,6 @@ export class StatusLog {
     for (const entry of entries)
       await this.database
         .forTenant(entry.key.tenantId, (tx) => save(tx, entry))
-        .catch(this.complain);
+        .catch(this.logError);
   }
 }

@@ -13,7 +13,7 @@ import {
   type SpanExporter,
 } from '@opentelemetry/sdk-trace-base';
 import { VERSION } from '#libs/platform/config';
-import { occasionally, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
 import type { Rate } from '#libs/base/units';
 import { TraceQuota } from './trace-quota.js';
 import { contextIn } from './caller-context.js';
@@ -32,11 +32,11 @@ const FLUSH_MS = 2000;
 
 /** The SDK tells nobody that spans are lost. */
 function complaining(exporter: SpanExporter, log: Logger): SpanExporter {
-  const complain = occasionally(log, 'spans cannot be exported');
+  const logError = throttledLogger(log, 'spans cannot be exported');
   return {
     export: (spans, done) =>
       exporter.export(spans, (result) => {
-        if (result.error) complain(result.error);
+        if (result.error) logError(result.error);
         done(result);
       }),
     shutdown: () => exporter.shutdown(),

@@ -5,7 +5,7 @@ import { threat } from '../checks/threat.js';
 import { judge, prepare } from '../decide.js';
 import { summaryOf, type Summary } from '../explain.js';
 import type { Registry } from '../model.js';
-import { asPolicyCall, type RecordedCall } from './recorded-call.js';
+import { asPolicyCall, type LoggedCall } from './recorded-call.js';
 
 export const CHANGES = ['newlyDenied', 'newlyAllowed', 'newlyHeld', 'undetermined'] as const;
 export type Change = (typeof CHANGES)[number];
@@ -29,7 +29,7 @@ export interface Replay {
 }
 
 /** The place of the check that refused the call, or -1. Only one that got past the detectors has findings. */
-function refusedAt({ detail: { code, findings } }: RecordedCall): number {
+function refusedAt({ detail: { code, findings } }: LoggedCall): number {
   const from = findings ? CHECKS.indexOf(threat) : 0;
   return CHECKS.findIndex((check, place) => place >= from && check.code === code);
 }
@@ -39,7 +39,7 @@ function refusedAt({ detail: { code, findings } }: RecordedCall): number {
  * refused earlier, is made now: on the recorded arguments and the tool's present definition.
  */
 function judgeAgain(
-  call: RecordedCall,
+  call: LoggedCall,
   policy: Policy,
   { registry, current }: Replay,
   gaps: Required<Pick<Gaps, 'assume' | 'onAssumed'>>,
@@ -82,7 +82,7 @@ function judgeAgain(
 }
 
 /** What the gaps leave possible, from the best for the caller to the worst. */
-function possible(call: RecordedCall, policy: Policy, replay: Replay): Summary[] {
+function possible(call: LoggedCall, policy: Policy, replay: Replay): Summary[] {
   let assumed = false as boolean;
   const onAssumed = (): void => void (assumed = true);
   const best = judgeAgain(call, policy, replay, { assume: 'best', onAssumed });
@@ -94,7 +94,7 @@ function possible(call: RecordedCall, policy: Policy, replay: Replay): Summary[]
 const BY_THE_RULES = /^(tool|prompt|resource|argument)_not_allowed$/;
 
 /** The proxy saw what the log has not kept, so its word settles what its own policy said. */
-function asRecorded({ event, detail }: RecordedCall, replay: Replay): Summary | undefined {
+function asRecorded({ event, detail }: LoggedCall, replay: Replay): Summary | undefined {
   const { code, rule, approval, continues, policyVersion } = detail;
   if (policyVersion !== replay.currentVersion) return undefined;
   if (event.outcome === 'allow' && !approval && !continues)
@@ -106,7 +106,7 @@ function asRecorded({ event, detail }: RecordedCall, replay: Replay): Summary | 
 }
 
 /** Without the rules' names, since a new name changes nothing for approvers. */
-function changedTerms(recorded: RecordedCall, replay: Replay): Comparison['terms'] {
+function changedTerms(recorded: LoggedCall, replay: Replay): Comparison['terms'] {
   const call = asPolicyCall(recorded, 'worst');
   const termsOf = (policy: Policy): string => {
     const demands = policy.demandsOn(call).filter(({ observed }) => !observed);
@@ -117,7 +117,7 @@ function changedTerms(recorded: RecordedCall, replay: Replay): Comparison['terms
 }
 
 /** Judges one recorded call by both policies. Limits and flows count only where they refused it. */
-export function compare(recorded: RecordedCall, replay: Replay): Comparison {
+export function compare(recorded: LoggedCall, replay: Replay): Comparison {
   const under = (policy: Policy): Summary[] => possible(recorded, policy, replay);
   const only = ([verdict, another]: Summary[]): Summary | null =>
     another ? null : (verdict ?? null);

@@ -48,7 +48,7 @@ export interface CallEvent {
   readonly detail: string | null;
 }
 
-export interface RecordedCall {
+export interface LoggedCall {
   readonly event: CallEvent;
   readonly detail: z.output<typeof detailSchema>;
   readonly subject: PolicyTool;
@@ -58,7 +58,7 @@ export interface RecordedCall {
   readonly whole: boolean;
 }
 
-function parseDetail(text: string | null): RecordedCall['detail'] | undefined {
+function parseDetail(text: string | null): LoggedCall['detail'] | undefined {
   try {
     return detailSchema.safeParse(JSON.parse(text ?? 'null')).data;
   } catch {
@@ -68,7 +68,7 @@ function parseDetail(text: string | null): RecordedCall['detail'] | undefined {
 
 function recordedSubject(
   kind: SubjectKind,
-  { tool, annotations }: RecordedCall['detail'],
+  { tool, annotations }: LoggedCall['detail'],
 ): PolicyTool {
   const slash = tool.indexOf('/');
   const [server, name] = [tool.slice(0, Math.max(0, slash)), tool.slice(slash + 1)];
@@ -85,7 +85,7 @@ export class CallReader {
   private readonly subjects = new Map<string, PolicyTool>();
 
   /** Undefined if the event's detail is erased or damaged. */
-  read(event: CallEvent): RecordedCall | undefined {
+  read(event: CallEvent): LoggedCall | undefined {
     const [kind, detail] = [CALL_EVENTS[event.type], parseDetail(event.detail)];
     if (!kind || !detail) return undefined;
 
@@ -103,7 +103,7 @@ export class CallReader {
 const UNRECORDED = { [MORE]: true };
 
 export function asPolicyCall(
-  recorded: RecordedCall,
+  recorded: LoggedCall,
   assume: Gaps['assume'],
   onAssumed?: () => void,
 ): PolicyCall {

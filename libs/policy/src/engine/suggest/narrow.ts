@@ -1,5 +1,5 @@
 import type { JsonObject } from '#libs/base/json';
-import { climbs, type RuleDocument } from '#libs/policy';
+import { hasParentSegment, type RuleDocument } from '#libs/policy';
 import type { Item, ItemsByRole } from './usage.js';
 
 const FIELD_FOR = {
@@ -19,7 +19,7 @@ const both = (test: string, when: string | undefined): string =>
 function isUnsafe({ kind, name }: Item): boolean {
   if (name === undefined) return false;
   if (name === '' || name.includes('*')) return true;
-  return kind === 'tool' ? /[?[\]{}]/.test(name) : kind === 'resource' && climbs(name);
+  return kind === 'tool' ? /[?[\]{}]/.test(name) : kind === 'resource' && hasParentSegment(name);
 }
 
 /** The rule's own patterns for that kind of thing, confined to the item's server. */

@@ -1,5 +1,5 @@
 import type { Policy, PolicyCall, PolicyTool, SubjectKind } from '#libs/policy';
-import { asPolicyCall, type RecordedCall } from '../replay/recorded-call.js';
+import { asPolicyCall, type LoggedCall } from '../replay/recorded-call.js';
 
 /** Something that was used. Without a name, it is any resource of the server. */
 export interface Item {
@@ -41,7 +41,7 @@ export class Usage {
   }
 
   /** Where the log cannot say which rule allowed a call, it needs each one that may have. */
-  needsOfRecorded(recorded: RecordedCall): Need[] {
+  needsOfRecorded(recorded: LoggedCall): Need[] {
     const worst = asPolicyCall(recorded, 'worst');
     const sure = this.policy.grantsOf(worst);
     if (sure.length > 0) return [this.need(worst, sure, this.namesUris)];
