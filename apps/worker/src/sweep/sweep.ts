@@ -11,8 +11,9 @@ import { RETENTION } from '#libs/retention';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/check-state';
 import { pruneLogs } from '#libs/exports/webhooks';
-import { ChainScheduler } from './chain-scheduler.js';
 import { WorkerContext } from '../worker-context.js';
+import { ChainScheduler } from './chain-scheduler.js';
+import { DueWorkRepository } from './due-work.repository.js';
 
 /**
  * Finds work in the database, and queues it. It runs on timers of its own and not as a scheduled
@@ -28,6 +29,7 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly context: WorkerContext,
     private readonly jobs: JobQueue,
+    private readonly due: DueWorkRepository,
   ) {
     this.tenantFailed = throttledLogger(context.log, "a tenant's schedules or approvals failed");
   }
@@ -69,75 +71,50 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  /** The function's arguments are the times that lie these many milliseconds back. */
-  private async tenantsFrom(tenantsFunction: string, ...ages: number[]): Promise<string[]> {
-    const times = ages.map((ms) => new Date(Date.now() - ms));
-    const tenants = await this.context.database.acrossTenants<{ id: string }>(
-      `SELECT ${tenantsFunction} AS id`,
-      times,
-    );
-    return tenants.map(({ id }) => id);
-  }
-
   private queueBatches(job: 'chain' | 'checkpoint', tenants: readonly string[]): void {
     for (let first = 0; first < tenants.length; first += TENANTS_IN_BATCH)
       this.jobs.wake(job, { tenantIds: tenants.slice(first, first + TENANTS_IN_BATCH) });
   }
 
   private async queueChains(): Promise<void> {
-    this.queueBatches(
-      'chain',
-      this.chainScheduler.take(await this.tenantsFrom('tenants_with_intake()')),
-    );
+    this.queueBatches('chain', this.chainScheduler.take(await this.due.chains()));
   }
 
   private async queueCheckpoints({ busy, idle }: Record<'busy' | 'idle', number>): Promise<void> {
-    const due = await this.tenantsFrom('tenants_to_checkpoint($1, $2)', busy, idle);
-    this.queueBatches('checkpoint', due);
+    this.queueBatches('checkpoint', await this.due.checkpoints(busy, idle));
   }
 
   private async queueTidying(): Promise<void> {
-    for (const tenantId of await this.tenantsFrom('tenants_to_tidy($1)', RETENTION.tidyEveryMs))
+    for (const tenantId of await this.due.tidying(RETENTION.tidyEveryMs))
       this.jobs.wake('tidy', { tenantId });
   }
 
   private async queueNotifications(): Promise<void> {
-    const work = await this.context.database.acrossTenants<{ tenant: string; id: string | null }>(
-      'SELECT * FROM webhooks_due($1) UNION ALL SELECT tenants_to_notify(), NULL',
-      [new Date()],
-    );
-    for (const { tenant: tenantId, id } of work) {
+    for (const { tenantId, id } of await this.due.notifications()) {
       if (id) this.jobs.wake('deliver', { tenantId, id });
       else this.jobs.wake('notify', { tenantId });
     }
   }
 
   private async queuePushes(): Promise<void> {
-    const due = await this.context.database.acrossTenants<{ tenant: string; id: string }>(
-      'SELECT * FROM siem_destinations_due()',
-    );
-    for (const { tenant, id } of due) this.jobs.wake('push', { tenantId: tenant, id });
+    for (const destination of await this.due.pushes()) this.jobs.wake('push', destination);
   }
 
   private async runSchedules(): Promise<void> {
     const { database, masterKey, stopping } = this.context;
     const ended = new Date(Date.now() - SCHEDULE_LIMITS.graceMs);
-    const due = await database.acrossTenants<{ tenant: string; id: string }>(
-      'SELECT * FROM report_schedules_due($1)',
-      [ended],
-    );
-    for (const { tenant, id } of due) {
+    for (const { tenantId, id } of await this.due.schedules(ended)) {
       if (stopping.aborted) return;
       const report = await database
-        .forTenant(tenant, (tx) => runSchedule(tx, masterKey, id, ended))
+        .forTenant(tenantId, (tx) => runSchedule(tx, masterKey, id, ended))
         .catch(this.tenantFailed);
-      if (report) this.jobs.wake('report', { tenantId: tenant, id: report });
+      if (report) this.jobs.wake('report', { tenantId, id: report });
     }
   }
 
   private async expireApprovals(): Promise<void> {
     const { database, config } = this.context;
-    for (const id of await this.tenantsFrom('tenants_with_approvals_due($1)', 0))
+    for (const id of await this.due.approvals())
       await database
         .forTenant(id, async (tx) =>
           expireDue({ ...tx, keyring: await Keyring.load(tx, config.masterKey) }),
@@ -146,46 +123,30 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async queueUnfinished(): Promise<void> {
-    type Unfinished = { job: 'verify' | 'report'; tenant: string; id: string };
-    const work = await this.context.database.acrossTenants<Unfinished>(
-      'SELECT * FROM unfinished_work()',
-    );
-    for (const { job, tenant, id } of work) this.jobs.wake(job, { tenantId: tenant, id });
+    for (const { job, ...subject } of await this.due.unfinished()) this.jobs.wake(job, subject);
   }
 
   private async queueKeys(): Promise<void> {
-    const due = await this.context.database.acrossTenants<{ tenant: string; id: string }>(
-      'SELECT * FROM keys_due($1)',
-      [new Date()],
-    );
-    for (const { tenant, id } of due) this.jobs.wake('key', { tenantId: tenant, id });
+    for (const key of await this.due.keys()) this.jobs.wake('key', key);
   }
 
   private async queueRechecks(): Promise<void> {
-    const { database, config } = this.context;
-    const since = new Date(Date.now() - config.recheckIntervalMs);
-    const due = await database.acrossTenants<{ tenant: string; id: string }>(
-      'SELECT * FROM servers_unchecked_since($1)',
-      [since],
-    );
-    for (const { tenant, id } of due) this.jobs.wake('recheck', { tenantId: tenant, id });
+    for (const server of await this.due.rechecks(this.context.config.recheckIntervalMs))
+      this.jobs.wake('recheck', server);
   }
 
   /** Each run covers the whole chain, so today's also makes up for any day that was missed. */
   private async planDailyVerifications(): Promise<void> {
     const { database, stopping } = this.context;
     const day = new Date().toISOString().slice(0, 10);
-    for (const tenant of await database.acrossTenants<{ id: string }>(
-      'SELECT tenants_unverified_on($1) AS id',
-      [day],
-    )) {
+    for (const tenantId of await this.due.verifications(day)) {
       if (stopping.aborted) return;
-      const run = newVerification(tenant.id, { day });
+      const run = newVerification(tenantId, { day });
       // Another worker may have planned the same day.
-      await database.forTenant(tenant.id, ({ manager }) =>
+      await database.forTenant(tenantId, ({ manager }) =>
         manager.createQueryBuilder().insert().into(Verification).values(run).orIgnore().execute(),
       );
-      this.jobs.wake('verify', { tenantId: tenant.id, id: run.id });
+      this.jobs.wake('verify', { tenantId, id: run.id });
     }
   }
 }
