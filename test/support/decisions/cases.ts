@@ -3,6 +3,7 @@ import { closingCases, lapsingCases, stoppingCases } from './approvals.js';
 import { effectCases } from './effects.js';
 import { agreedVerdict, explainCases, replayCases } from './explain-and-replay.js';
 import { limitCases } from './limits.js';
+import { sequenceCases } from './sequences.js';
 import { callerAt, connectAt } from './setup.js';
 
 // What must hold of a decision, however many proxies there are. `ports` gives theirs.
@@ -20,6 +21,7 @@ export function slowCases(deployment, ports) {
   const connect = (...parts) => connectAt(deployment, ports(), ...parts);
   describe('only a call that runs has effects', () => effectCases(connect));
   describe('as time passes', () => lapsingCases(connect));
+  sequenceCases(deployment, ports);
 
   const protect = useProtectedServer(deployment);
   it("explain gives the proxy's answer for a caller that has not linked an account", async () => {
