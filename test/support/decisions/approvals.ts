@@ -14,12 +14,13 @@ async function open({ caller, asked, approve }, status = 'pending', args = {}) {
   return approval;
 }
 
-async function expectVoid({ tenant, statusOf, approve, deny }, approval, cause) {
-  expect(await statusOf(approval)).toBe('void');
+async function expectVoid({ tenant, approve, deny }, approval, cause) {
+  const { status, voidCause } = await tenant.api('GET', `/approvals/${approval.id}`);
+  expect([status, voidCause]).toEqual(['void', expect.stringMatching(cause)]);
   expect(await deny(approval)).toBe('409 approval_closed');
   expect(await approve(approval)).toMatch(/^409/);
   expect(await tenant.events({ type: 'approval.voided' })).toMatchObject([
-    { approvalId: approval.id, cause: expect.stringMatching(cause) },
+    { approvalId: approval.id, cause: voidCause },
   ]);
 }
 

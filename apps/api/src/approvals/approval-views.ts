@@ -49,7 +49,7 @@ export async function approvalViews(
       recent.set(callerId, await recentCallsOf(tx, callerId));
 
   return approvals.map((approval) => {
-    const { id, status, callId, callerId, terms } = approval;
+    const { id, status, voidCause, callId, callerId, terms } = approval;
     const { causes, ...request } = requestOf(approval);
     const votes = allVotes.filter(({ approvalId }) => approvalId === id);
     const ownerId = agents.find((agent) => agent.id === callerId)?.ownerId;
@@ -59,6 +59,7 @@ export async function approvalViews(
     return makeVisible({
       id,
       status,
+      voidCause,
       callId,
       ...request,
       rule: terms[0]?.rule ?? '',

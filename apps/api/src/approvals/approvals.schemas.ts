@@ -23,6 +23,7 @@ const objection = z.enum(VOTE_REFUSALS).nullable();
 export const approvalSchema = z.object({
   id: z.uuid(),
   status: z.enum(APPROVAL_STATUSES),
+  voidCause: z.string().nullable().describe('Why it is void'),
   callId: z.uuid().describe('The call that asked first'),
   method: z.string(),
   tool: z.string(),

@@ -28,6 +28,7 @@ function linesFor(approval: Approval): string[] {
     ...fields({
       Tool: approval.tool,
       Status: status,
+      'Void because': approval.voidCause,
       Caller: caller.name,
       Roles: caller.roles,
       Email: caller.email,

@@ -27,6 +27,7 @@ function Request({ approval }: { approval: Approval }): ReactNode {
               {isOpen(approval) && <TimeLeft until={approval.expiresAt} />}
             </Group>
           ),
+          'Void because': approval.voidCause,
           'Asked by':
             caller.email && caller.email !== caller.name
               ? `${caller.name} (${caller.email})`

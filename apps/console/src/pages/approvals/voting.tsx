@@ -15,7 +15,7 @@ const ENDINGS: Record<Exclude<Approval['status'], 'pending'>, [Tone, string]> = 
   used: ['good', 'This call was approved, and passed on to its server.'],
   denied: ['bad', 'This call was denied. It did not run.'],
   expired: ['plain', 'The time ran out, and the call did not run. A repeat asks again.'],
-  void: ['plain', 'This request is void, as after a change of the policy or the caller.'],
+  void: ['plain', 'This request is void, and takes no more votes.'],
 };
 
 function CompanyLogin(): ReactNode {
