@@ -69,7 +69,7 @@ test('an approval that was stopped counts as denied, and shows both votes', asyn
   await deny(approval, undefined, 'a zero too many');
   const text = await reportOf(tenant);
   for (const expected of [
-    '1 Requested 0 Approved and used 1 Denied',
+    '1 0 1 0 0 Requested Approved and used Denied',
     'owner@example.com 1 1 2',
     'looks right',
     'a zero too many',
