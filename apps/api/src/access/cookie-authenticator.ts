@@ -3,13 +3,7 @@ import type { Request, Response } from 'express';
 import { Database, Member } from '#libs/database';
 import { LOGIN_LIMITS } from '#libs/auth/logins';
 import { BrowserSessions } from '../sessions/browser-sessions.js';
-import {
-  cookieName,
-  cookieOptions,
-  cookiesOf,
-  openTicket,
-  sealTicket,
-} from '../sessions/cookies.js';
+import { openTicket, readCookie, sealTicket, setCookie } from '../sessions/cookies.js';
 import { csrfTokenOf } from '../sessions/csrf.js';
 import type { RequestTenant } from '../sessions/tenant-lookup.js';
 import { KeyHolders } from './key-holders.js';
@@ -42,11 +36,11 @@ export class CookieAuthenticator {
   admitKey(tenant: RequestTenant, response: Response, keyId: string): void {
     const { browserSessionMs } = LOGIN_LIMITS;
     const sealed = sealTicket(tenant, PLACE, { keyId }, browserSessionMs);
-    response.cookie(cookieName(tenant, 'key'), sealed, cookieOptions(tenant, browserSessionMs));
+    setCookie(tenant, response, 'key', sealed, browserSessionMs);
   }
 
   private async byKey(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
-    const cookie = cookiesOf(request)[cookieName(tenant, 'key')] ?? '';
+    const cookie = readCookie(tenant, request, 'key');
     const ticket = openTicket<{ keyId: string }>(tenant, PLACE, cookie);
     if (!ticket) return undefined;
     const member = (await this.keys.find(tenant.id, { id: ticket.keyId }))?.member;

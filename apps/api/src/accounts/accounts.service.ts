@@ -17,12 +17,7 @@ export class AccountsService {
 
   async list(actor: Actor, query: AccountsQuery): Promise<Page<AccountView>> {
     const rows = await this.store.read(actor, (tx) => linkedAccounts(tx, query, query.limit + 1));
-    return toPage(
-      rows,
-      query,
-      ({ id }) => id,
-      (account) => account,
-    );
+    return toPage(rows, query, ({ id }) => id);
   }
 
   async remove(actor: Actor, id: string): Promise<void> {

@@ -2,13 +2,7 @@ import type { Request, Response } from 'express';
 import { ACCOUNT_LIMITS, type Attempt } from '#libs/upstreams/accounts';
 import { clip } from '#libs/base/json';
 import { LoginRefused } from '#libs/auth/logins';
-import {
-  cookieName,
-  cookieOptions,
-  cookiesOf,
-  openTicket,
-  sealTicket,
-} from '../sessions/cookies.js';
+import { clearCookie, openTicket, readCookie, sealTicket, setCookie } from '../sessions/cookies.js';
 import type { RequestTenant } from '../sessions/tenant-lookup.js';
 
 /** What a browser keeps while it is away at a server's provider. Another browser has nothing to finish with. */
@@ -19,8 +13,7 @@ export interface LinkAttempt extends Attempt {
 }
 
 const placeOf = (server: string): string => `link-attempt/${server}`;
-const cookieOf = (tenant: RequestTenant, server: string): string =>
-  cookieName(tenant, `link.${server}`);
+const cookieOf = (server: string): string => `link.${server}`;
 
 export function keepAttempt(
   tenant: RequestTenant,
@@ -28,11 +21,8 @@ export function keepAttempt(
   response: Response,
   attempt: LinkAttempt,
 ): void {
-  response.cookie(
-    cookieOf(tenant, server),
-    sealTicket(tenant, placeOf(server), attempt, ACCOUNT_LIMITS.attemptMs),
-    cookieOptions(tenant, ACCOUNT_LIMITS.attemptMs),
-  );
+  const sealed = sealTicket(tenant, placeOf(server), attempt, ACCOUNT_LIMITS.attemptMs);
+  setCookie(tenant, response, cookieOf(server), sealed, ACCOUNT_LIMITS.attemptMs);
 }
 
 /** A wrong state leaves the attempt as it is, so that no other site can spoil it. */
@@ -42,7 +32,7 @@ export function takeAttempt(
   request: Request,
   response: Response,
 ): LinkAttempt {
-  const cookie = cookiesOf(request)[cookieOf(tenant, server)];
+  const cookie = readCookie(tenant, request, cookieOf(server));
   const attempt = openTicket<LinkAttempt>(tenant, placeOf(server), cookie);
   const state = typeof request.query.state === 'string' ? request.query.state : '';
   if (attempt?.state !== state)
@@ -51,6 +41,6 @@ export function takeAttempt(
       'This attempt to link an account has expired, or was begun in another browser. Start again.',
       { claim: 'state', expected: attempt ? [attempt.state] : [], received: clip(state) },
     );
-  response.clearCookie(cookieOf(tenant, server), cookieOptions(tenant));
+  clearCookie(tenant, response, cookieOf(server));
   return attempt;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Agent } from '#libs/database';
 import { issuedKeySchema } from '../api-keys/api-keys.schemas.js';
 import { label, labels, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 export const addAgentSchema = z.strictObject({
   name: label,
@@ -33,13 +34,5 @@ export type Reason = z.output<typeof reasonSchema>;
 export type AgentView = z.infer<typeof agentSchema>;
 export type NewAgent = z.infer<typeof newAgentSchema>;
 
-export function agentView({ id, name, roles, ownerId, suspendedAt, createdAt }: Agent): AgentView {
-  return {
-    id,
-    name,
-    roles,
-    owner: ownerId,
-    suspended: suspendedAt !== null,
-    createdAt: createdAt.toISOString(),
-  };
-}
+export const agentView = (row: Agent): AgentView =>
+  pick(agentSchema, { ...row, owner: row.ownerId, suspended: row.suspendedAt !== null });

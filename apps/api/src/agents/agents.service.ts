@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { voidApprovalsOf } from '#libs/approvals';
-import { Agent, Member, type TenantTransaction } from '#libs/database';
+import { Agent, Member, SuspendedPerson, type TenantTransaction } from '#libs/database';
 import { isPersonId } from '#libs/auth/identity';
+import { hasActed } from '#libs/audit';
 import type { Actor } from '../access/actor.js';
 import { issueKey } from '../api-keys/issue-key.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
-import { invalidField } from '../http/problem.js';
+import { invalidField, Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
-import { TenantStore } from '../store/tenant-store.js';
+import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
   agentView,
   type AddAgent,
@@ -18,8 +19,8 @@ import {
   type EditAgent,
   type NewAgent,
   type Reason,
+  type TokenCallerView,
 } from './agents.schemas.js';
-import { setPersonSuspended } from './people.js';
 
 @Injectable()
 export class AgentsService {
@@ -103,4 +104,24 @@ async function memberIdOf(
   });
   if (!member) throw invalidField('owner', 'is not the id or email address of a member');
   return member.id;
+}
+
+/** A person who came with a token is known from the audit log alone. */
+async function setPersonSuspended(
+  tx: Work,
+  id: string,
+  suspended: boolean,
+  reason: string | undefined,
+): Promise<TokenCallerView> {
+  const key = { tenantId: tx.tenantId, id };
+  const wasSuspended = await tx.manager.existsBy(SuspendedPerson, key);
+  if (!wasSuspended && !(await hasActed(tx, id)))
+    throw new Problem('not_found', 'There is no such caller.');
+
+  if (!suspended) await tx.manager.delete(SuspendedPerson, key);
+  else if (!wasSuspended)
+    await tx.manager.insert(SuspendedPerson, { ...key, createdAt: new Date() });
+  const person = { id, suspended };
+  await tx.record(suspended ? 'caller.suspended' : 'caller.resumed', { person, reason });
+  return person;
 }

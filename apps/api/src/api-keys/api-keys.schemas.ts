@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ApiKey } from '#libs/database';
 import { durationWithin, overlap } from '../http/durations.js';
 import { timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 const expiresIn = durationWithin('1s', '3650d').nullable();
 
@@ -38,15 +39,5 @@ export type RotateApiKey = z.output<typeof rotateApiKeySchema>;
 export type IssuedKey = z.infer<typeof issuedKeySchema>;
 export type ApiKeyView = z.infer<typeof apiKeySchema>;
 
-export function apiKeyView(key: ApiKey): ApiKeyView {
-  const { id, agentId, memberId, createdAt, expiresAt, lastUsedAt, revokedAt } = key;
-  return {
-    keyId: id,
-    agentId,
-    memberId,
-    createdAt: createdAt.toISOString(),
-    expiresAt: expiresAt?.toISOString() ?? null,
-    lastUsedAt: lastUsedAt?.toISOString() ?? null,
-    revokedAt: revokedAt?.toISOString() ?? null,
-  };
-}
+export const apiKeyView = (row: ApiKey): ApiKeyView =>
+  pick(apiKeySchema, { ...row, keyId: row.id });

@@ -24,12 +24,8 @@ export class ApprovalsService {
       let room = PAGE_BYTES;
       const fitting = sizes.filter(({ size }, index) => (room -= size) >= 0 || index === 0);
       const limit = Math.min(query.limit, fitting.length);
-      const { items: ids, nextCursor } = toPage(
-        sizes,
-        { limit },
-        ({ id }) => id,
-        ({ id }) => id,
-      );
+      const { items, nextCursor } = toPage(sizes, { limit }, ({ id }) => id);
+      const ids = items.map(({ id }) => id);
       return { items: await approvalViews(tx, actor, await loadApprovals(tx, ids)), nextCursor };
     });
   }

@@ -5,7 +5,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   callSchema,
   eventQuerySchema,
@@ -49,10 +49,7 @@ export class AuditController {
     pageOf(publicKeySchema),
     'List the keys that sign checkpoints and evidence packs, oldest first',
   )
-  listPublicKeys(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<PublicKey>> {
+  listPublicKeys(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<PublicKey>> {
     return this.verifications.publicKeys(actor, query);
   }
 
@@ -69,7 +66,7 @@ export class AuditController {
   @Answers(200, pageOf(verificationSchema), 'List verifications, daily ones too, newest first')
   listVerifications(
     @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
+    @PageQuery() query: ById,
   ): Promise<Page<VerificationView>> {
     return this.verifications.list(actor, query);
   }

@@ -4,6 +4,7 @@ import { EVENT_TYPES } from '#libs/contracts/event-types';
 import type { Verification } from '#libs/database';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 import { byNumber } from '../http/paging.js';
+import { pick } from '../http/views.js';
 
 const filter = (description: string): z.ZodOptional<z.ZodString> =>
   z.string().max(1000).optional().describe(description);
@@ -75,16 +76,5 @@ export const publicKeySchema = z.object({
 export type EventQuery = z.output<typeof eventQuerySchema>;
 export type VerificationView = z.infer<typeof verificationSchema>;
 
-export function verificationView(run: Verification): VerificationView {
-  const { id, status, records, firstBadSeq, reason } = run;
-  return {
-    id,
-    trigger: triggerOf(run),
-    status,
-    records,
-    firstBadSeq,
-    reason,
-    createdAt: run.createdAt.toISOString(),
-    finishedAt: run.finishedAt?.toISOString() ?? null,
-  };
-}
+export const verificationView = (run: Verification): VerificationView =>
+  pick(verificationSchema, { ...run, trigger: triggerOf(run) });

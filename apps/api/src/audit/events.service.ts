@@ -47,7 +47,8 @@ export class EventsService {
     const events = await this.store.read(actor, (tx) =>
       searchEvents(tx, filter, { after: cursor, limit: limit + 1, order }),
     );
-    return toPage(events, { limit }, ({ seq }) => seq, eventView);
+    const page = toPage(events, { limit }, ({ seq }) => seq);
+    return { ...page, items: page.items.map(eventView) };
   }
 
   async call(actor: Actor, callId: string): Promise<CallView> {

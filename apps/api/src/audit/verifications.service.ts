@@ -4,7 +4,7 @@ import { Verification } from '#libs/database';
 import type { PublicKey } from '#libs/audit/evidence';
 import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
-import { listRows, toPage, type ById, type Page } from '../http/paging.js';
+import { listRows, NEWEST_FIRST, toPage, type ById, type Page } from '../http/paging.js';
 import { requireRoomForJob } from '../store/quota.js';
 import { rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
@@ -32,17 +32,12 @@ export class VerificationsService {
       Promise.resolve(publicKeysOf(keyring)),
     );
     const rest = keys.slice(keys.findIndex(({ keyId }) => keyId === query.cursor) + 1);
-    return toPage(
-      rest,
-      query,
-      ({ keyId }) => keyId,
-      (key) => key,
-    );
+    return toPage(rest, query, ({ keyId }) => keyId);
   }
 
   list(actor: Actor, query: ById): Promise<Page<VerificationView>> {
     return this.store.read(actor, (tx) =>
-      listRows(tx, Verification, { ...query, newestFirst: true }, verificationView),
+      listRows(tx, Verification, query, verificationView, NEWEST_FIRST),
     );
   }
 

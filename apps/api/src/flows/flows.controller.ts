@@ -1,23 +1,10 @@
 import { Body, Delete, Get, Param } from '@nestjs/common';
-import { z } from 'zod';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { reasonSchema, type Reason } from '../agents/agents.schemas.js';
-import { timestamp } from '../http/fields.js';
 import { Answers } from '../http/openapi.js';
-import { FlowsService, type FlowView } from './flows.service.js';
-
-const flowSchema = z.object({
-  labels: z.array(z.string()),
-  marks: z.array(
-    z.object({
-      kind: z.enum(['called', 'succeeded', 'label']),
-      name: z.string(),
-      callId: z.uuid().nullable(),
-      markedAt: timestamp,
-    }),
-  ),
-});
+import { flowSchema, type FlowView } from './flows.schemas.js';
+import { FlowsService } from './flows.service.js';
 
 @TenantController('Flows', 'callers/:id/flow')
 export class FlowsController {

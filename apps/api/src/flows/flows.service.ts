@@ -4,12 +4,9 @@ import { Agent, AuditLogRow, FlowMark, type TenantTransaction } from '#libs/data
 import type { Actor } from '../access/actor.js';
 import type { Reason } from '../agents/agents.schemas.js';
 import { found } from '../http/problem.js';
+import { pick } from '../http/views.js';
 import { TenantStore } from '../store/tenant-store.js';
-
-export interface FlowView {
-  readonly labels: string[];
-  readonly marks: Omit<FlowMark, 'tenantId' | 'callerId' | 'previousAt'>[];
-}
+import { markSchema, type FlowView } from './flows.schemas.js';
 
 @Injectable()
 export class FlowsService {
@@ -27,11 +24,7 @@ export class FlowsService {
     return this.store.change(actor, async (tx) => {
       const { marks } = await flowOf(tx, callerId);
       await tx.manager.delete(FlowMark, { tenantId: tx.tenantId, callerId });
-      await tx.record('flow.cleared', {
-        callerId,
-        reason,
-        marks: marks.map((mark) => ({ ...mark, markedAt: mark.markedAt.toISOString() })),
-      });
+      await tx.record('flow.cleared', { callerId, reason, marks });
     });
   }
 }
@@ -49,11 +42,6 @@ async function flowOf(
     (isUuid(callerId) &&
       ((await manager.existsBy(Agent, { tenantId, id: callerId })) ||
         (await manager.existsBy(AuditLogRow, { tenantId, actorId: callerId }))));
-  const marks = found(isKnown ? rows : null, 'caller').map(({ kind, name, callId, markedAt }) => ({
-    kind,
-    name,
-    callId,
-    markedAt,
-  }));
+  const marks = found(isKnown ? rows : null, 'caller').map((row) => pick(markSchema, row));
   return { labels: marks.filter(({ kind }) => kind === 'label').map(({ name }) => name), marks };
 }

@@ -1,3 +1,4 @@
+import { Query } from '@nestjs/common';
 import {
   LessThan,
   MoreThan,
@@ -6,7 +7,7 @@ import {
   type FindOptionsWhere,
 } from 'typeorm';
 import { z } from 'zod';
-import type { TenantRow, TenantTransaction } from '#libs/database';
+import type { TenantTransaction } from '#libs/database';
 
 export interface Page<Item> {
   readonly items: Item[];
@@ -28,6 +29,8 @@ export const byNumber = z.strictObject({
 export type ById = z.output<typeof byId>;
 export type ByNumber = z.output<typeof byNumber>;
 
+export const PageQuery = (): ParameterDecorator => Query({ schema: byId });
+
 /** For lists in the order of names, which may hold any character but NUL. */
 export const cursorAt = (name: string): string => Buffer.from(name).toString('base64url');
 export const nameIn = (cursor = ''): string =>
@@ -37,30 +40,39 @@ export const pageOf = (item: z.ZodType): z.ZodType =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 
 /** `rows` has one more than `limit` if there is another page. */
-export function toPage<Row, Item>(
+export function toPage<Row>(
   rows: readonly Row[],
   { limit }: { limit: number },
-  cursorOf: (row: Row) => string | number,
-  view: (row: Row) => Item,
-): Page<Item> {
+  cursorOf: (row: Row) => unknown,
+): Page<Row> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return {
-    items: rows.slice(0, limit).map(view),
-    nextCursor: last === undefined ? null : String(cursorOf(last)),
-  };
+  return { items: rows.slice(0, limit), nextCursor: last ? String(cursorOf(last)) : null };
 }
 
-export async function listRows<Row extends TenantRow, Item>(
+interface Listing<Row> {
+  /** The column of the order and of the cursor. By default, `id`. */
+  readonly by?: keyof Row;
+  readonly newestFirst?: boolean;
+  readonly where?: FindOptionsWhere<Row>;
+}
+
+export const NEWEST_FIRST = { newestFirst: true };
+
+export async function listRows<Row extends { tenantId: string }, Item>(
   { manager, tenantId }: TenantTransaction,
   entity: EntityTarget<Row>,
-  query: ById & { readonly newestFirst?: boolean },
-  view: (row: Row) => Item,
+  { limit, cursor }: ById | ByNumber,
+  view: (row: Row) => Item | Promise<Item>,
+  { by = 'id' as keyof Row, newestFirst, where }: Listing<NoInfer<Row>> = {},
 ): Promise<Page<Item>> {
-  const beyond = query.newestFirst ? LessThan : MoreThan;
+  const beyond = cursor !== undefined && { [by]: (newestFirst ? LessThan : MoreThan)(cursor) };
   const rows = await manager.find(entity, {
-    where: { tenantId, ...(query.cursor && { id: beyond(query.cursor) }) } as FindOptionsWhere<Row>,
-    order: { id: query.newestFirst ? 'DESC' : 'ASC' } as FindOptionsOrder<Row>,
-    take: query.limit + 1,
+    where: { ...where, ...beyond, tenantId } as FindOptionsWhere<Row>,
+    order: { [by]: newestFirst ? 'DESC' : 'ASC' } as FindOptionsOrder<Row>,
+    take: limit + 1,
   });
-  return toPage(rows, query, ({ id }) => id, view);
+  const page = toPage(rows, { limit }, (row) => row[by]);
+  const items: Item[] = [];
+  for (const row of page.items) items.push(await view(row));
+  return { ...page, items };
 }

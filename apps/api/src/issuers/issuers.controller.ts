@@ -1,8 +1,8 @@
-import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Body, Delete, Get, Param, Patch, Post } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   addIssuerSchema,
   editIssuerSchema,
@@ -32,10 +32,7 @@ export class IssuersController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(issuerSchema), 'List issuers')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<IssuerView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<IssuerView>> {
     return this.issuers.list(actor, query);
   }
 

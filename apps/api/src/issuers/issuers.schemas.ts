@@ -3,6 +3,7 @@ import { REPLAY_MODES, type Issuer } from '#libs/database';
 import { KEY_ALGORITHMS, SECRET_ALGORITHMS, TOKEN_LIMITS } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import { label, labels, timestamp, withoutControls } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 /** Compared with a token's claim exactly, so it is not trimmed. */
 const exact = withoutControls(z.string().min(1).max(500)).refine(
@@ -84,21 +85,10 @@ export type EditIssuer = z.output<typeof editIssuerSchema>;
 export type IssuerView = z.infer<typeof issuerSchema>;
 export type SavedIssuer = z.infer<typeof savedIssuerSchema>;
 
-export function issuerView(row: Issuer): IssuerView {
-  const { id, issuer, audience, rolesClaim, roleMap, replay, algorithms, discoveryUrl } = row;
-  return {
-    id,
-    issuer,
-    audience,
-    rolesClaim,
-    roleMap,
-    replay,
-    algorithms,
-    keySource: row.sealedSecret ? 'secret' : discoveryUrl ? 'discovery' : 'jwks',
-    discoveryUrl,
+export const issuerView = (row: Issuer): IssuerView =>
+  pick(issuerSchema, {
+    ...row,
+    keySource: row.sealedSecret ? 'secret' : row.discoveryUrl ? 'discovery' : 'jwks',
     jwks: row.jwks ? (JSON.parse(row.jwks) as JsonObject) : row.jwksUrl,
     apiAccess: row.markedBy !== null,
-    markedBy: row.markedBy,
-    createdAt: row.createdAt.toISOString(),
-  };
-}
+  });

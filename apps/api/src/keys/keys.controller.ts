@@ -1,10 +1,10 @@
-import { Body, Get, Param, Post, Put, Query } from '@nestjs/common';
+import { Body, Get, Param, Post, Put } from '@nestjs/common';
 import { ApiParam } from '@nestjs/swagger';
 import { KEY_PURPOSES } from '#libs/keyring';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   keySchema,
   rotatedKeySchema,
@@ -26,7 +26,7 @@ export class KeysController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(keySchema), "List the tenant's own keys, newest first")
-  list(@CurrentActor() actor: Actor, @Query({ schema: byId }) query: ById): Promise<Page<KeyView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<KeyView>> {
     return this.keys.list(actor, query);
   }
 

@@ -4,6 +4,7 @@ import { KEY_PURPOSES } from '#libs/keyring';
 import { overlapEndOf } from '#libs/key-rotation';
 import { durationWithin } from '../http/durations.js';
 import { timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 export const rotateKeySchema = z.strictObject({
   retireNow: z
@@ -33,13 +34,10 @@ export const keySchema = z.object({
 });
 export type KeyView = z.output<typeof keySchema>;
 
-export const keyView = (key: TenantKey): KeyView => ({
-  keyId: key.id,
-  purpose: key.purpose,
-  state: key.state,
-  createdAt: key.createdAt.toISOString(),
-  rotateEvery: key.rotateEvery,
-  rotatesAt: (key.state === 'active' ? key.dueAt : null)?.toISOString() ?? null,
-  retiresAt: (key.state === 'retiring' ? overlapEndOf(key) : null)?.toISOString() ?? null,
-  retiredAt: key.retiredAt?.toISOString() ?? null,
-});
+export const keyView = (key: TenantKey): KeyView =>
+  pick(keySchema, {
+    ...key,
+    keyId: key.id,
+    rotatesAt: key.state === 'active' ? key.dueAt : null,
+    retiresAt: key.state === 'retiring' ? overlapEndOf(key) : null,
+  });

@@ -6,7 +6,7 @@ import { KEY_PURPOSES, PURPOSES } from '#libs/keyring';
 import { activeKey, retireKey, rotateKey, scheduleOf, updateKey } from '#libs/key-rotation';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
-import { listRows, type ById, type Page } from '../http/paging.js';
+import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
 import { found, invalidField, Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
 import {
@@ -28,9 +28,7 @@ export class KeysService {
   ) {}
 
   list(actor: Actor, query: ById): Promise<Page<KeyView>> {
-    return this.store.read(actor, (tx) =>
-      listRows(tx, TenantKey, { ...query, newestFirst: true }, keyView),
-    );
+    return this.store.read(actor, (tx) => listRows(tx, TenantKey, query, keyView, NEWEST_FIRST));
   }
 
   rotate(actor: Actor, name: string, { retireNow }: RotateKey): Promise<RotatedKey> {

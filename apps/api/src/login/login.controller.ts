@@ -17,11 +17,13 @@ import { Problem } from '../http/problem.js';
 import { remoteAddressOf } from '../http/remote-address.js';
 import { BrowserSessions } from '../sessions/browser-sessions.js';
 import {
+  clearCookie,
   cookieName,
-  cookieOptions,
   cookiesOf,
   openTicket,
+  readCookie,
   sealTicket,
+  setCookie,
 } from '../sessions/cookies.js';
 import { TenantLookup, type RequestTenant } from '../sessions/tenant-lookup.js';
 import { Throttle } from '../sessions/throttle.js';
@@ -38,11 +40,10 @@ const PLACE = 'login-attempt';
 /** Each attempt has a cookie, since a client may open a tab for each server. They must not pile up. */
 const MAX_ATTEMPTS = 8;
 
-const attemptCookie = (tenant: RequestTenant, state: string): string =>
-  cookieName(tenant, `attempt.${state}`);
+const attemptCookie = (state: string): string => `attempt.${state}`;
 
 function statesIn(tenant: RequestTenant, request: Request): string[] {
-  const prefix = attemptCookie(tenant, '');
+  const prefix = cookieName(tenant, attemptCookie(''));
   return Object.keys(cookiesOf(request))
     .filter((name) => name.startsWith(prefix))
     .map((name) => name.slice(prefix.length))
@@ -77,12 +78,8 @@ export class LoginController {
     const away: Away = { ...attempt, returnTo };
     const sealed = sealTicket(tenant, PLACE, away, LOGIN_LIMITS.attemptMs);
     for (const state of statesIn(tenant, request).slice(0, 1 - MAX_ATTEMPTS))
-      response.clearCookie(attemptCookie(tenant, state), cookieOptions(tenant));
-    response.cookie(
-      attemptCookie(tenant, attempt.state),
-      sealed,
-      cookieOptions(tenant, LOGIN_LIMITS.attemptMs),
-    );
+      clearCookie(tenant, response, attemptCookie(state));
+    setCookie(tenant, response, attemptCookie(attempt.state), sealed, LOGIN_LIMITS.attemptMs);
     response.redirect(303, url);
   }
 
@@ -94,7 +91,7 @@ export class LoginController {
     const callback = new URL(tenant.addresses.callback);
     callback.search = new URL(request.originalUrl, callback).search;
     const away = attemptFor(tenant, request, callback.searchParams.get('state') ?? '');
-    response.clearCookie(attemptCookie(tenant, away.state), cookieOptions(tenant));
+    clearCookie(tenant, response, attemptCookie(away.state));
 
     const { logins } = this.tenants;
     const answer = await logins.providerOf(tenant).finish(callback, away);
@@ -148,7 +145,7 @@ function returnToOf(
 }
 
 function attemptFor(tenant: RequestTenant, request: Request, state: string): Away {
-  const away = openTicket<Away>(tenant, PLACE, cookiesOf(request)[attemptCookie(tenant, state)]);
+  const away = openTicket<Away>(tenant, PLACE, readCookie(tenant, request, attemptCookie(state)));
   if (away?.state === state) return away;
   const mismatch = {
     claim: 'state',

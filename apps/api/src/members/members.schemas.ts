@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MEMBER_ROLES, type Member } from '#libs/database';
 import { issuedKeySchema } from '../api-keys/api-keys.schemas.js';
 import { email, labels, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 const role = z.enum(MEMBER_ROLES);
 
@@ -25,16 +26,4 @@ export type EditMember = z.output<typeof editMemberSchema>;
 export type MemberView = z.infer<typeof memberSchema>;
 export type NewMember = z.infer<typeof newMemberSchema>;
 
-export function memberView(member: Member): MemberView {
-  const { id, email, role, groups, loginGroups, personId, managed, createdAt } = member;
-  return {
-    id,
-    email,
-    role,
-    groups,
-    loginGroups,
-    personId,
-    managed,
-    createdAt: createdAt.toISOString(),
-  };
-}
+export const memberView = (row: Member): MemberView => pick(memberSchema, row);

@@ -86,21 +86,16 @@ export class OauthServers {
 
   /** As an OAuth error, which clients know how to show. */
   private fail(response: Response, error: unknown): void {
-    const isOutage = error instanceof DatabaseUnavailable || error instanceof StateUnavailable;
-    if (!(error instanceof Problem)) this.log.error({ err: error }, 'an OAuth request failed');
-    const [status, code, description] =
-      error instanceof Problem
-        ? [
-            error.status,
-            error.status === 429 ? 'too_many_requests' : 'invalid_request',
-            error.message,
-          ]
-        : [
-            isOutage ? 503 : 500,
-            isOutage ? 'temporarily_unavailable' : 'server_error',
-            'Try again shortly.',
-          ];
-    response.status(status).json({ error: code, error_description: description });
+    const send = (status: number, code: string, description = 'Try again shortly.'): void =>
+      void response.status(status).json({ error: code, error_description: description });
+    if (error instanceof Problem) {
+      const { status, message } = error;
+      return send(status, status === 429 ? 'too_many_requests' : 'invalid_request', message);
+    }
+    this.log.error({ err: error }, 'an OAuth request failed');
+    if (error instanceof DatabaseUnavailable || error instanceof StateUnavailable)
+      send(503, 'temporarily_unavailable');
+    else send(500, 'server_error');
   }
 
   private async create(tenant: RequestTenant): Promise<Provider> {

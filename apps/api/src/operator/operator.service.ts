@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { voidApprovalsOf } from '#libs/approvals';
 import type { Config } from '#libs/platform/config';
 import {
+  AuditHead,
   Database,
   listTenants,
   raiseVersion,
@@ -10,19 +11,14 @@ import {
   type TenantTransaction,
 } from '#libs/database';
 import { Keyring } from '#libs/keyring';
-import { DEFAULT_COUNTS } from '#libs/database/quotas';
+import { countOf, DEFAULT_COUNTS } from '#libs/database/quotas';
 import { CONFIG } from '#libs/nest';
+import { periodUpTo, readSeries } from '#libs/audit';
 import { toPage, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { workAs, type Work } from '../store/tenant-store.js';
-import {
-  quotasView,
-  tenantView,
-  type ShownTenant,
-  type TenantView,
-} from '../tenants/tenants.schemas.js';
+import { quotasView, tenantView, type TenantView } from '../tenants/tenants.schemas.js';
 import type { Resume, SetQuotas, Suspend, TenantQuery, TenantUsage } from './operator.schemas.js';
-import { usageOf } from './usage.js';
 
 const VOID_CAUSE = 'the tenant was suspended';
 
@@ -40,12 +36,8 @@ export class OperatorService {
       suspended: status && status === 'suspended',
       limit: limit + 1,
     });
-    return toPage(
-      rows,
-      query,
-      ({ slug }) => slug,
-      (row) => tenantView(row, this.config),
-    );
+    const tenants = rows.map((row) => tenantView(row, this.config));
+    return toPage(tenants, query, ({ slug }) => slug);
   }
 
   get(slug: string): Promise<TenantUsage> {
@@ -108,4 +100,19 @@ export class OperatorService {
       usage: await usageOf(tx),
     };
   }
+}
+
+/** Only numbers: no name of a tool, server or person leaves the tenant. */
+async function usageOf(tx: TenantTransaction): Promise<TenantUsage['usage']> {
+  const hours = await readSeries(tx, periodUpTo('24h', new Date()));
+  const sum = (decision: 'allowed' | 'refused' | 'held'): number =>
+    hours.reduce((total, hour) => total + hour[decision], 0);
+  return {
+    servers: await countOf(tx, 'servers'),
+    tools: await countOf(tx, 'tools'),
+    agents: await countOf(tx, 'agents'),
+    members: await countOf(tx, 'members'),
+    events: (await tx.manager.findOneBy(AuditHead, { tenantId: tx.tenantId }))?.seq ?? 0,
+    last24h: { allowed: sum('allowed'), refused: sum('refused'), held: sum('held') },
+  };
 }

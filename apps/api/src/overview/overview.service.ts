@@ -1,10 +1,23 @@
 import { Injectable } from '@nestjs/common';
-import { periodUpTo, readAlerts, readRanking, readSeries } from '#libs/audit';
+import { Not } from 'typeorm';
+import {
+  lastCheckpoint,
+  periodUpTo,
+  readAlerts,
+  readLimitsMet,
+  readRanking,
+  readSeries,
+  searchEvents,
+  type Period,
+} from '#libs/audit';
+import { Verification, type TenantTransaction } from '#libs/database';
+import { limitsIn, limitsOfName, parseToolName } from '#libs/policy';
+import { eventView } from '#libs/contracts/events';
 import type { Actor } from '../access/actor.js';
+import { verificationView } from '../audit/audit.schemas.js';
+import { currentPolicy } from '../policy/policy-versions.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { alertView } from './alert-view.js';
-import { chainState } from './chain-state.js';
-import { limitsMet } from './limits-met.js';
 import type { Overview, OverviewQuery } from './overview.schemas.js';
 
 const RANKED = 8;
@@ -37,4 +50,35 @@ export class OverviewService {
       };
     });
   }
+}
+
+async function limitsMet(
+  tx: TenantTransaction,
+  period: Period,
+  most: number,
+): Promise<Overview['limits']> {
+  const met = await readLimitsMet(tx, period, most);
+  if (met.length === 0) return [];
+  const policy = limitsIn((await currentPolicy(tx)).document);
+  return met.map((limit) => {
+    const tool = parseToolName(limit.tool ?? '');
+    const inForce = tool ? limitsOfName(policy, tool) : [];
+    return { ...limit, canRaise: inForce.some(({ rate }) => rate.text === limit.rate) };
+  });
+}
+
+async function chainState(tx: TenantTransaction): Promise<Overview['chain']> {
+  const [last] = (await searchEvents(tx, {}, { limit: 1, order: 'desc' })).map(eventView);
+  const checkpoint = await lastCheckpoint(tx);
+  // A run that is under way must not hide that the one before it found a break.
+  const verification = await tx.manager.findOne(Verification, {
+    where: { tenantId: tx.tenantId, status: Not('running' as const) },
+    order: { runningMs: 'DESC', id: 'DESC' },
+  });
+  return {
+    records: last?.seq ?? 0,
+    lastEventAt: last?.time ? last.time : null,
+    lastCheckpoint: checkpoint?.time ? { seq: checkpoint.seq, time: checkpoint.time } : null,
+    lastVerification: verification && verificationView(verification),
+  };
 }

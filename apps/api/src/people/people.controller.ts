@@ -2,7 +2,7 @@ import { Body, Get, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   barredQuerySchema,
   barredSchema,
@@ -23,10 +23,7 @@ export class PeopleController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(personSchema), 'List those who have signed in through company login')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<PersonView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<PersonView>> {
     return this.people.list(actor, query);
   }
 

@@ -1,14 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import { MoreThan } from 'typeorm';
 import { Accounts } from '#libs/upstreams/accounts';
 import { LoginProvider, Offboarded, Person, SuspendedPerson } from '#libs/database';
 import { rightsOf } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
-import { listRows, toPage, type ById, type Page } from '../http/paging.js';
+import { listRows, type ById, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
+import { pick } from '../http/views.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { offboard } from './offboard.js';
-import type { Barred, OffboardedView, PersonView, Who } from './people.schemas.js';
+import {
+  barredSchema,
+  personSchema,
+  type Barred,
+  type OffboardedView,
+  type PersonView,
+  type Who,
+} from './people.schemas.js';
 
 @Injectable()
 export class PeopleService {
@@ -19,37 +26,24 @@ export class PeopleService {
 
   list(actor: Actor, query: ById): Promise<Page<PersonView>> {
     return this.store.read(actor, async (tx) => {
-      const provider = await tx.manager.findOneBy(LoginProvider, { tenantId: tx.tenantId });
-      const left = new Set(
-        (await tx.manager.findBy(Offboarded, { tenantId: tx.tenantId })).flatMap(
-          ({ personIds }) => personIds,
-        ),
-      );
+      const { manager, tenantId } = tx;
+      const provider = await manager.findOneBy(LoginProvider, { tenantId });
+      const barred = await manager.findBy(Offboarded, { tenantId });
+      const left = new Set(barred.flatMap(({ personIds }) => personIds));
       const suspended = new Set(
-        (await tx.manager.findBy(SuspendedPerson, { tenantId: tx.tenantId })).map(({ id }) => id),
+        (await manager.findBy(SuspendedPerson, { tenantId })).map(({ id }) => id),
       );
-      return listRows(
-        tx,
-        Person,
-        query,
-        ({ id, issuer, subject, name, email, emailVerified, groups, createdAt, seenAt }) => ({
-          id,
-          issuer,
-          subject,
-          name,
-          email,
-          emailVerified,
-          groups,
-          roles:
-            provider?.issuer === issuer && !left.has(id)
-              ? rightsOf(groups, provider.settings).roles
-              : [],
-          suspended: suspended.has(id),
-          offboarded: left.has(id),
-          createdAt: createdAt.toISOString(),
-          seenAt: seenAt.toISOString(),
-        }),
-      );
+      return listRows(tx, Person, query, (person) => {
+        const offboarded = left.has(person.id);
+        const hasRoles = provider?.issuer === person.issuer && !offboarded;
+        const roles = hasRoles ? rightsOf(person.groups, provider.settings).roles : [];
+        return pick(personSchema, {
+          ...person,
+          roles,
+          suspended: suspended.has(person.id),
+          offboarded,
+        });
+      });
     });
   }
 
@@ -64,20 +58,9 @@ export class PeopleService {
   }
 
   listOffboarded(actor: Actor, query: ById): Promise<Page<Barred>> {
-    return this.store.read(actor, async ({ manager, tenantId }) => {
-      const where = { tenantId, email: MoreThan(query.cursor ?? '') };
-      const rows = await manager.find(Offboarded, {
-        where,
-        order: { email: 'ASC' },
-        take: query.limit + 1,
-      });
-      return toPage(
-        rows,
-        query,
-        ({ email }) => email,
-        ({ email, createdAt }) => ({ email, createdAt: createdAt.toISOString() }),
-      );
-    });
+    return this.store.read(actor, (tx) =>
+      listRows(tx, Offboarded, query, (row) => pick(barredSchema, row), { by: 'email' }),
+    );
   }
 
   reinstate(actor: Actor, { email, reason }: Who): Promise<void> {

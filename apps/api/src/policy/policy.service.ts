@@ -49,12 +49,11 @@ export class PolicyService {
       });
       const members = readsAudit(actor) ? await manager.findBy(Member, { tenantId }) : [];
       const emails = new Map(members.map(({ id, email }) => [id, email]));
-      return toPage(
-        rows,
-        query,
-        ({ version }) => version,
-        (row) => ({ ...versionView(row), authorEmail: emails.get(row.authorId) }),
-      );
+      const versions = rows.map((row) => ({
+        ...versionView(row),
+        authorEmail: emails.get(row.authorId),
+      }));
+      return toPage(versions, query, ({ version }) => version);
     });
   }
 
@@ -97,7 +96,7 @@ export class PolicyService {
     }
   }
 
-  /** CallHistory only grows: the old text becomes a new version. */
+  /** History only grows: the old text becomes a new version. */
   async rollBack(actor: Actor, version: number, options: Saving): Promise<SavedPolicy> {
     const { source } = await this.store.read(actor, (tx) => policyAt(tx, version));
     return this.save(actor, source, options, version);

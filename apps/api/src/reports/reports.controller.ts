@@ -1,4 +1,4 @@
-import { Body, Delete, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
+import { Body, Delete, Get, Param, Post, type StreamableFile } from '@nestjs/common';
 import { ApiProduces } from '@nestjs/swagger';
 import { z } from 'zod';
 import { FORMATS } from '#libs/exports/reports';
@@ -6,7 +6,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { OnlyReads } from '../access/suspension.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   reportSchema,
   requestReportSchema,
@@ -33,10 +33,7 @@ export class ReportsController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(reportSchema), 'List reports, newest first')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<ReportView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ReportView>> {
     return this.reports.list(actor, query);
   }
 

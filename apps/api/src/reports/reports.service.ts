@@ -5,7 +5,7 @@ import { FORMATS, reportKey } from '#libs/exports/reports';
 import type { Storage } from '#libs/platform/storage';
 import { STORAGE } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
-import { listRows, type ById, type Page } from '../http/paging.js';
+import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
 import { found, Problem } from '../http/problem.js';
 import { requireNoHold } from '../retention/retention.service.js';
 import { requireRoomForJob } from '../store/quota.js';
@@ -48,9 +48,7 @@ export class ReportsService {
   }
 
   list(actor: Actor, query: ById): Promise<Page<ReportView>> {
-    return this.store.read(actor, (tx) =>
-      listRows(tx, Report, { ...query, newestFirst: true }, reportView),
-    );
+    return this.store.read(actor, (tx) => listRows(tx, Report, query, reportView, NEWEST_FIRST));
   }
 
   async get(actor: Actor, id: string): Promise<ReportView> {

@@ -1,8 +1,8 @@
-import { Body, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Body, Get, Param, Patch, Post } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   editRetentionSchema,
   erasureSchema,
@@ -52,10 +52,7 @@ export class RetentionController {
   @Get('erasures')
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(erasureSchema), 'List erasures, newest first')
-  listErasures(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<ErasureView>> {
+  listErasures(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ErasureView>> {
     return this.retention.listErasures(actor, query);
   }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ERASURE_STATUSES, type ErasureRequest } from '#libs/database';
 import { RETENTION } from '#libs/retention';
 import { email, label, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 const days = z
   .int('must be a whole number of days')
@@ -40,22 +41,5 @@ export type Retention = z.output<typeof retentionSchema>;
 export type RequestErasure = z.output<typeof requestErasureSchema>;
 export type ErasureView = z.infer<typeof erasureSchema>;
 
-export function erasureView({
-  id,
-  status,
-  erased,
-  reason,
-  requestedBy,
-  createdAt,
-  finishedAt,
-}: ErasureRequest): ErasureView {
-  return {
-    id,
-    status,
-    erased: Number(erased),
-    reason,
-    requestedBy,
-    createdAt: createdAt.toISOString(),
-    finishedAt: finishedAt?.toISOString() ?? null,
-  };
-}
+export const erasureView = (row: ErasureRequest): ErasureView =>
+  pick(erasureSchema, { ...row, erased: Number(row.erased) });

@@ -4,7 +4,7 @@ import { isPersonId } from '#libs/auth/identity';
 import { JobQueue } from '#libs/platform/queue';
 import { sealRequest } from '#libs/retention';
 import type { Actor } from '../access/actor.js';
-import { listRows, type ById, type Page } from '../http/paging.js';
+import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
 import { invalidField, Problem } from '../http/problem.js';
 import { requireRoomForJob } from '../store/quota.js';
 import { newRow, rowById } from '../store/rows.js';
@@ -97,7 +97,7 @@ export class RetentionService {
 
   listErasures(actor: Actor, query: ById): Promise<Page<ErasureView>> {
     return this.store.read(actor, (tx) =>
-      listRows(tx, ErasureRequest, { ...query, newestFirst: true }, erasureView),
+      listRows(tx, ErasureRequest, query, erasureView, NEWEST_FIRST),
     );
   }
 

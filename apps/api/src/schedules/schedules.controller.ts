@@ -1,8 +1,8 @@
-import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Body, Delete, Get, Param, Patch, Post } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   addScheduleSchema,
   editScheduleSchema,
@@ -30,10 +30,7 @@ export class SchedulesController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(scheduleSchema), 'List report schedules')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<ScheduleView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ScheduleView>> {
     return this.schedules.list(actor, query);
   }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FREQUENCIES, REPORT_FORMATS, type ReportSchedule } from '#libs/database';
 import { periodEndingAt, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { label, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 
 const format = z.enum(REPORT_FORMATS);
 const frequency = z.enum(FREQUENCIES).describe('In UTC; weeks start on Monday');
@@ -36,14 +37,6 @@ export type ScheduleView = z.output<typeof scheduleSchema>;
 export function scheduleView(row: ReportSchedule): ScheduleView {
   const { from, to } = periodEndingAt(row.frequency, row.periodEnd);
   const dueAt = new Date(row.periodEnd.getTime() + SCHEDULE_LIMITS.graceMs);
-  return {
-    id: row.id,
-    format: row.format,
-    frequency: row.frequency,
-    description: row.description,
-    enabled: row.enabled,
-    next: { from: from.toISOString(), to: to.toISOString(), dueAt: dueAt.toISOString() },
-    lastReportId: row.lastReportId,
-    createdAt: row.createdAt.toISOString(),
-  };
+  const next = { from: from.toISOString(), to: to.toISOString(), dueAt: dueAt.toISOString() };
+  return pick(scheduleSchema, { ...row, next });
 }

@@ -5,43 +5,35 @@ import { storedProfile } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { cursorAt, nameIn, toPage, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
+import { pick } from '../http/views.js';
 import { keyOf } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { instructionsState, toolState, type ChangeState } from './change-states.js';
+import { instructionsState, toolState } from './change-states.js';
 import { definitionDiff } from './definition-diff.js';
 import { pinTools } from './pins.js';
 import { serverByName } from './server-by-name.js';
-import type { Accept, Accepted, ByName, ChangeView } from './servers.schemas.js';
+import {
+  changeSchema,
+  type Accept,
+  type Accepted,
+  type ByName,
+  type ChangeView,
+} from './servers.schemas.js';
 
 /** Stands where a tool's name would. */
 const INSTRUCTIONS = '(instructions)';
-
-const shown = ({
-  status,
-  textOnly,
-  refused,
-  suggestion,
-}: ChangeState): Omit<ChangeState, 'kept'> => ({ status, textOnly, refused, suggestion });
 
 function instructionsChange(server: Server): ChangeView[] {
   const { waiting, instructions } = storedProfile(server);
   const state = instructionsState(server);
   if (!waiting || !state) return [];
-  const { text, ...change } = waiting;
   const lines = (whole: string): string => JSON.stringify(whole.split('\n'));
   const diff = definitionDiff(
     instructions === undefined ? undefined : lines(instructions),
-    lines(text),
+    lines(waiting.text),
   );
-  return [
-    {
-      tool: `${server.name}/${INSTRUCTIONS}`,
-      name: INSTRUCTIONS,
-      ...shown(state),
-      ...change,
-      diff,
-    },
-  ];
+  const tool = `${server.name}/${INSTRUCTIONS}`;
+  return [pick(changeSchema, { ...waiting, ...state, tool, name: INSTRUCTIONS, diff })];
 }
 
 @Injectable()
@@ -57,35 +49,18 @@ export class ChangesService {
         order: { name: 'ASC' },
         take: query.limit + 1,
       });
-      return {
-        server,
-        changes,
-        pins: await tx.manager.findBy(Tool, {
-          ...where,
-          name: Any(changes.map(({ name }) => name)),
-        }),
-      };
+      const name = Any(changes.map(({ name }) => name));
+      return { server, changes, pins: await tx.manager.findBy(Tool, { ...where, name }) };
     });
     const pinned = new Map(pins.map((pin) => [pin.name, pin]));
-    const page = toPage(
-      changes,
-      query,
-      ({ name }) => cursorAt(name),
-      (change): ChangeView => {
-        const { name, digest, definition, findings, noticedAt } = change;
-        const pin = pinned.get(name);
-        return {
-          tool: `${serverName}/${name}`,
-          name,
-          ...shown(toolState(server, change, pin)),
-          findings,
-          digest,
-          diff: definitionDiff(pin?.definition, definition),
-          noticedAt: noticedAt.toISOString(),
-        };
-      },
-    );
-    return query.cursor ? page : { ...page, items: [...instructionsChange(server), ...page.items] };
+    const page = toPage(changes, query, ({ name }) => cursorAt(name));
+    const items = page.items.map((change) => {
+      const pin = pinned.get(change.name);
+      const tool = `${serverName}/${change.name}`;
+      const diff = definitionDiff(pin?.definition, change.definition);
+      return pick(changeSchema, { ...change, ...toolState(server, change, pin), tool, diff });
+    });
+    return { ...page, items: query.cursor ? items : [...instructionsChange(server), ...items] };
   }
 
   /** By digest, so that what is pinned is exactly what the admin saw. */

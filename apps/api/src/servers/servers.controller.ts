@@ -2,7 +2,14 @@ import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, byNumber, pageOf, type ById, type ByNumber, type Page } from '../http/paging.js';
+import {
+  byNumber,
+  pageOf,
+  PageQuery,
+  type ById,
+  type ByNumber,
+  type Page,
+} from '../http/paging.js';
 import {
   addServerSchema,
   editServerSchema,
@@ -34,10 +41,7 @@ export class ServersController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(serverSchema), 'List servers')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<ServerView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ServerView>> {
     return this.servers.list(actor, query);
   }
 

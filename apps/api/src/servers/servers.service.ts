@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { MoreThan } from 'typeorm';
 import { Accounts, unlink, type Removed } from '#libs/upstreams/accounts';
 import { LoginProvider, Server, ServerLogLine, type TenantTransaction } from '#libs/database';
 import { ServerFailure } from '#libs/mcp';
@@ -20,8 +19,9 @@ import {
   type Target,
 } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
-import { listRows, toPage, type ById, type ByNumber, type Page } from '../http/paging.js';
+import { listRows, type ById, type ByNumber, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
+import { pick } from '../http/views.js';
 import { requireRoom } from '../store/quota.js';
 import { keyOf, newRow } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
@@ -30,12 +30,13 @@ import { touchesTarget } from './retarget.js';
 import { ServerAuth } from './server-auth.js';
 import { serverByName } from './server-by-name.js';
 import { ServerViews, summary } from './server-views.js';
-import type {
-  AddServer,
-  EditServer,
-  LogLineView,
-  SavedServer,
-  ServerView,
+import {
+  logLineSchema,
+  type AddServer,
+  type EditServer,
+  type LogLineView,
+  type SavedServer,
+  type ServerView,
 } from './servers.schemas.js';
 
 @Injectable()
@@ -85,12 +86,9 @@ export class ServersService {
   }
 
   list(actor: Actor, query: ById): Promise<Page<ServerView>> {
-    return this.store.withKeys(actor, async (tx) => {
-      const page = await listRows(tx, Server, query, (server) => server);
-      const items: ServerView[] = [];
-      for (const server of page.items) items.push(await this.views.of(tx, actor, server));
-      return { ...page, items };
-    });
+    return this.store.withKeys(actor, (tx) =>
+      listRows(tx, Server, query, (server) => this.views.of(tx, actor, server)),
+    );
   }
 
   get(actor: Actor, name: string): Promise<ServerView> {
@@ -184,22 +182,9 @@ export class ServersService {
 
   stderr(actor: Actor, name: string, query: ByNumber): Promise<Page<LogLineView>> {
     return this.store.read(actor, async (tx) => {
-      const where = {
-        tenantId: tx.tenantId,
-        serverId: (await serverByName(tx, name)).id,
-        position: MoreThan(query.cursor ?? 0),
-      };
-      const lines = await tx.manager.find(ServerLogLine, {
-        where,
-        order: { position: 'ASC' },
-        take: query.limit + 1,
-      });
-      return toPage(
-        lines,
-        query,
-        ({ position }) => position,
-        ({ time, text }) => ({ time: time.toISOString(), text }),
-      );
+      const where = { serverId: (await serverByName(tx, name)).id };
+      const view = (line: ServerLogLine): LogLineView => pick(logLineSchema, line);
+      return listRows(tx, ServerLogLine, query, view, { by: 'position', where });
     });
   }
 

@@ -39,11 +39,8 @@ export async function loadToolPage(
      ORDER BY tool COLLATE "C" LIMIT $5`,
     [tenantId, server ?? null, search, nameIn(cursor), limit + 1],
   );
-  const { items, nextCursor } = toPage(
-    keys,
-    { limit },
-    (key) => cursorAt(`${key.server}/${key.name}`),
-    (key) => key,
+  const { items, nextCursor } = toPage(keys, { limit }, (key) =>
+    cursorAt(`${key.server}/${key.name}`),
   );
   if (items.length === 0) return { items: [], nextCursor };
 

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { MoreThan } from 'typeorm';
 import { Tool, ToolChange, type Server, type TenantTransaction } from '#libs/database';
 import { resolveAnnotations } from '#libs/policy';
 import { unenforcedParts } from '#libs/policy/schemas';
 import { combinedName } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
-import { toPage, type ByNumber, type Page } from '../http/paging.js';
+import { listRows, type ByNumber, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { toolStates } from './change-states.js';
@@ -22,22 +21,12 @@ export class ToolsService {
   list(actor: Actor, serverName: string, query: ByNumber): Promise<Page<ToolView>> {
     return this.store.read(actor, async (tx) => {
       const server = await serverByName(tx, serverName);
-      const tools = await tx.manager.find(Tool, {
-        where: {
-          tenantId: tx.tenantId,
-          serverId: server.id,
-          position: MoreThan(Math.min(query.cursor ?? -1, LAST_POSITION)),
-        },
-        order: { position: 'ASC' },
-        take: query.limit + 1,
-      });
       const changed = await changedTools(tx, server);
-      return toPage(
-        tools,
-        query,
-        ({ position }) => position,
-        (tool) => toolView(server, tool, changed),
-      );
+      const cursor = Math.min(query.cursor ?? -1, LAST_POSITION);
+      return listRows(tx, Tool, { ...query, cursor }, (tool) => toolView(server, tool, changed), {
+        by: 'position',
+        where: { serverId: server.id },
+      });
     });
   }
 

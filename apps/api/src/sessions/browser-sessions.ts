@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { LOGIN_LIMITS, LoginRefused, type Confirmed } from '#libs/auth/logins';
-import { cookieName, cookieOptions, cookiesOf } from './cookies.js';
+import { clearCookie, readCookie, setCookie } from './cookies.js';
 import { csrfTokenOf } from './csrf.js';
 import { TenantLookup, type RequestTenant } from './tenant-lookup.js';
 
@@ -23,7 +23,7 @@ export class BrowserSessions {
   }
 
   async of(tenant: RequestTenant, request: Request): Promise<BrowserSession | undefined> {
-    const cookie = cookiesOf(request)[cookieName(tenant, 'session')];
+    const cookie = readCookie(tenant, request, 'session');
     const login = cookie && (await this.tenants.logins.ofBrowser(tenant, cookie));
     return login ? { ...login, csrfToken: csrfTokenOf(cookie) } : undefined;
   }
@@ -44,16 +44,11 @@ export class BrowserSessions {
   }
 
   start(tenant: RequestTenant, response: Response, cookie: string): void {
-    response.clearCookie(cookieName(tenant, 'key'), cookieOptions(tenant));
-    response.cookie(
-      cookieName(tenant, 'session'),
-      cookie,
-      cookieOptions(tenant, LOGIN_LIMITS.browserSessionMs),
-    );
+    clearCookie(tenant, response, 'key');
+    setCookie(tenant, response, 'session', cookie, LOGIN_LIMITS.browserSessionMs);
   }
 
   end(tenant: RequestTenant, response: Response): void {
-    for (const purpose of ['session', 'key'])
-      response.clearCookie(cookieName(tenant, purpose), cookieOptions(tenant));
+    for (const purpose of ['session', 'key']) clearCookie(tenant, response, purpose);
   }
 }

@@ -1,5 +1,5 @@
 import { parse } from 'cookie';
-import type { CookieOptions, Request } from 'express';
+import type { CookieOptions, Request, Response } from 'express';
 import type { RequestTenant } from './tenant-lookup.js';
 
 const isSecure = ({ addresses }: RequestTenant): boolean => addresses.home.startsWith('https:');
@@ -8,7 +8,7 @@ const isSecure = ({ addresses }: RequestTenant): boolean => addresses.home.start
 export const cookieName = (tenant: RequestTenant, purpose: string): string =>
   `${isSecure(tenant) ? '__Host-' : ''}gatehouse.${tenant.slug}.${purpose}`;
 
-export const cookieOptions = (tenant: RequestTenant, maxAge?: number): CookieOptions => ({
+const cookieOptions = (tenant: RequestTenant, maxAge?: number): CookieOptions => ({
   httpOnly: true,
   sameSite: 'lax',
   secure: isSecure(tenant),
@@ -18,6 +18,23 @@ export const cookieOptions = (tenant: RequestTenant, maxAge?: number): CookieOpt
 
 export const cookiesOf = (request: Request): Record<string, string | undefined> =>
   parse(request.headers.cookie ?? '');
+
+export const readCookie = (tenant: RequestTenant, request: Request, purpose: string): string =>
+  cookiesOf(request)[cookieName(tenant, purpose)] ?? '';
+
+export function setCookie(
+  tenant: RequestTenant,
+  response: Response,
+  purpose: string,
+  value: string,
+  lifeMs: number,
+): void {
+  response.cookie(cookieName(tenant, purpose), value, cookieOptions(tenant, lifeMs));
+}
+
+export function clearCookie(tenant: RequestTenant, response: Response, purpose: string): void {
+  response.clearCookie(cookieName(tenant, purpose), cookieOptions(tenant));
+}
 
 /** A cookie's value that only Gatehouse can read or make, and that counts only at `place`. */
 export function sealTicket(
@@ -34,7 +51,7 @@ export function sealTicket(
 export function openTicket<Ticket>(
   { keyring }: RequestTenant,
   place: string,
-  cookie = '',
+  cookie: string,
 ): Ticket | undefined {
   try {
     const text = keyring.decrypt(Buffer.from(cookie, 'base64url'), place);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SIEM_FORMATS, type SiemDestination } from '#libs/database';
 import { PUSH_LIMITS, type Lag } from '#libs/exports/siem';
 import { label, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 import { httpFields } from '../servers/target.schemas.js';
 
 const url = httpFields.url.describe('Stored encrypted; only its origin is shown again');
@@ -64,22 +65,10 @@ export const editedDestinationSchema = destinationSchema.extend({ warnings: z.ar
 export type EditedDestination = z.output<typeof editedDestinationSchema>;
 
 /** What an audit event says of a destination. */
-export const settingsOf = (row: SiemDestination): z.output<typeof settingsSchema> => ({
-  id: row.id,
-  origin: row.origin,
-  format: row.format,
-  batchSize: row.batchSize,
-  description: row.description,
-  enabled: row.enabled,
-  cursor: row.cursorSeq,
-});
+export const settingsOf = (row: SiemDestination): z.infer<typeof settingsSchema> =>
+  pick(settingsSchema, { ...row, cursor: row.cursorSeq });
 
-export const destinationView = (row: SiemDestination, lag: Lag): DestinationView => ({
-  ...settingsOf(row),
-  lag,
-  deliveredAt: row.deliveredAt?.toISOString() ?? null,
-  failures: row.failures,
-  lastError: row.lastError,
-  nextAttemptAt: row.enabled && row.failures > 0 && !row.lease ? row.freeAt.toISOString() : null,
-  createdAt: row.createdAt.toISOString(),
-});
+export function destinationView(row: SiemDestination, lag: Lag): DestinationView {
+  const nextAttemptAt = row.enabled && row.failures > 0 && !row.lease ? row.freeAt : null;
+  return pick(destinationSchema, { ...row, cursor: row.cursorSeq, lag, nextAttemptAt });
+}

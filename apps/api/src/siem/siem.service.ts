@@ -103,12 +103,9 @@ export class SiemService {
   }
 
   list(actor: Actor, query: ById): Promise<Page<DestinationView>> {
-    return this.store.read(actor, async (tx) => {
-      const page = await listRows(tx, SiemDestination, query, (row) => row);
-      const items = [];
-      for (const row of page.items) items.push(await viewOf(tx, row));
-      return { ...page, items };
-    });
+    return this.store.read(actor, (tx) =>
+      listRows(tx, SiemDestination, query, (row) => viewOf(tx, row)),
+    );
   }
 
   get(actor: Actor, id: string): Promise<DestinationView> {

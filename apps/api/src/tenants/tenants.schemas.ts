@@ -3,6 +3,7 @@ import type { Config } from '#libs/platform/config';
 import type { Quotas, Tenant } from '#libs/database';
 import { addressesOf } from '#libs/auth/logins';
 import { email, label, timestamp } from '../http/fields.js';
+import { pick } from '../http/views.js';
 import { memberSchema } from '../members/members.schemas.js';
 
 export const SLUG = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
@@ -54,14 +55,11 @@ export function quotasView(quotas: Quotas): z.infer<typeof quotasSchema> {
 }
 
 export function tenantView(tenant: ShownTenant, config: Config): TenantView {
-  const { id, slug, name, createdAt, suspendedAt, suspensionReason, quotas } = tenant;
-  return {
-    id,
-    slug,
-    name,
+  const { slug, suspendedAt, suspensionReason, quotas } = tenant;
+  return pick(tenantSchema, {
+    ...tenant,
     proxyUrl: addressesOf(config, slug).proxy,
-    createdAt: createdAt.toISOString(),
     suspension: suspendedAt && { since: suspendedAt.toISOString(), reason: suspensionReason ?? '' },
     quotas: quotasView(quotas),
-  };
+  });
 }

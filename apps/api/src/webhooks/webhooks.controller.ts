@@ -2,8 +2,7 @@ import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byId, pageOf, type ById, type Page } from '../http/paging.js';
-import { DeliveriesService } from './deliveries.service.js';
+import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   addWebhookSchema,
   deliveryQuery,
@@ -24,10 +23,7 @@ import { WebhooksService } from './webhooks.service.js';
 
 @TenantController('Webhooks', 'webhooks')
 export class WebhooksController {
-  constructor(
-    private readonly webhooks: WebhooksService,
-    private readonly deliveries: DeliveriesService,
-  ) {}
+  constructor(private readonly webhooks: WebhooksService) {}
 
   @Post()
   @Allow(ADMINS)
@@ -42,10 +38,7 @@ export class WebhooksController {
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(webhookSchema), 'List webhooks')
-  list(
-    @CurrentActor() actor: Actor,
-    @Query({ schema: byId }) query: ById,
-  ): Promise<Page<WebhookView>> {
+  list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<WebhookView>> {
     return this.webhooks.list(actor, query);
   }
 
@@ -89,7 +82,7 @@ export class WebhooksController {
   @Allow(ADMINS)
   @Answers(202, deliverySchema, 'Send a test message; the delivery log shows what came of it')
   test(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DeliveryView> {
-    return this.deliveries.test(actor, id);
+    return this.webhooks.test(actor, id);
   }
 
   @Get(':id/deliveries')
@@ -100,6 +93,6 @@ export class WebhooksController {
     @Param('id') id: string,
     @Query({ schema: deliveryQuery }) query: DeliveryQuery,
   ): Promise<Page<DeliveryView>> {
-    return this.deliveries.list(actor, id, query);
+    return this.webhooks.deliveries(actor, id, query);
   }
 }

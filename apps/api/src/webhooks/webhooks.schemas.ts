@@ -11,6 +11,7 @@ import { overlapEndOf, type Notice } from '#libs/exports/webhooks';
 import { overlap } from '../http/durations.js';
 import { label, outboundUrl, timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';
+import { pick } from '../http/views.js';
 
 const url = outboundUrl().describe('Stored encrypted; only its origin is shown again');
 const format = z.enum(WEBHOOK_FORMATS);
@@ -49,16 +50,13 @@ export const newWebhookSchema = webhookSchema.extend({
 });
 export type NewWebhook = z.output<typeof newWebhookSchema>;
 
-export const webhookView = (row: Webhook): WebhookView => ({
-  id: row.id,
-  origin: row.origin,
-  format: row.format,
-  events: WEBHOOK_EVENTS.filter((event) => row.events.includes(event)),
-  description: row.description,
-  enabled: row.enabledSince !== null,
-  previousSecretUntil: overlapEndOf(row)?.toISOString() ?? null,
-  createdAt: row.createdAt.toISOString(),
-});
+export const webhookView = (row: Webhook): WebhookView =>
+  pick(webhookSchema, {
+    ...row,
+    events: WEBHOOK_EVENTS.filter((event) => row.events.includes(event)),
+    enabled: row.enabledSince !== null,
+    previousSecretUntil: overlapEndOf(row) ?? null,
+  });
 
 export const deliveryQuery = byId.extend({ status: z.enum(DELIVERY_STATUSES).optional() });
 export type DeliveryQuery = z.output<typeof deliveryQuery>;
@@ -82,13 +80,7 @@ export const deliverySchema = z.object({
 });
 export type DeliveryView = z.output<typeof deliverySchema>;
 
-export const deliveryView = (row: WebhookDelivery): DeliveryView => ({
-  id: row.id,
-  type: row.type,
-  eventId: row.eventId,
-  data: { ...(JSON.parse(row.notice) as Notice).data },
-  status: row.status,
-  attempts: row.attempts,
-  nextAttemptAt: row.dueAt?.toISOString() ?? null,
-  createdAt: row.createdAt.toISOString(),
-});
+export function deliveryView(row: WebhookDelivery): DeliveryView {
+  const { data } = JSON.parse(row.notice) as Notice;
+  return pick(deliverySchema, { ...row, data: { ...data }, nextAttemptAt: row.dueAt });
+}

@@ -1,9 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Config } from '#libs/platform/config';
-import { Webhook } from '#libs/database';
+import { Webhook, WebhookDelivery } from '#libs/database';
 import {
+  allowedPerMinute,
   lockWebhooks,
   newSecret,
+  queueTest,
   sealSecret,
   sealUrl,
   setEnabled,
@@ -11,16 +13,21 @@ import {
   WEBHOOK_LIMITS,
 } from '#libs/exports/webhooks';
 import { CONFIG } from '#libs/nest';
+import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
 import { endOf } from '../http/durations.js';
-import { listRows, type ById, type Page } from '../http/paging.js';
+import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
+import { Problem } from '../http/problem.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
+  deliveryView,
   webhookView,
   type AddWebhook,
+  type DeliveryQuery,
+  type DeliveryView,
   type EditWebhook,
   type NewWebhook,
   type RotateSecret,
@@ -31,6 +38,7 @@ import {
 export class WebhooksService {
   constructor(
     private readonly store: TenantStore,
+    private readonly jobs: JobQueue,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
@@ -106,6 +114,36 @@ export class WebhooksService {
       await tx.manager.delete(Webhook, keyOf(row));
       await syncCursor(tx);
       await tx.record('webhook.removed', { webhook: webhookView(row) });
+    });
+  }
+
+  async test(actor: Actor, id: string): Promise<DeliveryView> {
+    const delivery = await this.store.withKeys(actor, async (tx) => {
+      await lockWebhooks(tx);
+      const webhook = await rowById(tx, Webhook, id, 'webhook');
+      if (!webhook.enabledSince)
+        throw new Problem('conflict', 'The webhook is disabled. Enable it first.');
+      const queued = await queueTest(tx, webhook);
+      if (!queued) {
+        const perMinute = allowedPerMinute(webhook.format, 'webhook.test');
+        throw new Problem(
+          'limit_reached',
+          `A webhook takes ${perMinute} test messages a minute, and ${WEBHOOK_LIMITS.waitingPerType} may be waiting.`,
+        );
+      }
+      await tx.record('webhook.tested', { webhook: { id: webhook.id }, deliveryId: queued.id });
+      return queued;
+    });
+    this.jobs.wake('deliver', { tenantId: delivery.tenantId, id: delivery.webhookId });
+    return deliveryView(delivery);
+  }
+
+  deliveries(actor: Actor, id: string, query: DeliveryQuery): Promise<Page<DeliveryView>> {
+    const { status } = query;
+    return this.store.read(actor, async (tx) => {
+      const { id: webhookId } = await rowById(tx, Webhook, id, 'webhook');
+      const where = { webhookId, ...(status && { status }) };
+      return listRows(tx, WebhookDelivery, query, deliveryView, { ...NEWEST_FIRST, where });
     });
   }
 

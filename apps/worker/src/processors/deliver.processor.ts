@@ -1,7 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Jobs } from '#libs/platform/queue';
 import { deliverNext } from '#libs/exports/webhooks';
-import { WorkerContext } from '../worker-context.js';
 import { WORKER_OPTIONS } from './job-processor.js';
 import { SendingProcessor } from './sending-processor.js';
 
@@ -10,10 +9,6 @@ const CONCURRENCY = 500;
 
 @Processor('deliver', { ...WORKER_OPTIONS, concurrency: CONCURRENCY })
 export class DeliverProcessor extends SendingProcessor<'deliver'> {
-  constructor(context: WorkerContext) {
-    super(context);
-  }
-
   protected sendNext({ tenantId, id }: Jobs['deliver']): Promise<boolean> {
     return deliverNext(this.delivery, tenantId, id);
   }

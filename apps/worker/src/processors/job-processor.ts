@@ -1,8 +1,9 @@
 import { OnWorkerEvent, WorkerHost } from '@nestjs/bullmq';
+import { Injectable } from '@nestjs/common';
 import type { Job } from 'bullmq';
 import { throttledLogger } from '#libs/platform/log';
 import type { JobName, Jobs } from '#libs/platform/queue';
-import type { WorkerContext } from '../worker-context.js';
+import { WorkerContext } from '../worker-context.js';
 
 /** Short locks, so that a killed worker's job is soon taken over. Running one twice is harmless. */
 export const WORKER_OPTIONS = {
@@ -12,6 +13,7 @@ export const WORKER_OPTIONS = {
   runRetryDelay: 500,
 };
 
+@Injectable()
 export abstract class JobProcessor<Name extends JobName> extends WorkerHost {
   private complainOfJob: ((error: unknown) => void) | undefined;
   private readonly complainOfQueue: (error: unknown) => void;

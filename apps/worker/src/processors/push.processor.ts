@@ -1,7 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Jobs } from '#libs/platform/queue';
 import { pushNext } from '#libs/exports/siem';
-import { WorkerContext } from '../worker-context.js';
 import { WORKER_OPTIONS } from './job-processor.js';
 import { SendingProcessor } from './sending-processor.js';
 
@@ -10,10 +9,6 @@ const CONCURRENCY = 200;
 
 @Processor('push', { ...WORKER_OPTIONS, concurrency: CONCURRENCY })
 export class PushProcessor extends SendingProcessor<'push'> {
-  constructor(context: WorkerContext) {
-    super(context);
-  }
-
   protected sendNext({ tenantId, id }: Jobs['push']): Promise<boolean> {
     return pushNext(this.delivery, tenantId, id);
   }

@@ -3,15 +3,10 @@ import { Report, Tenant } from '#libs/database';
 import type { Jobs } from '#libs/platform/queue';
 import { ReportRefused, writeReport } from '#libs/exports/reports';
 import { StorageUnavailable } from '#libs/platform/storage';
-import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
 @Processor('report', WORKER_OPTIONS)
 export class ReportProcessor extends JobProcessor<'report'> {
-  constructor(context: WorkerContext) {
-    super(context);
-  }
-
   protected async run({ tenantId, id }: Jobs['report']): Promise<void> {
     const { context } = this;
     const running = { tenantId, id, status: 'running' as const };

@@ -1,13 +1,15 @@
+import { Injectable } from '@nestjs/common';
 import { Egress } from '#libs/platform/egress';
 import type { JobName, Jobs } from '#libs/platform/queue';
 import type { DeliveryContext } from '#libs/exports/webhooks';
-import type { WorkerContext } from '../worker-context.js';
+import { WorkerContext } from '../worker-context.js';
 import { JobProcessor } from './job-processor.js';
 
 /** Then the job gives up its place, and the sweep queues it again. */
 const TURN_MS = 5000;
 
 /** A job that sends to one receiver, a request at a time. */
+@Injectable()
 export abstract class SendingProcessor<Name extends JobName> extends JobProcessor<Name> {
   protected readonly delivery: DeliveryContext;
 

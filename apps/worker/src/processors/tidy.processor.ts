@@ -1,15 +1,10 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Jobs } from '#libs/platform/queue';
 import { tidy } from '#libs/retention';
-import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
 @Processor('tidy', WORKER_OPTIONS)
 export class TidyProcessor extends JobProcessor<'tidy'> {
-  constructor(context: WorkerContext) {
-    super(context);
-  }
-
   protected run({ tenantId }: Jobs['tidy']): Promise<void> {
     return tidy(this.context, tenantId);
   }

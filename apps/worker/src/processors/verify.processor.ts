@@ -4,7 +4,6 @@ import { Verification } from '#libs/database';
 import type { Jobs } from '#libs/platform/queue';
 import { StorageUnavailable } from '#libs/platform/storage';
 import { announce, brokenChain } from '#libs/exports/webhooks';
-import { WorkerContext } from '../worker-context.js';
 import { JobProcessor, WORKER_OPTIONS } from './job-processor.js';
 
 const UNREADABLE: ChainVerdict = {
@@ -16,10 +15,6 @@ const UNREADABLE: ChainVerdict = {
 
 @Processor('verify', WORKER_OPTIONS)
 export class VerifyProcessor extends JobProcessor<'verify'> {
-  constructor(context: WorkerContext) {
-    super(context);
-  }
-
   protected async run({ tenantId, id }: Jobs['verify']): Promise<void> {
     const { context } = this;
     const running = { tenantId, id, status: 'running' as const };
