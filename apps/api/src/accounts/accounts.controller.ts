@@ -3,12 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, type Page } from '../http/paging.js';
-import {
-  accountSchema,
-  accountsQuerySchema,
-  type AccountsQuery,
-  type AccountView,
-} from './accounts.schemas.js';
+import { AccountsQuery, AccountView } from './accounts.schemas.js';
 import { AccountsService } from './accounts.service.js';
 
 @TenantController('Linked accounts', 'accounts')
@@ -17,10 +12,10 @@ export class AccountsController {
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(accountSchema), 'List the accounts that people have linked at servers')
+  @Answers(200, pageOf(AccountView), 'List the accounts that people have linked at servers')
   list(
     @CurrentActor() actor: Actor,
-    @Query({ schema: accountsQuerySchema }) query: AccountsQuery,
+    @Query({ schema: AccountsQuery }) query: AccountsQuery,
   ): Promise<Page<AccountView>> {
     return this.accounts.list(actor, query);
   }

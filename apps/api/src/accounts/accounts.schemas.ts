@@ -2,15 +2,16 @@ import { z } from 'zod';
 import { timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';
 
-export const accountsQuerySchema = byId.extend({
+export const AccountsQuery = byId.extend({
   server: z
     .string()
     .regex(/^[\w-]{1,40}$/, "must be a server's name")
     .optional(),
   caller: z.uuid().optional(),
 });
+export type AccountsQuery = z.infer<typeof AccountsQuery>;
 
-export const accountSchema = z.object({
+export const AccountView = z.object({
   id: z.uuid(),
   server: z.string(),
   caller: z
@@ -20,6 +21,4 @@ export const accountSchema = z.object({
   status: z.enum(['linked', 'expired']).describe('An expired one must be linked again'),
   createdAt: timestamp,
 });
-
-export type AccountsQuery = z.output<typeof accountsQuerySchema>;
-export type AccountView = z.infer<typeof accountSchema>;
+export type AccountView = z.infer<typeof AccountView>;

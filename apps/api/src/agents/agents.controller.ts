@@ -3,20 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  addAgentSchema,
-  agentSchema,
-  callerSchema,
-  editAgentSchema,
-  newAgentSchema,
-  reasonSchema,
-  type AddAgent,
-  type AgentView,
-  type CallerView,
-  type EditAgent,
-  type NewAgent,
-  type Reason,
-} from './agents.schemas.js';
+import { AddAgent, AgentView, CallerView, EditAgent, NewAgent, Reason } from './agents.schemas.js';
 import { AgentsService } from './agents.service.js';
 
 @TenantController('Agents')
@@ -25,35 +12,32 @@ export class AgentsController {
 
   @Post('agents')
   @Allow(ADMINS)
-  @Answers(201, newAgentSchema, 'Add an agent')
-  add(
-    @CurrentActor() actor: Actor,
-    @Body({ schema: addAgentSchema }) body: AddAgent,
-  ): Promise<NewAgent> {
+  @Answers(201, NewAgent, 'Add an agent')
+  add(@CurrentActor() actor: Actor, @Body({ schema: AddAgent }) body: AddAgent): Promise<NewAgent> {
     return this.agents.add(actor, body);
   }
 
   @Get('agents')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(agentSchema), 'List agents')
+  @Answers(200, pageOf(AgentView), 'List agents')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<AgentView>> {
     return this.agents.list(actor, query);
   }
 
   @Get('agents/:id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, agentSchema, 'Read an agent')
+  @Answers(200, AgentView, 'Read an agent')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<AgentView> {
     return this.agents.get(actor, id);
   }
 
   @Patch('agents/:id')
   @Allow(ADMINS)
-  @Answers(200, agentSchema, "Change an agent's name, roles or owner")
+  @Answers(200, AgentView, "Change an agent's name, roles or owner")
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editAgentSchema }) body: EditAgent,
+    @Body({ schema: EditAgent }) body: EditAgent,
   ): Promise<AgentView> {
     return this.agents.edit(actor, id, body);
   }
@@ -67,22 +51,22 @@ export class AgentsController {
 
   @Post('callers/:id/suspend')
   @Allow(ADMINS)
-  @Answers(200, callerSchema, 'Suspend a caller: its calls are refused and its streams end')
+  @Answers(200, CallerView, 'Suspend a caller: its calls are refused and its streams end')
   suspend(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: reasonSchema }) body: Reason,
+    @Body({ schema: Reason }) body: Reason,
   ): Promise<CallerView> {
     return this.agents.setSuspended(actor, id, true, body);
   }
 
   @Post('callers/:id/resume')
   @Allow(ADMINS)
-  @Answers(200, callerSchema, 'Resume a suspended caller')
+  @Answers(200, CallerView, 'Resume a suspended caller')
   resume(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: reasonSchema }) body: Reason,
+    @Body({ schema: Reason }) body: Reason,
   ): Promise<CallerView> {
     return this.agents.setSuspended(actor, id, false, body);
   }

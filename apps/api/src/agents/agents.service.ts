@@ -13,13 +13,13 @@ import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
   agentView,
-  type AddAgent,
-  type AgentView,
-  type CallerView,
-  type EditAgent,
-  type NewAgent,
-  type Reason,
-  type TokenCallerView,
+  AddAgent,
+  AgentView,
+  CallerView,
+  EditAgent,
+  NewAgent,
+  Reason,
+  TokenCallerView,
 } from './agents.schemas.js';
 
 @Injectable()

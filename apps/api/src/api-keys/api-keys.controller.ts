@@ -3,16 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  addKeySchema,
-  apiKeySchema,
-  issuedKeySchema,
-  rotateApiKeySchema,
-  type AddKey,
-  type ApiKeyView,
-  type IssuedKey,
-  type RotateApiKey,
-} from './api-keys.schemas.js';
+import { AddKey, ApiKeyView, IssuedKey, RotateApiKey } from './api-keys.schemas.js';
 import { ApiKeysService } from './api-keys.service.js';
 
 @TenantController('API keys', 'api-keys')
@@ -21,28 +12,25 @@ export class ApiKeysController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, issuedKeySchema, 'Issue another key to an agent or a member')
-  add(
-    @CurrentActor() actor: Actor,
-    @Body({ schema: addKeySchema }) body: AddKey,
-  ): Promise<IssuedKey> {
+  @Answers(201, IssuedKey, 'Issue another key to an agent or a member')
+  add(@CurrentActor() actor: Actor, @Body({ schema: AddKey }) body: AddKey): Promise<IssuedKey> {
     return this.keys.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(apiKeySchema), 'List keys, without their secrets')
+  @Answers(200, pageOf(ApiKeyView), 'List keys, without their secrets')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ApiKeyView>> {
     return this.keys.list(actor, query);
   }
 
   @Post(':keyId/rotate')
   @Allow(ADMINS)
-  @Answers(201, issuedKeySchema, 'Replace a key; the old one works until the overlap ends')
+  @Answers(201, IssuedKey, 'Replace a key; the old one works until the overlap ends')
   rotate(
     @CurrentActor() actor: Actor,
     @Param('keyId') keyId: string,
-    @Body({ schema: rotateApiKeySchema }) body: RotateApiKey,
+    @Body({ schema: RotateApiKey }) body: RotateApiKey,
   ): Promise<IssuedKey> {
     return this.keys.rotate(actor, keyId, body);
   }

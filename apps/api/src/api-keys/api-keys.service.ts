@@ -9,13 +9,7 @@ import { Problem } from '../http/problem.js';
 import { requireOwnerRemains, requireOwnerToTouch } from '../members/owner-rules.js';
 import { keyOf, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import {
-  apiKeyView,
-  type AddKey,
-  type ApiKeyView,
-  type IssuedKey,
-  type RotateApiKey,
-} from './api-keys.schemas.js';
+import { apiKeyView, AddKey, ApiKeyView, IssuedKey, RotateApiKey } from './api-keys.schemas.js';
 import { issueKey } from './issue-key.js';
 
 @Injectable()

@@ -8,12 +8,10 @@ import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   callSchema,
-  eventQuerySchema,
+  EventQuery,
   eventSchema,
   publicKeySchema,
-  verificationSchema,
-  type EventQuery,
-  type VerificationView,
+  VerificationView,
 } from './audit.schemas.js';
 import { EventsService, type CallView } from './events.service.js';
 import { VerificationsService } from './verifications.service.js';
@@ -30,7 +28,7 @@ export class AuditController {
   @Answers(200, pageOf(eventSchema), 'Search the audit log')
   search(
     @CurrentActor() actor: Actor,
-    @Query({ schema: eventQuerySchema }) query: EventQuery,
+    @Query({ schema: EventQuery }) query: EventQuery,
   ): Promise<Page<EventView>> {
     return this.events.search(actor, query);
   }
@@ -56,14 +54,14 @@ export class AuditController {
   @Post('verifications')
   @OnlyReads()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(202, verificationSchema, 'Verify the whole chain')
+  @Answers(202, VerificationView, 'Verify the whole chain')
   verify(@CurrentActor() actor: Actor): Promise<VerificationView> {
     return this.verifications.start(actor);
   }
 
   @Get('verifications')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(verificationSchema), 'List verifications, daily ones too, newest first')
+  @Answers(200, pageOf(VerificationView), 'List verifications, daily ones too, newest first')
   listVerifications(
     @CurrentActor() actor: Actor,
     @PageQuery() query: ById,
@@ -73,7 +71,7 @@ export class AuditController {
 
   @Get('verifications/:id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, verificationSchema, 'Read a verification')
+  @Answers(200, VerificationView, 'Read a verification')
   getVerification(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

@@ -3,23 +3,22 @@ import { triggerOf } from '#libs/audit';
 import { EVENT_TYPES } from '#libs/contracts/event-types';
 import type { Verification } from '#libs/database';
 import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
-import { byNumber } from '../http/paging.js';
+import { ByNumber } from '../http/paging.js';
 import { pick } from '../http/views.js';
 
 const filter = (description: string): z.ZodOptional<z.ZodString> =>
   z.string().max(1000).optional().describe(description);
 
-export const eventQuerySchema = byNumber
-  .extend({
-    type: z.enum(EVENT_TYPES).optional(),
-    caller: filter('The id, not the name, of the agent or member that acted'),
-    session: filter('An MCP session id'),
-    tool: filter('Exactly, as server/tool'),
-    decision: z.enum(['allow', 'deny', 'hold']).optional(),
-    ...timeRange,
-    order: z.enum(['asc', 'desc']).default('asc'),
-  })
-  .superRefine(checkTimeRange);
+export const EventQuery = ByNumber.extend({
+  type: z.enum(EVENT_TYPES).optional(),
+  caller: filter('The id, not the name, of the agent or member that acted'),
+  session: filter('An MCP session id'),
+  tool: filter('Exactly, as server/tool'),
+  decision: z.enum(['allow', 'deny', 'hold']).optional(),
+  ...timeRange,
+  order: z.enum(['asc', 'desc']).default('asc'),
+}).superRefine(checkTimeRange);
+export type EventQuery = z.infer<typeof EventQuery>;
 
 export const eventSchema = z
   .looseObject({
@@ -55,7 +54,7 @@ export const callSchema = z.object({
   result: eventSchema.nullable(),
 });
 
-export const verificationSchema = z.object({
+export const VerificationView = z.object({
   id: z.uuid(),
   trigger: z.enum(['daily', 'request', 'checkpoint']),
   status: z.enum(['running', 'intact', 'gap', 'broken']),
@@ -65,6 +64,7 @@ export const verificationSchema = z.object({
   createdAt: timestamp,
   finishedAt: timestamp.nullable(),
 });
+export type VerificationView = z.infer<typeof VerificationView>;
 
 export const publicKeySchema = z.object({
   keyId: z.uuid(),
@@ -73,8 +73,5 @@ export const publicKeySchema = z.object({
   endorsement: z.string().nullable().describe('Its signature by the key before it'),
 });
 
-export type EventQuery = z.output<typeof eventQuerySchema>;
-export type VerificationView = z.infer<typeof verificationSchema>;
-
 export const verificationView = (run: Verification): VerificationView =>
-  pick(verificationSchema, { ...run, trigger: triggerOf(run) });
+  pick(VerificationView, { ...run, trigger: triggerOf(run) });

@@ -8,7 +8,7 @@ import { listRows, NEWEST_FIRST, toPage, type ById, type Page } from '../http/pa
 import { requireRoomForJob } from '../store/quota.js';
 import { rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { verificationView, type VerificationView } from './audit.schemas.js';
+import { verificationView, VerificationView } from './audit.schemas.js';
 
 @Injectable()
 export class VerificationsService {

@@ -1,9 +1,9 @@
 import { Body, Delete, Get, Param } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
-import { reasonSchema, type Reason } from '../agents/agents.schemas.js';
+import { Reason } from '../agents/agents.schemas.js';
 import { Answers } from '../http/openapi.js';
-import { flowSchema, type FlowView } from './flows.schemas.js';
+import { FlowView } from './flows.schemas.js';
 import { FlowsService } from './flows.service.js';
 
 @TenantController('Flows', 'callers/:id/flow')
@@ -12,7 +12,7 @@ export class FlowsController {
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, flowSchema, 'Read what flow rules know of a caller')
+  @Answers(200, FlowView, 'Read what flow rules know of a caller')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<FlowView> {
     return this.flows.get(actor, id);
   }
@@ -23,7 +23,7 @@ export class FlowsController {
   clear(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: reasonSchema }) body: Reason,
+    @Body({ schema: Reason }) body: Reason,
   ): Promise<void> {
     return this.flows.clear(actor, id, body);
   }

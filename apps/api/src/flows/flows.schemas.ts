@@ -8,5 +8,5 @@ export const markSchema = z.object({
   markedAt: timestamp,
 });
 
-export const flowSchema = z.object({ labels: z.array(z.string()), marks: z.array(markSchema) });
-export type FlowView = z.infer<typeof flowSchema>;
+export const FlowView = z.object({ labels: z.array(z.string()), marks: z.array(markSchema) });
+export type FlowView = z.infer<typeof FlowView>;

@@ -6,7 +6,7 @@ import type { Reason } from '../agents/agents.schemas.js';
 import { found } from '../http/problem.js';
 import { pick } from '../http/views.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { markSchema, type FlowView } from './flows.schemas.js';
+import { markSchema, FlowView } from './flows.schemas.js';
 
 @Injectable()
 export class FlowsService {

@@ -6,8 +6,8 @@ import { Public } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
 
-const statusSchema = z.object({ status: z.literal('ok') });
-type Status = z.infer<typeof statusSchema>;
+const Status = z.object({ status: z.literal('ok') });
+type Status = z.infer<typeof Status>;
 
 @ApiTags('Health')
 @Controller()
@@ -16,14 +16,14 @@ export class HealthController {
 
   @Get('healthz')
   @Public()
-  @Answers(200, statusSchema, 'Whether the process is alive')
+  @Answers(200, Status, 'Whether the process is alive')
   alive(): Status {
     return { status: 'ok' };
   }
 
   @Get('readyz')
   @Public()
-  @Answers(200, statusSchema, 'Whether the API can serve')
+  @Answers(200, Status, 'Whether the API can serve')
   async ready(): Promise<Status> {
     const fault = await this.database.fault();
     if (fault) throw new Problem('database_unavailable', `The API is not ready: ${fault.reason}.`);

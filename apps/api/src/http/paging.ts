@@ -18,7 +18,7 @@ export const NOT_A_CURSOR = 'must be the nextCursor of an earlier page';
 const limit = z.coerce.number().int().min(1).max(1000).default(100);
 
 export const byId = z.strictObject({ limit, cursor: z.uuid(NOT_A_CURSOR).optional() });
-export const byNumber = z.strictObject({
+export const ByNumber = z.strictObject({
   limit,
   cursor: z
     .string()
@@ -26,8 +26,9 @@ export const byNumber = z.strictObject({
     .transform(Number)
     .optional(),
 });
+export type ByNumber = z.infer<typeof ByNumber>;
+
 export type ById = z.output<typeof byId>;
-export type ByNumber = z.output<typeof byNumber>;
 
 export const PageQuery = (): ParameterDecorator => Query({ schema: byId });
 

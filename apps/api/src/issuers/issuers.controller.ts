@@ -3,16 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  addIssuerSchema,
-  editIssuerSchema,
-  issuerSchema,
-  savedIssuerSchema,
-  type AddIssuer,
-  type EditIssuer,
-  type IssuerView,
-  type SavedIssuer,
-} from './issuers.schemas.js';
+import { AddIssuer, EditIssuer, IssuerView, SavedIssuer } from './issuers.schemas.js';
 import { IssuersService } from './issuers.service.js';
 
 @TenantController('Issuers', 'issuers')
@@ -21,35 +12,35 @@ export class IssuersController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, savedIssuerSchema, "Trust an issuer's tokens")
+  @Answers(201, SavedIssuer, "Trust an issuer's tokens")
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addIssuerSchema }) body: AddIssuer,
+    @Body({ schema: AddIssuer }) body: AddIssuer,
   ): Promise<SavedIssuer> {
     return this.issuers.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(issuerSchema), 'List issuers')
+  @Answers(200, pageOf(IssuerView), 'List issuers')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<IssuerView>> {
     return this.issuers.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, issuerSchema, 'Read an issuer')
+  @Answers(200, IssuerView, 'Read an issuer')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<IssuerView> {
     return this.issuers.get(actor, id);
   }
 
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(200, savedIssuerSchema, "Change an issuer's keys or settings")
+  @Answers(200, SavedIssuer, "Change an issuer's keys or settings")
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editIssuerSchema }) body: EditIssuer,
+    @Body({ schema: EditIssuer }) body: EditIssuer,
   ): Promise<SavedIssuer> {
     return this.issuers.edit(actor, id, body);
   }

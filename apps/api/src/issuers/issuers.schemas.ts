@@ -53,8 +53,10 @@ const settings = z.strictObject({
     .describe('An HMAC secret, in place of discovery. It is never shown again.'),
 });
 
-export const editIssuerSchema = settings.partial();
-export const addIssuerSchema = editIssuerSchema.extend({
+export const EditIssuer = settings.partial();
+export type EditIssuer = z.infer<typeof EditIssuer>;
+
+export const AddIssuer = EditIssuer.extend({
   issuer: exact.describe('What the iss claim must be, exactly'),
   audience: settings.shape.audience,
   apiAccess: z
@@ -62,8 +64,9 @@ export const addIssuerSchema = editIssuerSchema.extend({
     .default(false)
     .describe("For owners: its tokens give members' rights in this API, and none at the proxy"),
 });
+export type AddIssuer = z.infer<typeof AddIssuer>;
 
-export const issuerSchema = z.object({
+export const IssuerView = z.object({
   id: z.uuid(),
   issuer: z.string(),
   audience: z.string(),
@@ -78,15 +81,13 @@ export const issuerSchema = z.object({
   markedBy: z.uuid().nullable().describe('With apiAccess, the owner who chose its keys'),
   createdAt: timestamp,
 });
-export const savedIssuerSchema = issuerSchema.extend({ warnings: z.array(z.string()) });
+export type IssuerView = z.infer<typeof IssuerView>;
 
-export type AddIssuer = z.output<typeof addIssuerSchema>;
-export type EditIssuer = z.output<typeof editIssuerSchema>;
-export type IssuerView = z.infer<typeof issuerSchema>;
-export type SavedIssuer = z.infer<typeof savedIssuerSchema>;
+export const SavedIssuer = IssuerView.extend({ warnings: z.array(z.string()) });
+export type SavedIssuer = z.infer<typeof SavedIssuer>;
 
 export const issuerView = (row: Issuer): IssuerView =>
-  pick(issuerSchema, {
+  pick(IssuerView, {
     ...row,
     keySource: row.sealedSecret ? 'secret' : row.discoveryUrl ? 'discovery' : 'jwks',
     jwks: row.jwks ? (JSON.parse(row.jwks) as JsonObject) : row.jwksUrl,

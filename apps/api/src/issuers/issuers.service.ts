@@ -18,13 +18,7 @@ import {
   requireOwnerForApiAccess,
   requireProvidersOwnKeys,
 } from './issuer-rules.js';
-import {
-  issuerView,
-  type AddIssuer,
-  type EditIssuer,
-  type IssuerView,
-  type SavedIssuer,
-} from './issuers.schemas.js';
+import { issuerView, AddIssuer, EditIssuer, IssuerView, SavedIssuer } from './issuers.schemas.js';
 import { KeySources, namesKeys, type KeySource } from './key-sources.js';
 
 @Injectable()

@@ -12,7 +12,7 @@ import {
 import { clip } from '#libs/base/json';
 import { CONFIG } from '#libs/nest';
 import { invalidField, Problem } from '../http/problem.js';
-import { isWebUrl, type EditIssuer } from './issuers.schemas.js';
+import { isWebUrl, EditIssuer } from './issuers.schemas.js';
 
 export interface KeySource {
   readonly columns: Pick<Issuer, 'discoveryUrl' | 'jwksUrl' | 'jwks'>;

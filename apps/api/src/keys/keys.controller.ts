@@ -5,16 +5,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  keySchema,
-  rotatedKeySchema,
-  rotateKeySchema,
-  scheduleSchema,
-  type KeyView,
-  type RotatedKey,
-  type RotateKey,
-  type Schedule,
-} from './keys.schemas.js';
+import { KeyView, RotatedKey, RotateKey, Schedule } from './keys.schemas.js';
 import { KeysService } from './keys.service.js';
 
 const PURPOSE = { name: 'purpose', enum: KEY_PURPOSES };
@@ -25,7 +16,7 @@ export class KeysController {
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(keySchema), "List the tenant's own keys, newest first")
+  @Answers(200, pageOf(KeyView), "List the tenant's own keys, newest first")
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<KeyView>> {
     return this.keys.list(actor, query);
   }
@@ -33,11 +24,11 @@ export class KeysController {
   @Post(':purpose/rotate')
   @Allow(ADMINS)
   @ApiParam(PURPOSE)
-  @Answers(201, rotatedKeySchema, 'Replace the active key of a purpose')
+  @Answers(201, RotatedKey, 'Replace the active key of a purpose')
   rotate(
     @CurrentActor() actor: Actor,
     @Param('purpose') purpose: string,
-    @Body({ schema: rotateKeySchema }) body: RotateKey,
+    @Body({ schema: RotateKey }) body: RotateKey,
   ): Promise<RotatedKey> {
     return this.keys.rotate(actor, purpose, body);
   }
@@ -45,11 +36,11 @@ export class KeysController {
   @Put(':purpose/schedule')
   @Allow(ADMINS)
   @ApiParam(PURPOSE)
-  @Answers(200, keySchema, 'Set or end the rotation schedule of a purpose')
+  @Answers(200, KeyView, 'Set or end the rotation schedule of a purpose')
   schedule(
     @CurrentActor() actor: Actor,
     @Param('purpose') purpose: string,
-    @Body({ schema: scheduleSchema }) body: Schedule,
+    @Body({ schema: Schedule }) body: Schedule,
   ): Promise<KeyView> {
     return this.keys.schedule(actor, purpose, body);
   }

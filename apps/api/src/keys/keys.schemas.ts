@@ -6,23 +6,23 @@ import { durationWithin } from '../http/durations.js';
 import { timestamp } from '../http/fields.js';
 import { pick } from '../http/views.js';
 
-export const rotateKeySchema = z.strictObject({
+export const RotateKey = z.strictObject({
   retireNow: z
     .boolean()
     .default(false)
     .describe('After a leak of a token key: every earlier key stops counting at once.'),
 });
-export type RotateKey = z.output<typeof rotateKeySchema>;
+export type RotateKey = z.infer<typeof RotateKey>;
 
-export const rotatedKeySchema = z.object({ keyId: z.uuid() });
-export type RotatedKey = z.output<typeof rotatedKeySchema>;
+export const RotatedKey = z.object({ keyId: z.uuid() });
+export type RotatedKey = z.infer<typeof RotatedKey>;
 
-export const scheduleSchema = z.strictObject({
+export const Schedule = z.strictObject({
   every: durationWithin('1d', '3650d').nullable().describe('Such as 90d; null for never'),
 });
-export type Schedule = z.output<typeof scheduleSchema>;
+export type Schedule = z.infer<typeof Schedule>;
 
-export const keySchema = z.object({
+export const KeyView = z.object({
   keyId: z.uuid(),
   purpose: z.enum(KEY_PURPOSES),
   state: z.enum(KEY_STATES),
@@ -32,10 +32,10 @@ export const keySchema = z.object({
   retiresAt: timestamp.nullable().describe('For a retiring key, at the earliest'),
   retiredAt: timestamp.nullable(),
 });
-export type KeyView = z.output<typeof keySchema>;
+export type KeyView = z.infer<typeof KeyView>;
 
 export const keyView = (key: TenantKey): KeyView =>
-  pick(keySchema, {
+  pick(KeyView, {
     ...key,
     keyId: key.id,
     rotatesAt: key.state === 'active' ? key.dueAt : null,

@@ -9,13 +9,7 @@ import type { Actor } from '../access/actor.js';
 import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
 import { found, invalidField, Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import {
-  keyView,
-  type KeyView,
-  type RotatedKey,
-  type RotateKey,
-  type Schedule,
-} from './keys.schemas.js';
+import { keyView, KeyView, RotatedKey, RotateKey, Schedule } from './keys.schemas.js';
 
 /** Every key that still counts is unwrapped whenever its tenant is loaded. */
 const KEYS_PER_DAY = 100;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { setProviderSchema } from './provider.schemas.js';
+import { SetProvider } from './provider.schemas.js';
 
 const sections = readFileSync('docs/reference/identity-providers.md', 'utf8').split(/^## /m);
 const examples = sections.flatMap((section) =>
@@ -19,5 +19,5 @@ it('has a body for each provider', () => {
 });
 
 it.each(examples)('takes the documented body for %s', (_name, body) => {
-  expect(setProviderSchema.parse(JSON.parse(body))).toMatchObject(JSON.parse(body));
+  expect(SetProvider.parse(JSON.parse(body))).toMatchObject(JSON.parse(body));
 });

@@ -2,12 +2,7 @@ import { Body, Delete, Get, Put } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import {
-  providerSchema,
-  setProviderSchema,
-  type ProviderView,
-  type SetProvider,
-} from './provider.schemas.js';
+import { ProviderView, SetProvider } from './provider.schemas.js';
 import { ProviderService } from './provider.service.js';
 
 /** Whoever chooses the provider can sign in as anyone, so only an owner may. */
@@ -17,17 +12,17 @@ export class ProviderController {
 
   @Put()
   @Allow(['owner'])
-  @Answers(200, providerSchema, "Connect the company's OIDC provider, or replace its settings")
+  @Answers(200, ProviderView, "Connect the company's OIDC provider, or replace its settings")
   set(
     @CurrentActor() actor: Actor,
-    @Body({ schema: setProviderSchema }) body: SetProvider,
+    @Body({ schema: SetProvider }) body: SetProvider,
   ): Promise<ProviderView> {
     return this.provider.set(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, providerSchema, "Read the provider's settings")
+  @Answers(200, ProviderView, "Read the provider's settings")
   get(@CurrentActor() actor: Actor): Promise<ProviderView> {
     return this.provider.get(actor);
   }

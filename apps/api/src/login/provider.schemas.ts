@@ -60,7 +60,7 @@ const settings = z.strictObject({
   requireDpop: z.boolean().default(false),
 });
 
-export const setProviderSchema = settings.partial({ scopes: true }).extend({
+export const SetProvider = settings.partial({ scopes: true }).extend({
   issuer: z
     .string()
     .max(2000)
@@ -75,8 +75,9 @@ export const setProviderSchema = settings.partial({ scopes: true }).extend({
       'Left out, the stored one stays if the issuer and the client do. Null for a public client.',
     ),
 });
+export type SetProvider = z.infer<typeof SetProvider>;
 
-export const providerSchema = settings.extend({
+export const ProviderView = settings.extend({
   issuer: z.string(),
   clientId: z.string(),
   hasSecret: z.boolean(),
@@ -84,6 +85,4 @@ export const providerSchema = settings.extend({
   loginUrl: z.string(),
   updatedAt: timestamp,
 });
-
-export type SetProvider = z.output<typeof setProviderSchema>;
-export type ProviderView = z.infer<typeof providerSchema>;
+export type ProviderView = z.infer<typeof ProviderView>;

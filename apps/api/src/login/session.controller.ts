@@ -7,7 +7,7 @@ import { Public, SlugParam, TenantController } from '../access/allow.js';
 import { CookieAuthenticator } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
-import { memberSchema, memberView } from '../members/members.schemas.js';
+import { MemberView, memberView } from '../members/members.schemas.js';
 import { BrowserSessions } from '../sessions/browser-sessions.js';
 import { csrfTokenField, requireCsrfToken } from '../sessions/csrf.js';
 import { TenantLookup } from '../sessions/tenant-lookup.js';
@@ -19,7 +19,7 @@ const sessionSchema = z.object({
     email: z.string().nullable(),
     groups: z.array(z.string()),
   }),
-  member: memberSchema.nullable(),
+  member: MemberView.nullable(),
   csrfToken: csrfTokenField,
 });
 

@@ -10,9 +10,9 @@ import { OnlyReads } from '../access/suspension.js';
 import { CookieAuthenticator } from '../access/cookie-authenticator.js';
 import { Answers } from '../http/openapi.js';
 import { found, Problem } from '../http/problem.js';
-import { memberSchema, memberView } from '../members/members.schemas.js';
+import { MemberView, memberView } from '../members/members.schemas.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { tenantSchema, tenantView } from '../tenants/tenants.schemas.js';
+import { TenantView, tenantView } from '../tenants/tenants.schemas.js';
 import { csrfTokenField } from '../sessions/csrf.js';
 import { TenantLookup } from '../sessions/tenant-lookup.js';
 
@@ -23,8 +23,8 @@ const visitSchema = z.object({
       name: z.string(),
       via: z.enum(['key', 'login']),
       keyId: z.uuid().nullable().describe('The key that this sign-in ends with'),
-      tenant: tenantSchema,
-      member: memberSchema.nullable(),
+      tenant: TenantView,
+      member: MemberView.nullable(),
       csrfToken: csrfTokenField,
     })
     .nullable(),

@@ -3,16 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  addMemberSchema,
-  editMemberSchema,
-  memberSchema,
-  newMemberSchema,
-  type AddMember,
-  type EditMember,
-  type MemberView,
-  type NewMember,
-} from './members.schemas.js';
+import { AddMember, EditMember, MemberView, NewMember } from './members.schemas.js';
 import { MembersService } from './members.service.js';
 
 @TenantController('Members', 'members')
@@ -21,35 +12,35 @@ export class MembersController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, newMemberSchema, 'Add a member')
+  @Answers(201, NewMember, 'Add a member')
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addMemberSchema }) body: AddMember,
+    @Body({ schema: AddMember }) body: AddMember,
   ): Promise<NewMember> {
     return this.members.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(memberSchema), 'List members')
+  @Answers(200, pageOf(MemberView), 'List members')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<MemberView>> {
     return this.members.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, memberSchema, 'Read a member')
+  @Answers(200, MemberView, 'Read a member')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<MemberView> {
     return this.members.get(actor, id);
   }
 
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(200, memberSchema, "Change a member's role or groups")
+  @Answers(200, MemberView, "Change a member's role or groups")
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editMemberSchema }) body: EditMember,
+    @Body({ schema: EditMember }) body: EditMember,
   ): Promise<MemberView> {
     return this.members.edit(actor, id, body);
   }

@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { MEMBER_ROLES, type Member } from '#libs/database';
-import { issuedKeySchema } from '../api-keys/api-keys.schemas.js';
+import { IssuedKey } from '../api-keys/api-keys.schemas.js';
 import { email, labels, timestamp } from '../http/fields.js';
 import { pick } from '../http/views.js';
 
 const role = z.enum(MEMBER_ROLES);
 
-export const addMemberSchema = z.strictObject({ email, role, groups: labels.default([]) });
-export const editMemberSchema = z.strictObject({ role, groups: labels }).partial();
+export const AddMember = z.strictObject({ email, role, groups: labels.default([]) });
+export type AddMember = z.infer<typeof AddMember>;
 
-export const memberSchema = z.object({
+export const EditMember = z.strictObject({ role, groups: labels }).partial();
+export type EditMember = z.infer<typeof EditMember>;
+
+export const MemberView = z.object({
   id: z.uuid(),
   email: z.string(),
   role,
@@ -19,11 +22,9 @@ export const memberSchema = z.object({
   managed: z.boolean().describe("Their role follows their groups at the company's provider"),
   createdAt: timestamp,
 });
-export const newMemberSchema = memberSchema.extend(issuedKeySchema.shape);
+export type MemberView = z.infer<typeof MemberView>;
 
-export type AddMember = z.output<typeof addMemberSchema>;
-export type EditMember = z.output<typeof editMemberSchema>;
-export type MemberView = z.infer<typeof memberSchema>;
-export type NewMember = z.infer<typeof newMemberSchema>;
+export const NewMember = MemberView.extend(IssuedKey.shape);
+export type NewMember = z.infer<typeof NewMember>;
 
-export const memberView = (row: Member): MemberView => pick(memberSchema, row);
+export const memberView = (row: Member): MemberView => pick(MemberView, row);

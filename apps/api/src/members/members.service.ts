@@ -9,13 +9,7 @@ import { Problem } from '../http/problem.js';
 import { requireRoom } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import {
-  memberView,
-  type AddMember,
-  type EditMember,
-  type MemberView,
-  type NewMember,
-} from './members.schemas.js';
+import { memberView, AddMember, EditMember, MemberView, NewMember } from './members.schemas.js';
 import { requireOwnerRemains, requireOwnerToTouch } from './owner-rules.js';
 
 /** Any admin may have issued them, and kept a copy. */

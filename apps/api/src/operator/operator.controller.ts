@@ -3,19 +3,8 @@ import { ApiTags } from '@nestjs/swagger';
 import { OperatorOnly } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, type Page } from '../http/paging.js';
-import { tenantSchema, type TenantView } from '../tenants/tenants.schemas.js';
-import {
-  resumeSchema,
-  setQuotasSchema,
-  suspendSchema,
-  tenantQuerySchema,
-  tenantUsageSchema,
-  type Resume,
-  type SetQuotas,
-  type Suspend,
-  type TenantQuery,
-  type TenantUsage,
-} from './operator.schemas.js';
+import { TenantView } from '../tenants/tenants.schemas.js';
+import { Resume, SetQuotas, Suspend, TenantQuery, TenantUsage } from './operator.schemas.js';
 import { OperatorService } from './operator.service.js';
 
 @ApiTags('Operator')
@@ -25,48 +14,44 @@ export class OperatorController {
 
   @Get()
   @OperatorOnly()
-  @Answers(200, pageOf(tenantSchema), "List every tenant by slug; needs the operator's token")
-  list(@Query({ schema: tenantQuerySchema }) query: TenantQuery): Promise<Page<TenantView>> {
+  @Answers(200, pageOf(TenantView), "List every tenant by slug; needs the operator's token")
+  list(@Query({ schema: TenantQuery }) query: TenantQuery): Promise<Page<TenantView>> {
     return this.tenants.list(query);
   }
 
   @Get(':tenant')
   @OperatorOnly()
-  @Answers(200, tenantUsageSchema, 'Read a tenant by its slug, with its usage')
+  @Answers(200, TenantUsage, 'Read a tenant by its slug, with its usage')
   get(@Param('tenant') slug: string): Promise<TenantUsage> {
     return this.tenants.get(slug);
   }
 
   @Post(':tenant/suspend')
   @OperatorOnly()
-  @Answers(
-    200,
-    tenantUsageSchema,
-    "Refuse a tenant's calls and changes, and end the calls that run",
-  )
+  @Answers(200, TenantUsage, "Refuse a tenant's calls and changes, and end the calls that run")
   suspend(
     @Param('tenant') slug: string,
-    @Body({ schema: suspendSchema }) body: Suspend,
+    @Body({ schema: Suspend }) body: Suspend,
   ): Promise<TenantUsage> {
     return this.tenants.suspend(slug, body);
   }
 
   @Post(':tenant/resume')
   @OperatorOnly()
-  @Answers(200, tenantUsageSchema, 'End a suspension')
+  @Answers(200, TenantUsage, 'End a suspension')
   resume(
     @Param('tenant') slug: string,
-    @Body({ schema: resumeSchema }) body: Resume,
+    @Body({ schema: Resume }) body: Resume,
   ): Promise<TenantUsage> {
     return this.tenants.resume(slug, body);
   }
 
   @Patch(':tenant/quotas')
   @OperatorOnly()
-  @Answers(200, tenantUsageSchema, 'Set the quotas that are named; null restores the default')
+  @Answers(200, TenantUsage, 'Set the quotas that are named; null restores the default')
   setQuotas(
     @Param('tenant') slug: string,
-    @Body({ schema: setQuotasSchema }) body: SetQuotas,
+    @Body({ schema: SetQuotas }) body: SetQuotas,
   ): Promise<TenantUsage> {
     return this.tenants.setQuotas(slug, body);
   }

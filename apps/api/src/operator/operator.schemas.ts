@@ -3,24 +3,28 @@ import { DEFAULT_COUNTS } from '#libs/database/quotas';
 import { rateSchema } from '#libs/base/units';
 import { withoutControls } from '../http/fields.js';
 import { byId, NOT_A_CURSOR } from '../http/paging.js';
-import { quotasSchema, SLUG, tenantSchema } from '../tenants/tenants.schemas.js';
+import { quotasSchema, SLUG, TenantView } from '../tenants/tenants.schemas.js';
 
-export const tenantQuerySchema = byId.extend({
+export const TenantQuery = byId.extend({
   cursor: z.string().regex(SLUG, NOT_A_CURSOR).optional(),
   status: z.enum(['active', 'suspended']).optional(),
 });
+export type TenantQuery = z.infer<typeof TenantQuery>;
 
 const reason = withoutControls(z.string().trim().min(1).max(2000)).describe(
   "The tenant's members see it",
 );
 
-export const suspendSchema = z.strictObject({ reason });
-export const resumeSchema = suspendSchema.partial();
+export const Suspend = z.strictObject({ reason });
+export type Suspend = z.infer<typeof Suspend>;
+
+export const Resume = Suspend.partial();
+export type Resume = z.infer<typeof Resume>;
 
 const count = (most: number): z.ZodType<number | null | undefined> =>
   z.int().min(0).max(most).nullish();
 
-export const setQuotasSchema = z
+export const SetQuotas = z
   .strictObject({
     rate: rateSchema.transform(({ text }) => text).nullish(),
     servers: count(DEFAULT_COUNTS.servers),
@@ -29,8 +33,9 @@ export const setQuotasSchema = z
     members: count(1_000_000),
   })
   .refine((quotas) => Object.keys(quotas).length > 0, 'name at least one quota');
+export type SetQuotas = z.infer<typeof SetQuotas>;
 
-export const tenantUsageSchema = tenantSchema.extend({
+export const TenantUsage = TenantView.extend({
   defaults: quotasSchema.describe('What holds where a quota is null. Here null means no limit.'),
   usage: z.object({
     servers: z.int(),
@@ -43,9 +48,4 @@ export const tenantUsageSchema = tenantSchema.extend({
       .describe('Decisions, as its overview counts them'),
   }),
 });
-
-export type TenantQuery = z.output<typeof tenantQuerySchema>;
-export type Suspend = z.output<typeof suspendSchema>;
-export type Resume = z.output<typeof resumeSchema>;
-export type SetQuotas = z.output<typeof setQuotasSchema>;
-export type TenantUsage = z.infer<typeof tenantUsageSchema>;
+export type TenantUsage = z.infer<typeof TenantUsage>;

@@ -17,7 +17,7 @@ import { periodUpTo, readSeries } from '#libs/audit';
 import { toPage, type Page } from '../http/paging.js';
 import { found } from '../http/problem.js';
 import { workAs, type Work } from '../store/tenant-store.js';
-import { quotasView, tenantView, type TenantView } from '../tenants/tenants.schemas.js';
+import { quotasView, tenantView, TenantView } from '../tenants/tenants.schemas.js';
 import type { Resume, SetQuotas, Suspend, TenantQuery, TenantUsage } from './operator.schemas.js';
 
 const VOID_CAUSE = 'the tenant was suspended';

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { verificationSchema } from '../audit/audit.schemas.js';
+import { VerificationView } from '../audit/audit.schemas.js';
 import { timestamp } from '../http/fields.js';
 
-export const overviewQuerySchema = z.strictObject({
+export const OverviewQuery = z.strictObject({
   period: z.enum(['1h', '24h', '7d', '30d']).default('24h'),
 });
+export type OverviewQuery = z.infer<typeof OverviewQuery>;
 
 const counts = z.object({
   allowed: z.int(),
@@ -12,7 +13,7 @@ const counts = z.object({
   held: z.int().describe('A held call counts again when it is allowed or refused'),
 });
 
-const alertSchema = z.object({
+export const Alert = z.object({
   seq: z.int(),
   time: timestamp,
   type: z.enum(['threat.alert', 'tool.changed', 'audit.broken']),
@@ -25,8 +26,9 @@ const alertSchema = z.object({
   threatScore: z.number().optional(),
   verificationId: z.uuid().optional(),
 });
+export type Alert = z.infer<typeof Alert>;
 
-export const overviewSchema = z.object({
+export const Overview = z.object({
   from: timestamp.describe('The start of the first bucket'),
   to: timestamp.describe('Now, which is inside the last bucket'),
   bucketSeconds: z.int(),
@@ -51,15 +53,12 @@ export const overviewSchema = z.object({
       }),
     )
     .describe('The rate limits that refused most'),
-  alerts: z.array(alertSchema).describe('The newest of the period, newest first'),
+  alerts: z.array(Alert).describe('The newest of the period, newest first'),
   chain: z.object({
     records: z.int(),
     lastEventAt: timestamp.nullable(),
     lastCheckpoint: z.object({ seq: z.int(), time: timestamp }).nullable(),
-    lastVerification: verificationSchema.nullable().describe('The last one that has ended'),
+    lastVerification: VerificationView.nullable().describe('The last one that has ended'),
   }),
 });
-
-export type OverviewQuery = z.output<typeof overviewQuerySchema>;
-export type Overview = z.infer<typeof overviewSchema>;
-export type Alert = z.infer<typeof alertSchema>;
+export type Overview = z.infer<typeof Overview>;

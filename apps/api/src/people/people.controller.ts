@@ -3,17 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  barredQuerySchema,
-  barredSchema,
-  offboardedSchema,
-  type Barred,
-  personSchema,
-  whoSchema,
-  type OffboardedView,
-  type PersonView,
-  type Who,
-} from './people.schemas.js';
+import { Barred, barredQuerySchema, OffboardedView, PersonView, Who } from './people.schemas.js';
 import { PeopleService } from './people.service.js';
 
 @TenantController('People', 'people')
@@ -22,14 +12,14 @@ export class PeopleController {
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(personSchema), 'List those who have signed in through company login')
+  @Answers(200, pageOf(PersonView), 'List those who have signed in through company login')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<PersonView>> {
     return this.people.list(actor, query);
   }
 
   @Get('offboarded')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(barredSchema), 'List the addresses that are refused')
+  @Answers(200, pageOf(Barred), 'List the addresses that are refused')
   listOffboarded(
     @CurrentActor() actor: Actor,
     @Query({ schema: barredQuerySchema }) query: ById,
@@ -39,10 +29,10 @@ export class PeopleController {
 
   @Post('offboard')
   @Allow(ADMINS)
-  @Answers(200, offboardedSchema, "End all of a person's access")
+  @Answers(200, OffboardedView, "End all of a person's access")
   offboard(
     @CurrentActor() actor: Actor,
-    @Body({ schema: whoSchema }) body: Who,
+    @Body({ schema: Who }) body: Who,
   ): Promise<OffboardedView> {
     return this.people.offboard(actor, body);
   }
@@ -54,7 +44,7 @@ export class PeopleController {
     undefined,
     'Let an offboarded person sign in again. Nothing that was revoked comes back.',
   )
-  reinstate(@CurrentActor() actor: Actor, @Body({ schema: whoSchema }) body: Who): Promise<void> {
+  reinstate(@CurrentActor() actor: Actor, @Body({ schema: Who }) body: Who): Promise<void> {
     return this.people.reinstate(actor, body);
   }
 }

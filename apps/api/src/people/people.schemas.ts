@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { email, timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';
 
-export const whoSchema = z.strictObject({ email, reason: z.string().max(2000).optional() });
+export const Who = z.strictObject({ email, reason: z.string().max(2000).optional() });
+export type Who = z.infer<typeof Who>;
 
-export const personSchema = z.object({
+export const PersonView = z.object({
   id: z.uuid().describe('Their id as a caller'),
   issuer: z.string(),
   subject: z.string(),
@@ -18,10 +19,11 @@ export const personSchema = z.object({
   createdAt: timestamp,
   seenAt: timestamp.describe('When the provider last vouched for them'),
 });
+export type PersonView = z.infer<typeof PersonView>;
 
 const ids = z.array(z.uuid());
 
-export const offboardedSchema = z.object({
+export const OffboardedView = z.object({
   email: z.string(),
   people: ids.describe('Their identities, which are refused from now on'),
   member: z.uuid().nullable().describe('The member that was removed'),
@@ -32,11 +34,9 @@ export const offboardedSchema = z.object({
   approvals: ids.describe("Their own and their agents' open approvals, which are void"),
   agents: ids.describe('The agents that they owned, which are suspended'),
 });
+export type OffboardedView = z.infer<typeof OffboardedView>;
 
-export const barredSchema = z.object({ email: z.string(), createdAt: timestamp });
+export const Barred = z.object({ email: z.string(), createdAt: timestamp });
+export type Barred = z.infer<typeof Barred>;
+
 export const barredQuerySchema = byId.extend({ cursor: email.optional() });
-
-export type Barred = z.infer<typeof barredSchema>;
-export type Who = z.output<typeof whoSchema>;
-export type PersonView = z.infer<typeof personSchema>;
-export type OffboardedView = z.infer<typeof offboardedSchema>;

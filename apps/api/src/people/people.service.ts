@@ -8,14 +8,7 @@ import { found } from '../http/problem.js';
 import { pick } from '../http/views.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { offboard } from './offboard.js';
-import {
-  barredSchema,
-  personSchema,
-  type Barred,
-  type OffboardedView,
-  type PersonView,
-  type Who,
-} from './people.schemas.js';
+import { Barred, OffboardedView, PersonView, Who } from './people.schemas.js';
 
 @Injectable()
 export class PeopleService {
@@ -37,7 +30,7 @@ export class PeopleService {
         const offboarded = left.has(person.id);
         const hasRoles = provider?.issuer === person.issuer && !offboarded;
         const roles = hasRoles ? rightsOf(person.groups, provider.settings).roles : [];
-        return pick(personSchema, {
+        return pick(PersonView, {
           ...person,
           roles,
           suspended: suspended.has(person.id),
@@ -59,7 +52,7 @@ export class PeopleService {
 
   listOffboarded(actor: Actor, query: ById): Promise<Page<Barred>> {
     return this.store.read(actor, (tx) =>
-      listRows(tx, Offboarded, query, (row) => pick(barredSchema, row), { by: 'email' }),
+      listRows(tx, Offboarded, query, (row) => pick(Barred, row), { by: 'email' }),
     );
   }
 

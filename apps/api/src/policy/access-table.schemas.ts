@@ -10,7 +10,7 @@ const text = z
   .max(1000)
   .regex(/^[^\0]*$/, 'must not contain NUL');
 
-export const accessQuerySchema = z.strictObject({
+export const AccessQuery = z.strictObject({
   policy: draft.optional(),
   server: text.optional().describe("A server's name"),
   search: text.optional().describe('Part of server/tool, in any case'),
@@ -21,6 +21,7 @@ export const accessQuerySchema = z.strictObject({
     .regex(/^[\w-]{1,4000}$/, NOT_A_CURSOR)
     .optional(),
 });
+export type AccessQuery = z.infer<typeof AccessQuery>;
 
 const accessSchema = z.object({
   verdict: z
@@ -29,7 +30,7 @@ const accessSchema = z.object({
   rules: z.array(z.string()).describe('The rules behind the verdict; none if no rule allows it'),
 });
 
-export const accessTableSchema = z.object({
+export const AccessTable = z.object({
   roles: z.array(z.string()).describe('Those that the policy names or an agent holds, by name'),
   moreRoles: z.int().describe(`How many are left out, past the first ${MAX_ROLES}`),
   items: z.array(
@@ -44,6 +45,4 @@ export const accessTableSchema = z.object({
   ),
   nextCursor: z.string().nullable(),
 });
-
-export type AccessQuery = z.output<typeof accessQuerySchema>;
-export type AccessTable = z.infer<typeof accessTableSchema>;
+export type AccessTable = z.infer<typeof AccessTable>;

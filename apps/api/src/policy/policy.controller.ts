@@ -8,22 +8,15 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, TenantController } from '../access/allow.js';
 import { TextBody } from '../http/body-reader.js';
 import { Answers } from '../http/openapi.js';
-import { byNumber, pageOf, type ByNumber, type Page } from '../http/paging.js';
+import { ByNumber, pageOf, type Page } from '../http/paging.js';
 import {
-  diffOptionsSchema,
-  diffSchema,
-  policySchema,
-  rollbackSchema,
-  savedPolicySchema,
-  saveOptionsSchema,
-  versionSchema,
-  type DiffOptions,
-  type DiffView,
-  type PolicyView,
-  type Rollback,
-  type SavedPolicy,
-  type SaveOptions,
-  type VersionView,
+  DiffOptions,
+  DiffView,
+  PolicyView,
+  Rollback,
+  SavedPolicy,
+  SaveOptions,
+  VersionView,
 } from './policy.schemas.js';
 import { PolicyService } from './policy.service.js';
 import { AUTHORS, READERS } from './roles.js';
@@ -45,7 +38,7 @@ export class PolicyController {
 
   @Get()
   @Allow(READERS)
-  @Answers(200, policySchema, 'Read the policy in force')
+  @Answers(200, PolicyView, 'Read the policy in force')
   async get(
     @CurrentActor() actor: Actor,
     @Res({ passthrough: true }) response: Response,
@@ -62,28 +55,28 @@ export class PolicyController {
 
   @Get('versions')
   @Allow(READERS)
-  @Answers(200, pageOf(versionSchema), 'List the versions, newest first')
+  @Answers(200, pageOf(VersionView), 'List the versions, newest first')
   listVersions(
     @CurrentActor() actor: Actor,
-    @Query({ schema: byNumber }) query: ByNumber,
+    @Query({ schema: ByNumber }) query: ByNumber,
   ): Promise<Page<VersionView>> {
     return this.policies.versions(actor, query);
   }
 
   @Get('versions/:version')
   @Allow(READERS)
-  @Answers(200, policySchema, 'Read an earlier version')
+  @Answers(200, PolicyView, 'Read an earlier version')
   getVersion(@CurrentActor() actor: Actor, @Param('version') version: string): Promise<PolicyView> {
     return this.policies.version(actor, version);
   }
 
   @Get('versions/:version/diff')
   @Allow(READERS)
-  @Answers(200, diffSchema, 'Compare a version with another')
+  @Answers(200, DiffView, 'Compare a version with another')
   getDiff(
     @CurrentActor() actor: Actor,
     @Param('version') version: string,
-    @Query({ schema: diffOptionsSchema }) { from }: DiffOptions,
+    @Query({ schema: DiffOptions }) { from }: DiffOptions,
   ): Promise<DiffView> {
     return this.policies.diff(actor, version, from);
   }
@@ -91,11 +84,11 @@ export class PolicyController {
   @Post('rollback')
   @Allow(AUTHORS)
   @ApiHeader(IF_MATCH)
-  @Answers(200, savedPolicySchema, 'Save an earlier version as a new one')
+  @Answers(200, SavedPolicy, 'Save an earlier version as a new one')
   async rollBack(
     @CurrentActor() actor: Actor,
-    @Body({ schema: rollbackSchema }) { version }: Rollback,
-    @Query({ schema: saveOptionsSchema }) options: SaveOptions,
+    @Body({ schema: Rollback }) { version }: Rollback,
+    @Query({ schema: SaveOptions }) options: SaveOptions,
     @Headers('if-match') ifMatch: string | undefined,
     @Res({ passthrough: true }) response: Response,
   ): Promise<SavedPolicy> {
@@ -108,11 +101,11 @@ export class PolicyController {
   @ApiConsumes('application/yaml', 'application/json')
   @ApiBody({ schema: { type: 'object' }, description: 'The policy document' })
   @ApiHeader(IF_MATCH)
-  @Answers(200, savedPolicySchema, 'Save a new version of the policy')
+  @Answers(200, SavedPolicy, 'Save a new version of the policy')
   async save(
     @CurrentActor() actor: Actor,
     @Body() source: string,
-    @Query({ schema: saveOptionsSchema }) options: SaveOptions,
+    @Query({ schema: SaveOptions }) options: SaveOptions,
     @Headers('if-match') ifMatch: string | undefined,
     @Res({ passthrough: true }) response: Response,
   ): Promise<SavedPolicy> {

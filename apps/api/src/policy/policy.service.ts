@@ -13,11 +13,11 @@ import { currentPolicy, insertPolicy } from './policy-versions.js';
 import {
   policyView,
   versionView,
-  type DiffView,
-  type PolicyView,
-  type SavedPolicy,
-  type SaveOptions,
-  type VersionView,
+  DiffView,
+  PolicyView,
+  SavedPolicy,
+  SaveOptions,
+  VersionView,
 } from './policy.schemas.js';
 import { readsAudit } from './roles.js';
 import { enforceTests } from './run-tests.js';

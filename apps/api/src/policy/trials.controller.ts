@@ -10,12 +10,7 @@ import { OnlyReads } from '../access/suspension.js';
 import { TextBody } from '../http/body-reader.js';
 import { Answers } from '../http/openapi.js';
 import { invalidRequest } from '../http/problem.js';
-import {
-  accessQuerySchema,
-  accessTableSchema,
-  type AccessQuery,
-  type AccessTable,
-} from './access-table.schemas.js';
+import { AccessQuery, AccessTable } from './access-table.schemas.js';
 import { AccessTableService } from './access-table.service.js';
 import { ExplainService } from './explain.service.js';
 import { PolicyService } from './policy.service.js';
@@ -23,29 +18,20 @@ import { ReplayService } from './replay.service.js';
 import { AUTHORS } from './roles.js';
 import { SuggestService } from './suggest.service.js';
 import {
-  checkedSchema,
-  checkSchema,
-  explainSchema,
-  explanationSchema,
-  raisedLimitSchema,
-  raiseLimitSchema,
-  replayedSchema,
-  replaySchema,
-  suggestionSchema,
-  suggestSchema,
-  type Check,
-  type Checked,
-  type Explanation,
-  type RaisedLimit,
-  type RaiseLimit,
-  type Replay,
-  type Replayed,
-  type Suggest,
-  type Suggestion,
+  Check,
+  Checked,
+  Explain,
+  Explanation,
+  RaisedLimit,
+  RaiseLimit,
+  Replay,
+  Replayed,
+  Suggest,
+  Suggestion,
 } from './trials.schemas.js';
 
 const EXPLAIN_BODY = {
-  schema: z.toJSONSchema(explainSchema, {
+  schema: z.toJSONSchema(Explain, {
     target: 'openapi-3.0',
     io: 'input',
     unrepresentable: 'any',
@@ -66,10 +52,10 @@ export class TrialsController {
   @Post('check')
   @OnlyReads()
   @Allow(AUTHORS)
-  @Answers(200, checkedSchema, "List a draft's faults, warnings and changes, for editors")
+  @Answers(200, Checked, "List a draft's faults, warnings and changes, for editors")
   check(
     @CurrentActor() actor: Actor,
-    @Body({ schema: checkSchema }) { policy }: Check,
+    @Body({ schema: Check }) { policy }: Check,
   ): Promise<Checked> {
     return this.policies.check(actor, policy);
   }
@@ -80,10 +66,10 @@ export class TrialsController {
   @Allow(AUTHORS)
   @TextBody()
   @ApiBody(EXPLAIN_BODY)
-  @Answers(200, explanationSchema, 'Decide a call step by step, without making it')
+  @Answers(200, Explanation, 'Decide a call step by step, without making it')
   explain(@CurrentActor() actor: Actor, @Body() body: string): Promise<Explanation> {
     const text = body.trim() || '{}';
-    const { data, error } = explainSchema.safeParse(parseStrict(text, LIMITS.jsonDepth));
+    const { data, error } = Explain.safeParse(parseStrict(text, LIMITS.jsonDepth));
     if (error) throw invalidRequest(error.issues);
     return this.explanations.explain(actor, data, RawObject.of(text).get('arguments'));
   }
@@ -91,10 +77,10 @@ export class TrialsController {
   @Post('access')
   @OnlyReads()
   @Allow(AUTHORS)
-  @Answers(200, accessTableSchema, 'List which role may call which tool')
+  @Answers(200, AccessTable, 'List which role may call which tool')
   access(
     @CurrentActor() actor: Actor,
-    @Body({ schema: accessQuerySchema }) body: AccessQuery,
+    @Body({ schema: AccessQuery }) body: AccessQuery,
   ): Promise<AccessTable> {
     return this.tables.read(actor, body);
   }
@@ -102,10 +88,10 @@ export class TrialsController {
   @Post('replay')
   @OnlyReads()
   @Allow(AUTHORS)
-  @Answers(200, replayedSchema, 'Compare a draft with the policy in force, on recorded calls')
+  @Answers(200, Replayed, 'Compare a draft with the policy in force, on recorded calls')
   replay(
     @CurrentActor() actor: Actor,
-    @Body({ schema: replaySchema }) body: Replay,
+    @Body({ schema: Replay }) body: Replay,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Replayed> {
     return this.replays.replay({ actor, isGone: () => response.destroyed }, body);
@@ -114,10 +100,10 @@ export class TrialsController {
   @Post('raise-limit')
   @OnlyReads()
   @Allow(AUTHORS)
-  @Answers(200, raisedLimitSchema, "Draft the policy with one tool's rate limit raised")
+  @Answers(200, RaisedLimit, "Draft the policy with one tool's rate limit raised")
   raiseLimit(
     @CurrentActor() actor: Actor,
-    @Body({ schema: raiseLimitSchema }) body: RaiseLimit,
+    @Body({ schema: RaiseLimit }) body: RaiseLimit,
   ): Promise<RaisedLimit> {
     return this.policies.draftRaisedLimit(actor, body);
   }
@@ -125,10 +111,10 @@ export class TrialsController {
   @Post('suggest')
   @OnlyReads()
   @Allow(AUTHORS)
-  @Answers(200, suggestionSchema, 'Narrow the policy to what each role did')
+  @Answers(200, Suggestion, 'Narrow the policy to what each role did')
   suggest(
     @CurrentActor() actor: Actor,
-    @Body({ schema: suggestSchema }) body: Suggest,
+    @Body({ schema: Suggest }) body: Suggest,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Suggestion> {
     return this.suggestions.suggest({ actor, isGone: () => response.destroyed }, body);

@@ -14,29 +14,33 @@ export const draft = z
   .transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
   .describe('A policy document, or its YAML or JSON text');
 
-export const explainSchema = exampleSchema
+export const Explain = exampleSchema
   .extend({
     caller: z.uuid('must be the id of an agent, or of a person who came with a token').optional(),
     policy: draft.optional(),
   })
   .refine(subjectIn, ONE_SUBJECT)
   .refine(({ roles, caller }) => !roles !== !caller, 'must have either roles or caller');
+export type Explain = z.infer<typeof Explain>;
 
-export const checkSchema = z.strictObject({ policy: draft });
+export const Check = z.strictObject({ policy: draft });
+export type Check = z.infer<typeof Check>;
 
-export const replaySchema = z
-  .strictObject({ policy: draft, ...timeRange })
-  .superRefine(checkTimeRange);
-export const suggestSchema = z.strictObject(timeRange).superRefine(checkTimeRange);
+export const Replay = z.strictObject({ policy: draft, ...timeRange }).superRefine(checkTimeRange);
+export type Replay = z.infer<typeof Replay>;
 
-export const raiseLimitSchema = z.strictObject({
+export const Suggest = z.strictObject(timeRange).superRefine(checkTimeRange);
+export type Suggest = z.infer<typeof Suggest>;
+
+export const RaiseLimit = z.strictObject({
   tool: parsedText(parseToolName, EXACT_TOOL).describe('server/tool, in which * is no wildcard'),
   rate: rateSchema.describe(
     'It replaces the limit with the same window, such as 300/min for 60/min',
   ),
 });
+export type RaiseLimit = z.infer<typeof RaiseLimit>;
 
-export const checkedSchema = z.object({
+export const Checked = z.object({
   faults: z
     .array(z.object({ line: z.int(), field: z.string(), message: z.string() }))
     .readonly()
@@ -45,6 +49,7 @@ export const checkedSchema = z.object({
   version: z.int().describe('The version in force'),
   diff: z.string().describe('A unified diff from that version; empty if the texts are the same'),
 });
+export type Checked = z.infer<typeof Checked>;
 
 const verdict = z.object({
   decision: z.enum(['allow', 'deny', 'hold']),
@@ -52,7 +57,7 @@ const verdict = z.object({
   rule: z.string().nullable(),
 });
 
-export const explanationSchema = verdict.extend({
+export const Explanation = verdict.extend({
   exists: z.boolean().describe('Whether an enabled server would get the call'),
   steps: z
     .array(
@@ -71,8 +76,9 @@ export const explanationSchema = verdict.extend({
     .readonly(),
   warnings: z.array(z.string()),
 });
+export type Explanation = z.infer<typeof Explanation>;
 
-const replayExample = z.object({
+export const ReplayExample = z.object({
   change: z.enum(CHANGES),
   count: z.int().describe('How many calls are like this one'),
   seq: z.int(),
@@ -85,40 +91,32 @@ const replayExample = z.object({
   caller: z.object({ id: z.string(), name: z.string() }).optional().describe('Not for a deployer'),
   arguments: z.looseObject({}).optional().describe('As recorded; not for a deployer'),
 });
+export type ReplayExample = z.infer<typeof ReplayExample>;
 
-export const replayedSchema = z.object({
+export const Replayed = z.object({
   calls: z.int(),
   newlyDenied: z.int(),
   newlyAllowed: z.int(),
   newlyHeld: z.int(),
   undetermined: z.int(),
-  examples: z.array(replayExample),
+  examples: z.array(ReplayExample),
   warnings: z
     .array(z.string())
     .describe('Tests that the draft fails, and changes that the counts do not show'),
 });
+export type Replayed = z.infer<typeof Replayed>;
 
-export const suggestionSchema = z.object({
+export const Suggestion = z.object({
   policy: z.string().describe('YAML, which is not saved'),
   version: z.int().describe('The version that it narrows'),
   calls: z.int().describe('The calls that ran in the period'),
   warnings: z.array(z.string()),
 });
+export type Suggestion = z.infer<typeof Suggestion>;
 
-export const raisedLimitSchema = z.object({
+export const RaisedLimit = z.object({
   policy: z.string().describe('The text with the change, which is not saved'),
   version: z.int().describe('The version that it changes, for If-Match'),
   warnings: z.array(z.string()).describe('The limits that would bind next'),
 });
-
-export type Check = z.output<typeof checkSchema>;
-export type Checked = z.infer<typeof checkedSchema>;
-export type Explain = z.output<typeof explainSchema>;
-export type Explanation = z.infer<typeof explanationSchema>;
-export type RaiseLimit = z.output<typeof raiseLimitSchema>;
-export type RaisedLimit = z.infer<typeof raisedLimitSchema>;
-export type Replay = z.output<typeof replaySchema>;
-export type Replayed = z.infer<typeof replayedSchema>;
-export type ReplayExample = z.infer<typeof replayExample>;
-export type Suggest = z.output<typeof suggestSchema>;
-export type Suggestion = z.infer<typeof suggestionSchema>;
+export type RaisedLimit = z.infer<typeof RaisedLimit>;

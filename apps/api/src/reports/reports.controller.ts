@@ -7,12 +7,7 @@ import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/
 import { OnlyReads } from '../access/suspension.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  reportSchema,
-  requestReportSchema,
-  type ReportView,
-  type RequestReport,
-} from './reports.schemas.js';
+import { ReportView, RequestReport } from './reports.schemas.js';
 import { ReportsService } from './reports.service.js';
 
 @TenantController('Reports', 'reports')
@@ -22,24 +17,24 @@ export class ReportsController {
   @Post()
   @OnlyReads()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(202, reportSchema, 'Export the audit log')
+  @Answers(202, ReportView, 'Export the audit log')
   request(
     @CurrentActor() actor: Actor,
-    @Body({ schema: requestReportSchema }) body: RequestReport,
+    @Body({ schema: RequestReport }) body: RequestReport,
   ): Promise<ReportView> {
     return this.reports.request(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(reportSchema), 'List reports, newest first')
+  @Answers(200, pageOf(ReportView), 'List reports, newest first')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ReportView>> {
     return this.reports.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, reportSchema, "Read a report's status")
+  @Answers(200, ReportView, "Read a report's status")
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<ReportView> {
     return this.reports.get(actor, id);
   }

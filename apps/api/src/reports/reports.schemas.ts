@@ -4,11 +4,10 @@ import { checkTimeRange, timeRange, timestamp } from '../http/fields.js';
 
 const format = z.enum(REPORT_FORMATS);
 
-export const requestReportSchema = z
-  .strictObject({ format, ...timeRange })
-  .superRefine(checkTimeRange);
+export const RequestReport = z.strictObject({ format, ...timeRange }).superRefine(checkTimeRange);
+export type RequestReport = z.infer<typeof RequestReport>;
 
-export const reportSchema = z.object({
+export const ReportView = z.object({
   id: z.uuid(),
   format,
   from: timestamp.nullable(),
@@ -25,9 +24,7 @@ export const reportSchema = z.object({
   createdAt: timestamp,
   finishedAt: timestamp.nullable(),
 });
-
-export type RequestReport = z.output<typeof requestReportSchema>;
-export type ReportView = z.infer<typeof reportSchema>;
+export type ReportView = z.infer<typeof ReportView>;
 
 export function reportView(report: Report): ReportView {
   return {

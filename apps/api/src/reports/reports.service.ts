@@ -11,7 +11,7 @@ import { requireNoHold } from '../retention/retention.service.js';
 import { requireRoomForJob } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { reportView, type ReportView, type RequestReport } from './reports.schemas.js';
+import { reportView, ReportView, RequestReport } from './reports.schemas.js';
 
 @Injectable()
 export class ReportsService {

@@ -5,12 +5,9 @@ import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   editRetentionSchema,
-  erasureSchema,
-  requestErasureSchema,
-  retentionSchema,
-  type ErasureView,
-  type RequestErasure,
-  type Retention,
+  ErasureView,
+  RequestErasure,
+  Retention,
 } from './retention.schemas.js';
 import { RetentionService } from './retention.service.js';
 
@@ -20,7 +17,7 @@ export class RetentionController {
 
   @Get('retention')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, retentionSchema, 'Read how long details are kept')
+  @Answers(200, Retention, 'Read how long details are kept')
   get(@CurrentActor() actor: Actor): Promise<Retention> {
     return this.retention.get(actor);
   }
@@ -29,7 +26,7 @@ export class RetentionController {
   @Allow(ADMINS)
   @Answers(
     200,
-    retentionSchema,
+    Retention,
     'Set how long details are kept, or a legal hold. Only an owner lifts a hold.',
   )
   edit(
@@ -41,24 +38,24 @@ export class RetentionController {
 
   @Post('erasures')
   @Allow(['owner'])
-  @Answers(202, erasureSchema, "Erase one person's details from the audit log")
+  @Answers(202, ErasureView, "Erase one person's details from the audit log")
   erase(
     @CurrentActor() actor: Actor,
-    @Body({ schema: requestErasureSchema }) body: RequestErasure,
+    @Body({ schema: RequestErasure }) body: RequestErasure,
   ): Promise<ErasureView> {
     return this.retention.erase(actor, body);
   }
 
   @Get('erasures')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(erasureSchema), 'List erasures, newest first')
+  @Answers(200, pageOf(ErasureView), 'List erasures, newest first')
   listErasures(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ErasureView>> {
     return this.retention.listErasures(actor, query);
   }
 
   @Get('erasures/:id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, erasureSchema, 'Read an erasure')
+  @Answers(200, ErasureView, 'Read an erasure')
   getErasure(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<ErasureView> {
     return this.retention.getErasure(actor, id);
   }

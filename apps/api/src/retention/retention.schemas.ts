@@ -9,13 +9,15 @@ const days = z
   .min(RETENTION.shortestDays, `must be at least ${RETENTION.shortestDays}, which is six months`)
   .max(RETENTION.longestDays);
 
-export const retentionSchema = z.strictObject({
+export const Retention = z.strictObject({
   days,
   legalHold: label.nullable().describe('The reason for a hold, which stops retention and erasure'),
 });
-export const editRetentionSchema = retentionSchema.partial();
+export type Retention = z.infer<typeof Retention>;
 
-export const requestErasureSchema = z
+export const editRetentionSchema = Retention.partial();
+
+export const RequestErasure = z
   .strictObject({
     email: email.optional(),
     caller: z.uuid().toLowerCase().optional().describe("A person's id, for one who has no address"),
@@ -26,8 +28,9 @@ export const requestErasureSchema = z
     path: ['reason'],
     message: 'is kept for ever, so it must not have the address',
   });
+export type RequestErasure = z.infer<typeof RequestErasure>;
 
-export const erasureSchema = z.object({
+export const ErasureView = z.object({
   id: z.uuid(),
   status: z.enum(ERASURE_STATUSES),
   erased: z.int().describe('How many details have gone'),
@@ -36,10 +39,7 @@ export const erasureSchema = z.object({
   createdAt: timestamp,
   finishedAt: timestamp.nullable(),
 });
-
-export type Retention = z.output<typeof retentionSchema>;
-export type RequestErasure = z.output<typeof requestErasureSchema>;
-export type ErasureView = z.infer<typeof erasureSchema>;
+export type ErasureView = z.infer<typeof ErasureView>;
 
 export const erasureView = (row: ErasureRequest): ErasureView =>
-  pick(erasureSchema, { ...row, erased: Number(row.erased) });
+  pick(ErasureView, { ...row, erased: Number(row.erased) });

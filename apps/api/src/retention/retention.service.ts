@@ -9,12 +9,7 @@ import { invalidField, Problem } from '../http/problem.js';
 import { requireRoomForJob } from '../store/quota.js';
 import { newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import {
-  erasureView,
-  type ErasureView,
-  type RequestErasure,
-  type Retention,
-} from './retention.schemas.js';
+import { erasureView, ErasureView, RequestErasure, Retention } from './retention.schemas.js';
 
 async function retentionOf({ manager, tenantId }: TenantTransaction): Promise<Retention> {
   const { retentionDays: days, legalHold } = await manager.findOneByOrFail(Tenant, {

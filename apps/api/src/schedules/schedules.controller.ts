@@ -3,14 +3,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import {
-  addScheduleSchema,
-  editScheduleSchema,
-  scheduleSchema,
-  type AddSchedule,
-  type EditSchedule,
-  type ScheduleView,
-} from './schedules.schemas.js';
+import { AddSchedule, EditSchedule, ScheduleView } from './schedules.schemas.js';
 import { SchedulesService } from './schedules.service.js';
 
 @TenantController('Schedules', 'report-schedules')
@@ -19,35 +12,35 @@ export class SchedulesController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, scheduleSchema, 'Schedule a report for each day, week or month')
+  @Answers(201, ScheduleView, 'Schedule a report for each day, week or month')
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addScheduleSchema }) body: AddSchedule,
+    @Body({ schema: AddSchedule }) body: AddSchedule,
   ): Promise<ScheduleView> {
     return this.schedules.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(scheduleSchema), 'List report schedules')
+  @Answers(200, pageOf(ScheduleView), 'List report schedules')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ScheduleView>> {
     return this.schedules.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, scheduleSchema, 'Read a report schedule')
+  @Answers(200, ScheduleView, 'Read a report schedule')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<ScheduleView> {
     return this.schedules.get(actor, id);
   }
 
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(200, scheduleSchema, 'Change, pause or resume a report schedule')
+  @Answers(200, ScheduleView, 'Change, pause or resume a report schedule')
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editScheduleSchema }) body: EditSchedule,
+    @Body({ schema: EditSchedule }) body: EditSchedule,
   ): Promise<ScheduleView> {
     return this.schedules.edit(actor, id, body);
   }

@@ -7,20 +7,20 @@ import { pick } from '../http/views.js';
 const format = z.enum(REPORT_FORMATS);
 const frequency = z.enum(FREQUENCIES).describe('In UTC; weeks start on Monday');
 
-export const addScheduleSchema = z.strictObject({
+export const AddSchedule = z.strictObject({
   format,
   frequency,
   description: label.nullable().default(null),
 });
-export type AddSchedule = z.output<typeof addScheduleSchema>;
+export type AddSchedule = z.infer<typeof AddSchedule>;
 
 /** Without `frequency`, since periods of another length would overlap or leave a hole. */
-export const editScheduleSchema = z
+export const EditSchedule = z
   .strictObject({ format, description: label.nullable(), enabled: z.boolean() })
   .partial();
-export type EditSchedule = z.output<typeof editScheduleSchema>;
+export type EditSchedule = z.infer<typeof EditSchedule>;
 
-export const scheduleSchema = z.object({
+export const ScheduleView = z.object({
   id: z.uuid(),
   format,
   frequency,
@@ -32,11 +32,11 @@ export const scheduleSchema = z.object({
   lastReportId: z.uuid().nullable(),
   createdAt: timestamp,
 });
-export type ScheduleView = z.output<typeof scheduleSchema>;
+export type ScheduleView = z.infer<typeof ScheduleView>;
 
 export function scheduleView(row: ReportSchedule): ScheduleView {
   const { from, to } = periodEndingAt(row.frequency, row.periodEnd);
   const dueAt = new Date(row.periodEnd.getTime() + SCHEDULE_LIMITS.graceMs);
   const next = { from: from.toISOString(), to: to.toISOString(), dueAt: dueAt.toISOString() };
-  return pick(scheduleSchema, { ...row, next });
+  return pick(ScheduleView, { ...row, next });
 }

@@ -6,12 +6,7 @@ import { listRows, type ById, type Page } from '../http/paging.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import {
-  scheduleView,
-  type AddSchedule,
-  type EditSchedule,
-  type ScheduleView,
-} from './schedules.schemas.js';
+import { scheduleView, AddSchedule, EditSchedule, ScheduleView } from './schedules.schemas.js';
 
 const find = (tx: TenantTransaction, id: string): Promise<ReportSchedule> =>
   rowById(tx, ReportSchedule, id, 'schedule');

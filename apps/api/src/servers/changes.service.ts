@@ -12,13 +12,7 @@ import { instructionsState, toolState } from './change-states.js';
 import { definitionDiff } from './definition-diff.js';
 import { pinTools } from './pins.js';
 import { serverByName } from './server-by-name.js';
-import {
-  changeSchema,
-  type Accept,
-  type Accepted,
-  type ByName,
-  type ChangeView,
-} from './servers.schemas.js';
+import { Accept, Accepted, ByName, ChangeView } from './servers.schemas.js';
 
 /** Stands where a tool's name would. */
 const INSTRUCTIONS = '(instructions)';
@@ -33,7 +27,7 @@ function instructionsChange(server: Server): ChangeView[] {
     lines(waiting.text),
   );
   const tool = `${server.name}/${INSTRUCTIONS}`;
-  return [pick(changeSchema, { ...waiting, ...state, tool, name: INSTRUCTIONS, diff })];
+  return [pick(ChangeView, { ...waiting, ...state, tool, name: INSTRUCTIONS, diff })];
 }
 
 @Injectable()
@@ -58,7 +52,7 @@ export class ChangesService {
       const pin = pinned.get(change.name);
       const tool = `${serverName}/${change.name}`;
       const diff = definitionDiff(pin?.definition, change.definition);
-      return pick(changeSchema, { ...change, ...toolState(server, change, pin), tool, diff });
+      return pick(ChangeView, { ...change, ...toolState(server, change, pin), tool, diff });
     });
     return { ...page, items: query.cursor ? items : [...instructionsChange(server), ...items] };
   }

@@ -1,6 +1,6 @@
 import { isCommand, type Target } from '#libs/upstreams/servers';
 import { invalidRequest } from '../http/problem.js';
-import { commandFields, httpFields, sandboxSchema, type TargetFields } from './target.schemas.js';
+import { commandFields, httpFields, sandboxSchema, TargetFields } from './target.schemas.js';
 
 export interface Retargeted {
   readonly target: Target;

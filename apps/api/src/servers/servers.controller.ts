@@ -2,26 +2,8 @@ import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import {
-  byNumber,
-  pageOf,
-  PageQuery,
-  type ById,
-  type ByNumber,
-  type Page,
-} from '../http/paging.js';
-import {
-  addServerSchema,
-  editServerSchema,
-  logLineSchema,
-  savedServerSchema,
-  serverSchema,
-  type AddServer,
-  type EditServer,
-  type LogLineView,
-  type SavedServer,
-  type ServerView,
-} from './servers.schemas.js';
+import { ByNumber, pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
+import { AddServer, EditServer, LogLineView, SavedServer, ServerView } from './servers.schemas.js';
 import { ServersService } from './servers.service.js';
 
 @TenantController('Servers', 'servers')
@@ -30,35 +12,35 @@ export class ServersController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, savedServerSchema, 'Register a server and pin its tools')
+  @Answers(201, SavedServer, 'Register a server and pin its tools')
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addServerSchema }) body: AddServer,
+    @Body({ schema: AddServer }) body: AddServer,
   ): Promise<SavedServer> {
     return this.servers.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(serverSchema), 'List servers')
+  @Answers(200, pageOf(ServerView), 'List servers')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ServerView>> {
     return this.servers.list(actor, query);
   }
 
   @Get(':name')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, serverSchema, 'Read a server')
+  @Answers(200, ServerView, 'Read a server')
   get(@CurrentActor() actor: Actor, @Param('name') name: string): Promise<ServerView> {
     return this.servers.get(actor, name);
   }
 
   @Patch(':name')
   @Allow(ADMINS)
-  @Answers(200, savedServerSchema, 'Edit, disable or enable a server')
+  @Answers(200, SavedServer, 'Edit, disable or enable a server')
   edit(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
-    @Body({ schema: editServerSchema }) body: EditServer,
+    @Body({ schema: EditServer }) body: EditServer,
   ): Promise<SavedServer> {
     return this.servers.edit(actor, name, body);
   }
@@ -72,22 +54,18 @@ export class ServersController {
 
   @Post(':name/refresh')
   @Allow(ADMINS)
-  @Answers(
-    200,
-    savedServerSchema,
-    'Ask the server now for its tools, capabilities and instructions',
-  )
+  @Answers(200, SavedServer, 'Ask the server now for its tools, capabilities and instructions')
   refresh(@CurrentActor() actor: Actor, @Param('name') name: string): Promise<SavedServer> {
     return this.servers.refresh(actor, name);
   }
 
   @Get(':name/stderr')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(logLineSchema), "Read the last lines of a command's stderr, without secrets")
+  @Answers(200, pageOf(LogLineView), "Read the last lines of a command's stderr, without secrets")
   stderr(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
-    @Query({ schema: byNumber }) query: ByNumber,
+    @Query({ schema: ByNumber }) query: ByNumber,
   ): Promise<Page<LogLineView>> {
     return this.servers.stderr(actor, name, query);
   }

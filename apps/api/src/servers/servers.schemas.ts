@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { annotationsSchema } from '#libs/policy';
 import { parseDuration } from '#libs/base/units';
 import { timestamp } from '../http/fields.js';
-import { byNumber, NOT_A_CURSOR } from '../http/paging.js';
+import { ByNumber, NOT_A_CURSOR } from '../http/paging.js';
 import { authViewSchema } from './auth.schemas.js';
-import { targetSchema } from './target.schemas.js';
+import { TargetFields } from './target.schemas.js';
 
 const name = z
   .string()
@@ -38,7 +38,7 @@ const status = z
   .enum(['pinned', 'changed', 'new', 'flagged'])
   .describe('All but pinned wait for an admin; flagged looks suspicious');
 
-export const addServerSchema = targetSchema.extend({
+export const AddServer = TargetFields.extend({
   name,
   enabled: z.boolean().default(true),
   timeout: timeout.default('10m'),
@@ -47,23 +47,32 @@ export const addServerSchema = targetSchema.extend({
   validation: validation.default('enforce'),
   onTextChange: onTextChange.default('refuse'),
 });
-export const editServerSchema = targetSchema
-  .extend({ enabled: z.boolean(), timeout, sampling, roots, validation, onTextChange })
-  .partial();
+export type AddServer = z.infer<typeof AddServer>;
 
-export const overridesSchema = annotationsSchema
+export const EditServer = TargetFields.extend({
+  enabled: z.boolean(),
+  timeout,
+  sampling,
+  roots,
+  validation,
+  onTextChange,
+}).partial();
+export type EditServer = z.infer<typeof EditServer>;
+
+export const Overrides = annotationsSchema
   .partial()
   .refine(
     ({ readOnly, destructive }) => !(readOnly && destructive),
     'a tool cannot be both readOnly and destructive',
   );
+export type Overrides = z.infer<typeof Overrides>;
 
 const toolSummarySchema = z.object({
   name: z.string(),
   status,
 });
 
-export const toolSchema = toolSummarySchema.extend({
+export const ToolView = toolSummarySchema.extend({
   combinedName: z.string().describe("Its name at the tenant's proxyUrl"),
   digest: z.string(),
   listed: z
@@ -78,10 +87,11 @@ export const toolSchema = toolSummarySchema.extend({
     .describe('The parts of its input schema that are not enforced, each with the reason'),
   definition: z.looseObject({}),
 });
+export type ToolView = z.infer<typeof ToolView>;
 
 const names = z.array(z.string()).readonly();
 
-export const serverSchema = z.object({
+export const ServerView = z.object({
   id: z.uuid(),
   name: z.string(),
   enabled: z.boolean(),
@@ -118,13 +128,17 @@ export const serverSchema = z.object({
     .describe('How many of its changes need no admin, since the pinned definition stays in use'),
   suggestion,
 });
-export const savedServerSchema = serverSchema.extend({ warnings: z.array(z.string()) });
+export type ServerView = z.infer<typeof ServerView>;
 
-export const byName = byNumber.extend({
+export const SavedServer = ServerView.extend({ warnings: z.array(z.string()) });
+export type SavedServer = z.infer<typeof SavedServer>;
+
+export const ByName = ByNumber.extend({
   cursor: z.base64url(NOT_A_CURSOR).optional(),
 });
+export type ByName = z.infer<typeof ByName>;
 
-export const changeSchema = z.object({
+export const ChangeView = z.object({
   tool: z.string().describe('As server/tool'),
   name: z.string(),
   status,
@@ -140,24 +154,18 @@ export const changeSchema = z.object({
   suggestion,
   noticedAt: timestamp,
 });
-export const acceptSchema = z.strictObject({
+export type ChangeView = z.infer<typeof ChangeView>;
+
+export const Accept = z.strictObject({
   digests: z
     .array(z.string().regex(/^[\da-f]{64}$/, 'must be the digest of a change'))
     .min(1)
     .max(10_000),
 });
-export const acceptedSchema = z.object({ accepted: z.array(z.string()) });
+export type Accept = z.infer<typeof Accept>;
 
-export const logLineSchema = z.object({ time: timestamp, text: z.string() });
+export const Accepted = z.object({ accepted: z.array(z.string()) });
+export type Accepted = z.infer<typeof Accepted>;
 
-export type AddServer = z.output<typeof addServerSchema>;
-export type EditServer = z.output<typeof editServerSchema>;
-export type Overrides = z.output<typeof overridesSchema>;
-export type ToolView = z.infer<typeof toolSchema>;
-export type ServerView = z.infer<typeof serverSchema>;
-export type SavedServer = z.infer<typeof savedServerSchema>;
-export type ByName = z.output<typeof byName>;
-export type ChangeView = z.infer<typeof changeSchema>;
-export type Accept = z.output<typeof acceptSchema>;
-export type Accepted = z.infer<typeof acceptedSchema>;
-export type LogLineView = z.infer<typeof logLineSchema>;
+export const LogLineView = z.object({ time: timestamp, text: z.string() });
+export type LogLineView = z.infer<typeof LogLineView>;

@@ -30,14 +30,7 @@ import { touchesTarget } from './retarget.js';
 import { ServerAuth } from './server-auth.js';
 import { serverByName } from './server-by-name.js';
 import { ServerViews, summary } from './server-views.js';
-import {
-  logLineSchema,
-  type AddServer,
-  type EditServer,
-  type LogLineView,
-  type SavedServer,
-  type ServerView,
-} from './servers.schemas.js';
+import { AddServer, EditServer, LogLineView, SavedServer, ServerView } from './servers.schemas.js';
 
 @Injectable()
 export class ServersService {
@@ -183,7 +176,7 @@ export class ServersService {
   stderr(actor: Actor, name: string, query: ByNumber): Promise<Page<LogLineView>> {
     return this.store.read(actor, async (tx) => {
       const where = { serverId: (await serverByName(tx, name)).id };
-      const view = (line: ServerLogLine): LogLineView => pick(logLineSchema, line);
+      const view = (line: ServerLogLine): LogLineView => pick(LogLineView, line);
       return listRows(tx, ServerLogLine, query, view, { by: 'position', where });
     });
   }

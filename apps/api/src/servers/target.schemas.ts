@@ -62,5 +62,5 @@ export const commandFields = {
   sandbox: sandboxSchema,
 };
 
-export const targetSchema = z.strictObject({ ...httpFields, ...commandFields }).partial();
-export type TargetFields = z.output<typeof targetSchema>;
+export const TargetFields = z.strictObject({ ...httpFields, ...commandFields }).partial();
+export type TargetFields = z.infer<typeof TargetFields>;

@@ -2,22 +2,9 @@ import { Body, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { byNumber, pageOf, type ByNumber, type Page } from '../http/paging.js';
+import { ByNumber, pageOf, type Page } from '../http/paging.js';
 import { ChangesService } from './changes.service.js';
-import {
-  acceptedSchema,
-  acceptSchema,
-  byName,
-  changeSchema,
-  overridesSchema,
-  toolSchema,
-  type Accept,
-  type Accepted,
-  type ByName,
-  type ChangeView,
-  type Overrides,
-  type ToolView,
-} from './servers.schemas.js';
+import { Accept, Accepted, ByName, ChangeView, Overrides, ToolView } from './servers.schemas.js';
 import { ToolsService } from './tools.service.js';
 
 @TenantController('Tools', 'servers/:name')
@@ -29,23 +16,23 @@ export class ToolsController {
 
   @Get('tools')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(toolSchema), "List a server's pinned tools, with their definitions")
+  @Answers(200, pageOf(ToolView), "List a server's pinned tools, with their definitions")
   list(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
-    @Query({ schema: byNumber }) query: ByNumber,
+    @Query({ schema: ByNumber }) query: ByNumber,
   ): Promise<Page<ToolView>> {
     return this.tools.list(actor, name, query);
   }
 
   @Put('tools/:tool/annotations')
   @Allow(ADMINS)
-  @Answers(200, toolSchema, "Override a tool's annotations; {} goes back to the server's own")
+  @Answers(200, ToolView, "Override a tool's annotations; {} goes back to the server's own")
   annotate(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
     @Param('tool') tool: string,
-    @Body({ schema: overridesSchema }) body: Overrides,
+    @Body({ schema: Overrides }) body: Overrides,
   ): Promise<ToolView> {
     return this.tools.annotate(actor, name, tool, body);
   }
@@ -63,22 +50,22 @@ export class ToolsController {
 
   @Get('changes')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(changeSchema), 'List the new and changed tools that wait to be accepted')
+  @Answers(200, pageOf(ChangeView), 'List the new and changed tools that wait to be accepted')
   listChanges(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
-    @Query({ schema: byName }) query: ByName,
+    @Query({ schema: ByName }) query: ByName,
   ): Promise<Page<ChangeView>> {
     return this.changes.list(actor, name, query);
   }
 
   @Post('changes/accept')
   @Allow(ADMINS)
-  @Answers(200, acceptedSchema, 'Pin the definitions with these digests')
+  @Answers(200, Accepted, 'Pin the definitions with these digests')
   accept(
     @CurrentActor() actor: Actor,
     @Param('name') name: string,
-    @Body({ schema: acceptSchema }) body: Accept,
+    @Body({ schema: Accept }) body: Accept,
   ): Promise<Accepted> {
     return this.changes.accept(actor, name, body);
   }

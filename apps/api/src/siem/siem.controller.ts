@@ -4,14 +4,10 @@ import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
-  addDestinationSchema,
-  editDestinationSchema,
-  destinationSchema,
-  editedDestinationSchema,
-  type EditedDestination,
-  type AddDestination,
-  type EditDestination,
-  type DestinationView,
+  AddDestination,
+  DestinationView,
+  EditDestination,
+  EditedDestination,
 } from './siem.schemas.js';
 import { SiemService } from './siem.service.js';
 
@@ -21,39 +17,35 @@ export class SiemController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, destinationSchema, 'Push the audit log to a SIEM, as OCSF')
+  @Answers(201, DestinationView, 'Push the audit log to a SIEM, as OCSF')
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addDestinationSchema }) body: AddDestination,
+    @Body({ schema: AddDestination }) body: AddDestination,
   ): Promise<DestinationView> {
     return this.destinations.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(destinationSchema), 'List SIEM destinations')
+  @Answers(200, pageOf(DestinationView), 'List SIEM destinations')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<DestinationView>> {
     return this.destinations.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, destinationSchema, 'Read a destination, with its cursor, lag and last error')
+  @Answers(200, DestinationView, 'Read a destination, with its cursor, lag and last error')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DestinationView> {
     return this.destinations.get(actor, id);
   }
 
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(
-    200,
-    editedDestinationSchema,
-    'Change, pause or resume a destination, or move its cursor',
-  )
+  @Answers(200, EditedDestination, 'Change, pause or resume a destination, or move its cursor')
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editDestinationSchema }) body: EditDestination,
+    @Body({ schema: EditDestination }) body: EditDestination,
   ): Promise<EditedDestination> {
     return this.destinations.edit(actor, id, body);
   }

@@ -13,7 +13,7 @@ const start = z
   .union([z.literal('now'), z.int().min(1)], 'must be "now" or the number of a record')
   .describe('The first record to send');
 
-export const addDestinationSchema = z.strictObject({
+export const AddDestination = z.strictObject({
   url,
   headers: headers.default({}),
   format: format.default('ndjson'),
@@ -21,9 +21,9 @@ export const addDestinationSchema = z.strictObject({
   start: start.default('now'),
   description: label.nullable().default(null),
 });
-export type AddDestination = z.output<typeof addDestinationSchema>;
+export type AddDestination = z.infer<typeof AddDestination>;
 
-export const editDestinationSchema = z
+export const EditDestination = z
   .strictObject({
     url,
     headers,
@@ -34,7 +34,7 @@ export const editDestinationSchema = z
     enabled: z.boolean(),
   })
   .partial();
-export type EditDestination = z.output<typeof editDestinationSchema>;
+export type EditDestination = z.infer<typeof EditDestination>;
 
 const settingsSchema = z.object({
   id: z.uuid(),
@@ -46,7 +46,7 @@ const settingsSchema = z.object({
   cursor: z.int().describe('The next batch begins after this record'),
 });
 
-export const destinationSchema = settingsSchema.extend({
+export const DestinationView = settingsSchema.extend({
   lag: z.object({
     records: z.int().describe('Chained records after the cursor'),
     seconds: z.int().describe('The age of the first of them'),
@@ -59,10 +59,10 @@ export const destinationSchema = settingsSchema.extend({
   nextAttemptAt: timestamp.nullable().describe('While it waits after a failure'),
   createdAt: timestamp,
 });
-export type DestinationView = z.output<typeof destinationSchema>;
+export type DestinationView = z.infer<typeof DestinationView>;
 
-export const editedDestinationSchema = destinationSchema.extend({ warnings: z.array(z.string()) });
-export type EditedDestination = z.output<typeof editedDestinationSchema>;
+export const EditedDestination = DestinationView.extend({ warnings: z.array(z.string()) });
+export type EditedDestination = z.infer<typeof EditedDestination>;
 
 /** What an audit event says of a destination. */
 export const settingsOf = (row: SiemDestination): z.infer<typeof settingsSchema> =>
@@ -70,5 +70,5 @@ export const settingsOf = (row: SiemDestination): z.infer<typeof settingsSchema>
 
 export function destinationView(row: SiemDestination, lag: Lag): DestinationView {
   const nextAttemptAt = row.enabled && row.failures > 0 && !row.lease ? row.freeAt : null;
-  return pick(destinationSchema, { ...row, cursor: row.cursorSeq, lag, nextAttemptAt });
+  return pick(DestinationView, { ...row, cursor: row.cursorSeq, lag, nextAttemptAt });
 }

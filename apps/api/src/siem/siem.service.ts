@@ -21,10 +21,10 @@ import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
   destinationView,
   settingsOf,
-  type AddDestination,
-  type DestinationView,
-  type EditDestination,
-  type EditedDestination,
+  AddDestination,
+  DestinationView,
+  EditDestination,
+  EditedDestination,
 } from './siem.schemas.js';
 
 const find = (tx: TenantTransaction, id: string): Promise<SiemDestination> =>

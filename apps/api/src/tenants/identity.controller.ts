@@ -10,8 +10,8 @@ import { KeyHolders } from '../access/key-holders.js';
 import { RefusalLog } from '../access/refusal-log.js';
 import { Answers } from '../http/openapi.js';
 import { Problem } from '../http/problem.js';
-import { memberSchema, memberView } from '../members/members.schemas.js';
-import { tenantSchema, tenantView } from './tenants.schemas.js';
+import { MemberView, memberView } from '../members/members.schemas.js';
+import { TenantView, tenantView } from './tenants.schemas.js';
 
 const installationSchema = z.object({
   version: z.string(),
@@ -21,8 +21,8 @@ const installationSchema = z.object({
 });
 
 const meSchema = z.object({
-  tenant: tenantSchema,
-  member: memberSchema,
+  tenant: TenantView,
+  member: MemberView,
   keyId: z.uuid().describe('The key that asks'),
 });
 

@@ -5,14 +5,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, Public } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { SignUpGuard } from './signup.guard.js';
-import {
-  newTenantSchema,
-  signUpSchema,
-  tenantSchema,
-  type NewTenant,
-  type SignUp,
-  type TenantView,
-} from './tenants.schemas.js';
+import { NewTenant, SignUp, TenantView } from './tenants.schemas.js';
 import { TenantsService } from './tenants.service.js';
 
 @ApiTags('Tenants')
@@ -25,14 +18,14 @@ export class TenantsController {
   @UseGuards(SignUpGuard)
   @ApiSecurity({})
   @ApiSecurity('bearer')
-  @Answers(201, newTenantSchema, "Sign up; needs the operator's token unless sign-up is open")
-  signUp(@Body({ schema: signUpSchema }) body: SignUp, @Ip() address: string): Promise<NewTenant> {
+  @Answers(201, NewTenant, "Sign up; needs the operator's token unless sign-up is open")
+  signUp(@Body({ schema: SignUp }) body: SignUp, @Ip() address: string): Promise<NewTenant> {
     return this.tenants.signUp(body, address);
   }
 
   @Get(':slug')
   @Allow(MEMBER_ROLES)
-  @Answers(200, tenantSchema, 'Read the tenant')
+  @Answers(200, TenantView, 'Read the tenant')
   get(@CurrentActor() actor: Actor): Promise<TenantView> {
     return this.tenants.get(actor);
   }

@@ -13,7 +13,7 @@ import { memberView } from '../members/members.schemas.js';
 import { insertPolicy } from '../policy/policy-versions.js';
 import { newRow } from '../store/rows.js';
 import { workOf } from '../store/tenant-store.js';
-import { tenantView, type NewTenant, type SignUp, type TenantView } from './tenants.schemas.js';
+import { tenantView, NewTenant, SignUp, TenantView } from './tenants.schemas.js';
 
 @Injectable()
 export class TenantsService {

@@ -4,20 +4,13 @@ import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
-  addWebhookSchema,
-  deliveryQuery,
-  deliverySchema,
-  editWebhookSchema,
-  newWebhookSchema,
-  rotateSecretSchema,
-  webhookSchema,
-  type AddWebhook,
-  type DeliveryQuery,
-  type DeliveryView,
-  type EditWebhook,
-  type NewWebhook,
-  type RotateSecret,
-  type WebhookView,
+  AddWebhook,
+  DeliveryQuery,
+  DeliveryView,
+  EditWebhook,
+  NewWebhook,
+  RotateSecret,
+  WebhookView,
 } from './webhooks.schemas.js';
 import { WebhooksService } from './webhooks.service.js';
 
@@ -27,35 +20,35 @@ export class WebhooksController {
 
   @Post()
   @Allow(ADMINS)
-  @Answers(201, newWebhookSchema, 'Add a webhook, which hears of events from now on')
+  @Answers(201, NewWebhook, 'Add a webhook, which hears of events from now on')
   add(
     @CurrentActor() actor: Actor,
-    @Body({ schema: addWebhookSchema }) body: AddWebhook,
+    @Body({ schema: AddWebhook }) body: AddWebhook,
   ): Promise<NewWebhook> {
     return this.webhooks.add(actor, body);
   }
 
   @Get()
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(webhookSchema), 'List webhooks')
+  @Answers(200, pageOf(WebhookView), 'List webhooks')
   list(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<WebhookView>> {
     return this.webhooks.list(actor, query);
   }
 
   @Get(':id')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, webhookSchema, 'Read a webhook')
+  @Answers(200, WebhookView, 'Read a webhook')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<WebhookView> {
     return this.webhooks.get(actor, id);
   }
 
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(200, webhookSchema, 'Change, disable or enable a webhook')
+  @Answers(200, WebhookView, 'Change, disable or enable a webhook')
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: editWebhookSchema }) body: EditWebhook,
+    @Body({ schema: EditWebhook }) body: EditWebhook,
   ): Promise<WebhookView> {
     return this.webhooks.edit(actor, id, body);
   }
@@ -69,29 +62,29 @@ export class WebhooksController {
 
   @Post(':id/rotate')
   @Allow(ADMINS)
-  @Answers(201, newWebhookSchema, "Replace a webhook's secret; both sign until the overlap ends")
+  @Answers(201, NewWebhook, "Replace a webhook's secret; both sign until the overlap ends")
   rotateSecret(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: rotateSecretSchema }) body: RotateSecret,
+    @Body({ schema: RotateSecret }) body: RotateSecret,
   ): Promise<NewWebhook> {
     return this.webhooks.rotateSecret(actor, id, body);
   }
 
   @Post(':id/test')
   @Allow(ADMINS)
-  @Answers(202, deliverySchema, 'Send a test message; the delivery log shows what came of it')
+  @Answers(202, DeliveryView, 'Send a test message; the delivery log shows what came of it')
   test(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DeliveryView> {
     return this.webhooks.test(actor, id);
   }
 
   @Get(':id/deliveries')
   @Allow(ADMINS_AND_AUDITORS)
-  @Answers(200, pageOf(deliverySchema), "List a webhook's deliveries, newest first")
+  @Answers(200, pageOf(DeliveryView), "List a webhook's deliveries, newest first")
   listDeliveries(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Query({ schema: deliveryQuery }) query: DeliveryQuery,
+    @Query({ schema: DeliveryQuery }) query: DeliveryQuery,
   ): Promise<Page<DeliveryView>> {
     return this.webhooks.deliveries(actor, id, query);
   }

@@ -17,23 +17,23 @@ const url = outboundUrl().describe('Stored encrypted; only its origin is shown a
 const format = z.enum(WEBHOOK_FORMATS);
 const events = z.array(z.enum(WEBHOOK_EVENTS)).min(1).max(100);
 
-export const addWebhookSchema = z.strictObject({
+export const AddWebhook = z.strictObject({
   url,
   format: format.default('standard'),
   events: events.default([...WEBHOOK_EVENTS]),
   description: label.nullable().default(null),
 });
-export type AddWebhook = z.output<typeof addWebhookSchema>;
+export type AddWebhook = z.infer<typeof AddWebhook>;
 
-export const editWebhookSchema = z
+export const EditWebhook = z
   .strictObject({ url, format, events, description: label.nullable(), enabled: z.boolean() })
   .partial();
-export type EditWebhook = z.output<typeof editWebhookSchema>;
+export type EditWebhook = z.infer<typeof EditWebhook>;
 
-export const rotateSecretSchema = z.strictObject({ overlap });
-export type RotateSecret = z.output<typeof rotateSecretSchema>;
+export const RotateSecret = z.strictObject({ overlap });
+export type RotateSecret = z.infer<typeof RotateSecret>;
 
-export const webhookSchema = z.object({
+export const WebhookView = z.object({
   id: z.uuid(),
   origin: z.string().describe("The URL's scheme, host and port"),
   format,
@@ -43,25 +43,25 @@ export const webhookSchema = z.object({
   previousSecretUntil: timestamp.nullable().describe('Until then both secrets sign'),
   createdAt: timestamp,
 });
-export type WebhookView = z.output<typeof webhookSchema>;
+export type WebhookView = z.infer<typeof WebhookView>;
 
-export const newWebhookSchema = webhookSchema.extend({
+export const NewWebhook = WebhookView.extend({
   secret: z.string().describe('Signs every message. Shown only this once.'),
 });
-export type NewWebhook = z.output<typeof newWebhookSchema>;
+export type NewWebhook = z.infer<typeof NewWebhook>;
 
 export const webhookView = (row: Webhook): WebhookView =>
-  pick(webhookSchema, {
+  pick(WebhookView, {
     ...row,
     events: WEBHOOK_EVENTS.filter((event) => row.events.includes(event)),
     enabled: row.enabledSince !== null,
     previousSecretUntil: overlapEndOf(row) ?? null,
   });
 
-export const deliveryQuery = byId.extend({ status: z.enum(DELIVERY_STATUSES).optional() });
-export type DeliveryQuery = z.output<typeof deliveryQuery>;
+export const DeliveryQuery = byId.extend({ status: z.enum(DELIVERY_STATUSES).optional() });
+export type DeliveryQuery = z.infer<typeof DeliveryQuery>;
 
-export const deliverySchema = z.object({
+export const DeliveryView = z.object({
   id: z.uuid().describe('The webhook-id header of every attempt'),
   type: z.enum(NOTICE_TYPES),
   eventId: z.uuid().nullable().describe('The audit event that it tells of'),
@@ -78,9 +78,9 @@ export const deliverySchema = z.object({
   nextAttemptAt: timestamp.nullable(),
   createdAt: timestamp,
 });
-export type DeliveryView = z.output<typeof deliverySchema>;
+export type DeliveryView = z.infer<typeof DeliveryView>;
 
 export function deliveryView(row: WebhookDelivery): DeliveryView {
   const { data } = JSON.parse(row.notice) as Notice;
-  return pick(deliverySchema, { ...row, data: { ...data }, nextAttemptAt: row.dueAt });
+  return pick(DeliveryView, { ...row, data: { ...data }, nextAttemptAt: row.dueAt });
 }

@@ -25,13 +25,13 @@ import { TenantStore, type Work } from '../store/tenant-store.js';
 import {
   deliveryView,
   webhookView,
-  type AddWebhook,
-  type DeliveryQuery,
-  type DeliveryView,
-  type EditWebhook,
-  type NewWebhook,
-  type RotateSecret,
-  type WebhookView,
+  AddWebhook,
+  DeliveryQuery,
+  DeliveryView,
+  EditWebhook,
+  NewWebhook,
+  RotateSecret,
+  WebhookView,
 } from './webhooks.schemas.js';
 
 @Injectable()
