@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { ApiKey } from '#libs/database';
-import { durationWithin, overlap } from '../http/durations.js';
-import { timestamp } from '../http/fields.js';
+import { durationWithin, overlap, timestamp } from '../http/fields.js';
 import { pick } from '../http/views.js';
 
 const expiresIn = durationWithin('1s', '3650d').nullable();

@@ -3,7 +3,7 @@ import { voidApprovalsOf } from '#libs/approvals';
 import { Agent, ApiKey, Member, type TenantTransaction } from '#libs/database';
 import { isUsable } from '#libs/auth/identity';
 import type { Actor } from '../access/actor.js';
-import { endOf } from '../http/durations.js';
+import { endOf } from '../http/fields.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { requireOwnerRemains, requireOwnerToTouch } from '../members/owner-rules.js';

@@ -1,6 +1,6 @@
 import { ApiKey, type TenantTransaction } from '#libs/database';
 import { hashApiKey, mintApiKey } from '#libs/auth/identity';
-import { endOf } from '../http/durations.js';
+import { endOf } from '../http/fields.js';
 import { newRow } from '../store/rows.js';
 import type { IssuedKey } from './api-keys.schemas.js';
 

@@ -5,8 +5,9 @@ import { Agent, ApprovalVote, Member, type Approval, type TenantTransaction } fr
 import { personId } from '#libs/auth/identity';
 import { eventView } from '#libs/contracts/events';
 import type { Actor } from '../access/actor.js';
+import { pick } from '../http/views.js';
 import { rowById } from '../store/rows.js';
-import type { ApprovalView } from './approvals.schemas.js';
+import { voteSchema, type ApprovalView } from './approvals.schemas.js';
 
 type RecentCalls = ApprovalView['recentCalls'];
 
@@ -67,14 +68,7 @@ export async function approvalViews(
         ...count,
         because: causes.find(({ rule }) => rule === count.rule)?.because,
       })),
-      votes: votes.map(({ memberId, email, vote, byLogin, reason, createdAt }) => ({
-        memberId,
-        email,
-        vote,
-        byLogin,
-        reason,
-        createdAt: createdAt.toISOString(),
-      })),
+      votes: votes.map((vote) => pick(voteSchema, vote)),
       cannotApprove: toApproval?.message ?? null,
       objections: { approve: toApproval?.code ?? null, deny: toDenial?.code ?? null },
       recentCalls: (status === 'pending' && recent.get(callerId)) || [],

@@ -18,6 +18,15 @@ export const ballotSchema = z.strictObject({
     .describe('It goes in the audit log. The caller is told the reason for a denial.'),
 });
 
+export const voteSchema = z.object({
+  memberId: z.uuid(),
+  email: z.string(),
+  vote: z.enum(['approved', 'denied']),
+  byLogin: z.boolean(),
+  reason: z.string().nullable(),
+  createdAt: timestamp,
+});
+
 const objection = z.enum(VOTE_REFUSALS).nullable();
 
 export const approvalSchema = z.object({
@@ -65,16 +74,7 @@ export const approvalSchema = z.object({
       }),
     )
     .readonly(),
-  votes: z.array(
-    z.object({
-      memberId: z.uuid(),
-      email: z.string(),
-      vote: z.enum(['approved', 'denied']),
-      byLogin: z.boolean(),
-      reason: z.string().nullable(),
-      createdAt: timestamp,
-    }),
-  ),
+  votes: z.array(voteSchema),
   cannotApprove: z.string().nullable().describe("Why the reader's approval would be refused"),
   objections: z
     .object({ approve: objection, deny: objection })

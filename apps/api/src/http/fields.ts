@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parsedText } from '#libs/base/units';
+import { parsedText, parseDuration } from '#libs/base/units';
 
 export const withoutControls = (text: z.ZodString): z.ZodString =>
   text.regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');
@@ -67,3 +67,25 @@ export const outboundUrl = (advice = ''): z.ZodString =>
       (text) => !new URL(text).username && !new URL(text).password,
       `must not hold a user or password${advice}`,
     );
+
+const msOf = (duration: string): number => parseDuration(duration) ?? NaN;
+
+/** It stays as it was written, to be shown again. */
+export const durationWithin = (least: string, most: string): z.ZodString =>
+  z
+    .string()
+    .trim()
+    .refine(
+      (text) => msOf(text) >= msOf(least) && msOf(text) <= msOf(most),
+      `must be a duration from ${least} to ${most}, in s, m, h or d`,
+    );
+
+export const overlap = durationWithin('0s', '90d')
+  .default('1h')
+  .describe('How long the old one goes on working beside the new one');
+
+/** Null for a duration of nothing. */
+export function endOf(duration: string): Date | null {
+  const ms = msOf(duration);
+  return ms > 0 ? new Date(Date.now() + ms) : null;
+}

@@ -36,23 +36,15 @@ export class IssuersService {
     requireOwnerForApiAccess(apiAccess, actor);
     checkPurpose({ audience, replay }, apiAccess, this.config.apiUrl);
     const algorithms = algorithmsFor(body.algorithms, body.secret !== undefined, apiAccess);
+    const settings = { audience, rolesClaim, roleMap, replay, algorithms };
     const source = await this.sources.check(issuer, body, algorithms);
     if (replay === 'single-use') await this.startRecordOfUsedTokens();
 
     return this.store.change(actor, async (tx) => {
       await requireFewerThan(tx, TOKEN_LIMITS.issuersPerTenant, Issuer, 'issuers');
       const base = newRow(tx);
-      const row: Issuer = {
-        ...base,
-        issuer,
-        audience,
-        rolesClaim,
-        roleMap,
-        replay,
-        algorithms,
-        revision: 1,
-        ...keyColumns(tx, base.id, source, apiAccess ? actor.id : null),
-      };
+      const keys = keyColumns(tx, base.id, source, apiAccess ? actor.id : null);
+      const row: Issuer = { ...base, issuer, ...settings, ...keys, revision: 1 };
       await requireUnlisted(tx, row);
       await tx.manager.insert(Issuer, row);
       await requireProvidersOwnKeys(tx);
@@ -82,6 +74,7 @@ export class IssuersService {
     const hasSecret = namesKeys(body) ? body.secret !== undefined : hadSecret;
     const kept = hasSecret === hadSecret ? before.algorithms : undefined;
     const algorithms = algorithmsFor(body.algorithms ?? kept, hasSecret, apiAccess);
+    const settings = { audience, rolesClaim, roleMap, replay, algorithms };
     const source = namesKeys(body)
       ? await this.sources.check(before.issuer, body, algorithms)
       : undefined;
@@ -89,15 +82,8 @@ export class IssuersService {
     return this.store.change(actor, async (tx) => {
       if ((await rowById(tx, Issuer, id, 'issuer')).revision !== before.revision)
         throw new Problem('conflict', 'The issuer changed meanwhile. Try again.');
-      const changes = {
-        audience,
-        rolesClaim,
-        roleMap,
-        replay,
-        algorithms,
-        revision: before.revision + 1,
-        ...(source && keyColumns(tx, before.id, source, apiAccess ? actor.id : null)),
-      };
+      const keys = source && keyColumns(tx, before.id, source, apiAccess ? actor.id : null);
+      const changes = { ...settings, ...keys, revision: before.revision + 1 };
       const row = { ...before, ...changes };
       await requireUnlisted(tx, row);
       await tx.manager.update(Issuer, keyOf(before), changes);

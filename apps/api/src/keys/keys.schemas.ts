@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { KEY_STATES, type TenantKey } from '#libs/database';
 import { KEY_PURPOSES } from '#libs/keyring';
 import { overlapEndOf } from '#libs/key-rotation';
-import { durationWithin } from '../http/durations.js';
-import { timestamp } from '../http/fields.js';
+import { durationWithin, timestamp } from '../http/fields.js';
 import { pick } from '../http/views.js';
 
 export const RotateKey = z.strictObject({

@@ -74,15 +74,11 @@ export class ProviderService {
       if (!isSameClient || asksMore) await endLogins(tx, {}, 'the provider was changed');
       if (before?.issuer !== issuer || (!isSameClient && hasSubjectsPerClient(metadata)))
         await unlinkMembers(tx);
-      for (const { personId } of await manager.findBy(Member, {
-        tenantId,
-        personId: Not(IsNull()),
-      }))
-        await syncMember(
-          tx,
-          await manager.findOneByOrFail(Person, { tenantId, id: personId ?? '' }),
-          settings,
-        );
+      const linked = await manager.findBy(Member, { tenantId, personId: Not(IsNull()) });
+      for (const { personId } of linked) {
+        const person = await manager.findOneByOrFail(Person, { tenantId, id: personId ?? '' });
+        await syncMember(tx, person, settings);
+      }
       return this.view(actor, row);
     });
   }
@@ -118,24 +114,21 @@ export class ProviderService {
   }
 }
 
-/** Some providers refuse a scope that they do not list. */
-function usualScopes(metadata: string): string[] {
-  const { scopes_supported: listed } = JSON.parse(metadata) as { scopes_supported?: unknown };
-  const wanted = ['email', 'profile', 'groups', 'offline_access'];
-  return [
-    'openid',
-    ...(Array.isArray(listed)
-      ? wanted.filter((scope) => listed.includes(scope))
-      : ['email', 'profile']),
-  ];
+/** A list in the provider's discovery document. */
+function listed(metadata: string, name: string): unknown[] | undefined {
+  const list = (JSON.parse(metadata) as Record<string, unknown>)[name];
+  return Array.isArray(list) ? list : undefined;
 }
 
-function hasSubjectsPerClient(metadata: string): boolean {
-  const { subject_types_supported: types } = JSON.parse(metadata) as {
-    subject_types_supported?: unknown;
-  };
-  return Array.isArray(types) && !types.includes('public');
+/** Some providers refuse a scope that they do not list. */
+function usualScopes(metadata: string): string[] {
+  const supported = listed(metadata, 'scopes_supported') ?? ['email', 'profile'];
+  const wanted = ['email', 'profile', 'groups', 'offline_access'];
+  return ['openid', ...wanted.filter((scope) => supported.includes(scope))];
 }
+
+const hasSubjectsPerClient = (metadata: string): boolean =>
+  listed(metadata, 'subject_types_supported')?.includes('public') === false;
 
 /** The identities of one provider mean nothing at another. */
 async function unlinkMembers(tx: Work): Promise<void> {

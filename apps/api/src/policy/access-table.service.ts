@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { accessTo, blockOn } from '#libs/policy/engine';
 import type { Actor } from '../access/actor.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { MAX_ROLES, AccessQuery, AccessTable } from './access-table.schemas.js';
+import { MAX_ROLES, AccessQuery, AccessTable } from './trials.schemas.js';
 import { rolesOfAgents } from './inventory.js';
 import { currentPolicy, draftOr } from './policy-versions.js';
 import { TimeSlicer } from './time-slicer.js';

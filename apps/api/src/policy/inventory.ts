@@ -8,6 +8,7 @@ import {
   ToolChange,
   VOTING_ROLES,
   type LoginSettings,
+  type PolicyVersion,
   type TenantTransaction,
 } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
@@ -15,6 +16,7 @@ import type { Host, Registry } from '#libs/policy/engine';
 import { rightsOf } from '#libs/auth/logins';
 import type { Inventory } from '#libs/policy';
 import { authOf, openTarget, pinnedTools } from '#libs/upstreams/servers';
+import { currentPolicy } from './policy-versions.js';
 
 /** `only` is for one caller's call: it spares loading other tools, and says which servers need an account. */
 export async function loadRegistry(
@@ -37,6 +39,12 @@ export async function loadRegistry(
       only && authOf(openTarget(only.keyring, row))?.settings.type === 'personal',
   });
   return { servers: new Map(servers.map((row) => [row.name, hostOf(row)])) };
+}
+
+export async function loadPolicyAndRegistry(
+  tx: TenantTransaction,
+): Promise<{ stored: PolicyVersion; registry: Registry }> {
+  return { stored: await currentPolicy(tx), registry: await loadRegistry(tx) };
 }
 
 export async function loadInventory(

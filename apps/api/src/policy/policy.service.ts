@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { LessThan } from 'typeorm';
 import { Member, PolicyVersion, type TenantTransaction } from '#libs/database';
 import { CannotRaise, PolicyError, raiseLimit, readPolicy } from '#libs/policy';
+import { clip } from '#libs/base/json';
 import type { Actor } from '../access/actor.js';
 import { toPage, type ByNumber, type Page } from '../http/paging.js';
-import { found, invalidField } from '../http/problem.js';
+import { found, invalidField, Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { checkIfMatch } from './if-match.js';
-import { loadInventory, loadRegistry } from './inventory.js';
+import { loadInventory, loadPolicyAndRegistry, loadRegistry } from './inventory.js';
 import { policyDiff } from './policy-diff.js';
 import { currentPolicy, insertPolicy } from './policy-versions.js';
 import {
@@ -79,18 +79,15 @@ export class PolicyService {
   }
 
   async draftRaisedLimit(actor: Actor, { tool, rate }: RaiseLimit): Promise<RaisedLimit> {
-    const { inForce, registry } = await this.store.read(actor, async (tx) => ({
-      inForce: await currentPolicy(tx),
-      registry: await loadRegistry(tx),
-    }));
+    const { stored, registry } = await this.store.read(actor, loadPolicyAndRegistry);
     if (!registry.servers.get(tool.server)?.tools.has(tool.name))
       throw invalidField(
         'tool',
         "must be a registered tool; to raise a pattern's limit, edit limits.tools in the policy",
       );
     try {
-      const { source, warnings } = raiseLimit(inForce.source, tool, rate);
-      return { policy: source, version: inForce.version, warnings };
+      const { source, warnings } = raiseLimit(stored.source, tool, rate);
+      return { policy: source, version: stored.version, warnings };
     } catch (error) {
       throw error instanceof CannotRaise ? invalidField('rate', error.message) : error;
     }
@@ -147,4 +144,22 @@ async function expectedVersion(
   const { version } = await currentPolicy(tx);
   checkIfMatch(ifMatch, version);
   return version;
+}
+
+const TAG = /^(?:W\/)?("?)(\d{1,15})\1$/;
+
+/** Throws unless the header is absent, `*`, or names the version in force. */
+function checkIfMatch(header: string | undefined, inForce: number): void {
+  if (header === undefined || header.trim() === '*') return;
+  const versions = header.split(',').map((tag) => Number(TAG.exec(tag.trim())?.[2]));
+  if (versions.some(Number.isNaN))
+    throw new Problem(
+      'invalid_request',
+      `If-Match must be the number of a version, such as ${inForce}, or *. It is ${JSON.stringify(clip(header))}.`,
+    );
+  if (!versions.includes(inForce))
+    throw new Problem(
+      'version_mismatch',
+      `The policy is now at version ${inForce}, and If-Match names ${clip(versions.join(', '))}. Read it, and apply your change again.`,
+    );
 }

@@ -11,8 +11,7 @@ import {
 import { Policy, readPolicy } from '#libs/policy';
 import { TenantStore } from '../store/tenant-store.js';
 import { CallHistory, type Reader } from './call-history.js';
-import { loadRegistry } from './inventory.js';
-import { currentPolicy } from './policy-versions.js';
+import { loadPolicyAndRegistry } from './inventory.js';
 import { ChangedTerms, unjudgedChanges } from './replay-warnings.js';
 import { readsAudit } from './roles.js';
 import { failedTests } from './run-tests.js';
@@ -63,10 +62,7 @@ export class ReplayService {
 
   private async count(reader: Reader, { policy, ...period }: Replay): Promise<Replayed> {
     const draft = readPolicy(policy);
-    const { stored, registry } = await this.store.read(reader.actor, async (tx) => ({
-      stored: await currentPolicy(tx),
-      registry: await loadRegistry(tx),
-    }));
+    const { stored, registry } = await this.store.read(reader.actor, loadPolicyAndRegistry);
     const replay = {
       current: Policy.fromJson(stored.document),
       currentVersion: stored.version,

@@ -11,8 +11,7 @@ import { PolicyError, readPolicy, type ReadPolicy } from '#libs/policy';
 import { Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { CallHistory, type Reader } from './call-history.js';
-import { loadRegistry } from './inventory.js';
-import { currentPolicy } from './policy-versions.js';
+import { loadPolicyAndRegistry } from './inventory.js';
 import { readsAudit } from './roles.js';
 import { runTests } from './run-tests.js';
 import type { Suggest, Suggestion } from './trials.schemas.js';
@@ -34,10 +33,7 @@ export class SuggestService {
 
   suggest(reader: Reader, period: Suggest): Promise<Suggestion> {
     return this.history.inTurn(reader, async () => {
-      const { stored, registry } = await this.store.read(reader.actor, async (tx) => ({
-        stored: await currentPolicy(tx),
-        registry: await loadRegistry(tx),
-      }));
+      const { stored, registry } = await this.store.read(reader.actor, loadPolicyAndRegistry);
       const current = readPolicy(stored.source);
       const usage = new Usage(current.policy, readsAudit(reader.actor));
       const { calls, ...missed } = await this.gather(reader, period, usage);

@@ -10,14 +10,9 @@ import { OnlyReads } from '../access/suspension.js';
 import { TextBody } from '../http/body-reader.js';
 import { Answers } from '../http/openapi.js';
 import { invalidRequest } from '../http/problem.js';
-import { AccessQuery, AccessTable } from './access-table.schemas.js';
-import { AccessTableService } from './access-table.service.js';
-import { ExplainService } from './explain.service.js';
-import { PolicyService } from './policy.service.js';
-import { ReplayService } from './replay.service.js';
-import { AUTHORS } from './roles.js';
-import { SuggestService } from './suggest.service.js';
 import {
+  AccessQuery,
+  AccessTable,
   Check,
   Checked,
   Explain,
@@ -29,6 +24,12 @@ import {
   Suggest,
   Suggestion,
 } from './trials.schemas.js';
+import { AccessTableService } from './access-table.service.js';
+import { ExplainService } from './explain.service.js';
+import { PolicyService } from './policy.service.js';
+import { ReplayService } from './replay.service.js';
+import { AUTHORS } from './roles.js';
+import { SuggestService } from './suggest.service.js';
 
 const EXPLAIN_BODY = {
   schema: z.toJSONSchema(Explain, {

@@ -54,16 +54,9 @@ export class RetentionService {
       // Any other id, such as a call's or a key's, would pick events that are about nobody.
       if (caller && !isPersonId(caller))
         throw invalidField('caller', "is not a person's id; name a former member by email");
-      const isMember = await manager.existsBy(Member, [
-        { tenantId, email: email ?? '' },
-        ...(caller
-          ? [
-              { tenantId, id: caller },
-              { tenantId, personId: caller },
-            ]
-          : []),
-      ]);
-      if (isMember)
+      const ofCaller = caller ? [{ id: caller }, { personId: caller }] : [];
+      const where = [{ email: email ?? '' }, ...ofCaller].map((which) => ({ ...which, tenantId }));
+      if (await manager.existsBy(Member, where))
         throw new Problem('conflict', 'This person is still a member. Offboard them first.');
 
       const key = newRow(tx);

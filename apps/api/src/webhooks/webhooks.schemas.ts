@@ -8,8 +8,7 @@ import {
   type WebhookDelivery,
 } from '#libs/database';
 import { overlapEndOf, type Notice } from '#libs/exports/webhooks';
-import { overlap } from '../http/durations.js';
-import { label, outboundUrl, timestamp } from '../http/fields.js';
+import { label, outboundUrl, overlap, timestamp } from '../http/fields.js';
 import { byId } from '../http/paging.js';
 import { pick } from '../http/views.js';
 

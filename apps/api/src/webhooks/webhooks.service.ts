@@ -16,7 +16,7 @@ import { CONFIG } from '#libs/nest';
 import { JobQueue } from '#libs/platform/queue';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
-import { endOf } from '../http/durations.js';
+import { endOf } from '../http/fields.js';
 import { listRows, NEWEST_FIRST, type ById, type Page } from '../http/paging.js';
 import { Problem } from '../http/problem.js';
 import { requireFewerThan } from '../store/quota.js';
