@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { timestamp } from '../http/fields.js';
-import { byId } from '../http/paging.js';
+import { ById } from '../http/paging.js';
 
-export const AccountsQuery = byId.extend({
+export const AccountsQuery = ById.extend({
   server: z
     .string()
     .regex(/^[\w-]{1,40}$/, "must be a server's name")

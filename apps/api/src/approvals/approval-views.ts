@@ -7,7 +7,7 @@ import { eventView } from '#libs/contracts/events';
 import type { Actor } from '../access/actor.js';
 import { pick } from '../http/views.js';
 import { rowById } from '../store/rows.js';
-import { voteSchema, type ApprovalView } from './approvals.schemas.js';
+import { voteSchema, ApprovalView } from './approvals.schemas.js';
 
 type RecentCalls = ApprovalView['recentCalls'];
 

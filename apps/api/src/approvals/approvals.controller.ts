@@ -4,14 +4,7 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, type Page } from '../http/paging.js';
-import {
-  approvalQuerySchema,
-  approvalSchema,
-  ballotSchema,
-  type ApprovalQuery,
-  type ApprovalView,
-  type Ballot,
-} from './approvals.schemas.js';
+import { ApprovalQuery, ApprovalView, Ballot } from './approvals.schemas.js';
 import { ApprovalsService } from './approvals.service.js';
 
 const READERS: readonly MemberRole[] = [...VOTING_ROLES, 'auditor'];
@@ -22,39 +15,39 @@ export class ApprovalsController {
 
   @Get()
   @Allow(READERS)
-  @Answers(200, pageOf(approvalSchema), 'List approvals, newest first')
+  @Answers(200, pageOf(ApprovalView), 'List approvals, newest first')
   list(
     @CurrentActor() actor: Actor,
-    @Query({ schema: approvalQuerySchema }) query: ApprovalQuery,
+    @Query({ schema: ApprovalQuery }) query: ApprovalQuery,
   ): Promise<Page<ApprovalView>> {
     return this.approvals.list(actor, query);
   }
 
   @Get(':id')
   @Allow(READERS)
-  @Answers(200, approvalSchema, 'Read an approval')
+  @Answers(200, ApprovalView, 'Read an approval')
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<ApprovalView> {
     return this.approvals.get(actor, id);
   }
 
   @Post(':id/approve')
   @Allow(VOTING_ROLES)
-  @Answers(200, approvalSchema, 'Vote to run a held call')
+  @Answers(200, ApprovalView, 'Vote to run a held call')
   approve(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: ballotSchema }) body: Ballot,
+    @Body({ schema: Ballot }) body: Ballot,
   ): Promise<ApprovalView> {
     return this.approvals.vote(actor, id, 'approved', body);
   }
 
   @Post(':id/deny')
   @Allow(VOTING_ROLES)
-  @Answers(200, approvalSchema, 'Deny a call that has not run, even an approved one')
+  @Answers(200, ApprovalView, 'Deny a call that has not run, even an approved one')
   deny(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Body({ schema: ballotSchema }) body: Ballot,
+    @Body({ schema: Ballot }) body: Ballot,
   ): Promise<ApprovalView> {
     return this.approvals.vote(actor, id, 'denied', body);
   }

@@ -2,14 +2,15 @@ import { z } from 'zod';
 import { VOTE_REFUSALS } from '#libs/approvals';
 import { APPROVAL_STATUSES } from '#libs/database';
 import { timestamp } from '../http/fields.js';
-import { byId } from '../http/paging.js';
+import { ById } from '../http/paging.js';
 
-export const approvalQuerySchema = byId.extend({
+export const ApprovalQuery = ById.extend({
   status: z.enum(APPROVAL_STATUSES).optional(),
   caller: z.uuid().optional().describe("The caller's id"),
 });
+export type ApprovalQuery = z.infer<typeof ApprovalQuery>;
 
-export const ballotSchema = z.strictObject({
+export const Ballot = z.strictObject({
   reason: z
     .string()
     .max(2000)
@@ -17,6 +18,7 @@ export const ballotSchema = z.strictObject({
     .optional()
     .describe('It goes in the audit log. The caller is told the reason for a denial.'),
 });
+export type Ballot = z.infer<typeof Ballot>;
 
 export const voteSchema = z.object({
   memberId: z.uuid(),
@@ -29,7 +31,7 @@ export const voteSchema = z.object({
 
 const objection = z.enum(VOTE_REFUSALS).nullable();
 
-export const approvalSchema = z.object({
+export const ApprovalView = z.object({
   id: z.uuid(),
   status: z.enum(APPROVAL_STATUSES),
   voidCause: z.string().nullable().describe('Why it is void'),
@@ -93,7 +95,4 @@ export const approvalSchema = z.object({
   createdAt: timestamp,
   expiresAt: timestamp,
 });
-
-export type ApprovalQuery = z.output<typeof approvalQuerySchema>;
-export type Ballot = z.output<typeof ballotSchema>;
-export type ApprovalView = z.infer<typeof approvalSchema>;
+export type ApprovalView = z.infer<typeof ApprovalView>;

@@ -17,7 +17,9 @@ export interface Page<Item> {
 export const NOT_A_CURSOR = 'must be the nextCursor of an earlier page';
 const limit = z.coerce.number().int().min(1).max(1000).default(100);
 
-export const byId = z.strictObject({ limit, cursor: z.uuid(NOT_A_CURSOR).optional() });
+export const ById = z.strictObject({ limit, cursor: z.uuid(NOT_A_CURSOR).optional() });
+export type ById = z.infer<typeof ById>;
+
 export const ByNumber = z.strictObject({
   limit,
   cursor: z
@@ -28,9 +30,7 @@ export const ByNumber = z.strictObject({
 });
 export type ByNumber = z.infer<typeof ByNumber>;
 
-export type ById = z.output<typeof byId>;
-
-export const PageQuery = (): ParameterDecorator => Query({ schema: byId });
+export const PageQuery = (): ParameterDecorator => Query({ schema: ById });
 
 /** For lists in the order of names, which may hold any character but NUL. */
 export const cursorAt = (name: string): string => Buffer.from(name).toString('base64url');

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { DEFAULT_COUNTS } from '#libs/database/quotas';
 import { rateSchema } from '#libs/base/units';
 import { withoutControls } from '../http/fields.js';
-import { byId, NOT_A_CURSOR } from '../http/paging.js';
+import { ById, NOT_A_CURSOR } from '../http/paging.js';
 import { quotasSchema, SLUG, TenantView } from '../tenants/tenants.schemas.js';
 
-export const TenantQuery = byId.extend({
+export const TenantQuery = ById.extend({
   cursor: z.string().regex(SLUG, NOT_A_CURSOR).optional(),
   status: z.enum(['active', 'suspended']).optional(),
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { email, timestamp } from '../http/fields.js';
-import { byId } from '../http/paging.js';
+import { ById } from '../http/paging.js';
 
 export const Who = z.strictObject({ email, reason: z.string().max(2000).optional() });
 export type Who = z.infer<typeof Who>;
@@ -39,4 +39,4 @@ export type OffboardedView = z.infer<typeof OffboardedView>;
 export const Barred = z.object({ email: z.string(), createdAt: timestamp });
 export type Barred = z.infer<typeof Barred>;
 
-export const barredQuerySchema = byId.extend({ cursor: email.optional() });
+export const barredQuerySchema = ById.extend({ cursor: email.optional() });

@@ -9,7 +9,7 @@ import {
 } from '#libs/database';
 import { overlapEndOf, type Notice } from '#libs/exports/webhooks';
 import { label, outboundUrl, overlap, timestamp } from '../http/fields.js';
-import { byId } from '../http/paging.js';
+import { ById } from '../http/paging.js';
 import { pick } from '../http/views.js';
 
 const url = outboundUrl().describe('Stored encrypted; only its origin is shown again');
@@ -57,7 +57,7 @@ export const webhookView = (row: Webhook): WebhookView =>
     previousSecretUntil: overlapEndOf(row) ?? null,
   });
 
-export const DeliveryQuery = byId.extend({ status: z.enum(DELIVERY_STATUSES).optional() });
+export const DeliveryQuery = ById.extend({ status: z.enum(DELIVERY_STATUSES).optional() });
 export type DeliveryQuery = z.infer<typeof DeliveryQuery>;
 
 export const DeliveryView = z.object({
