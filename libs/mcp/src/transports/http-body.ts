@@ -39,14 +39,14 @@ export function decodedBody({ headers, body }: Inbound): Readable {
 const decoder = new TextDecoder();
 
 /** With events, since `for await` costs more than reading a small body. */
-export function readText(response: Inbound, room: MemoryLimits): Promise<string> {
-  const claim = room.claim?.();
+export function readText(response: Inbound, limits: MemoryLimits): Promise<string> {
+  const reservation = limits.reserve?.();
   const body = decodedBody(response);
   const chunks: Buffer[] = [];
   let size = 0;
   return new Promise((resolve, reject) => {
     const closed = (): void => {
-      claim?.release();
+      reservation?.release();
       if (!body.readableEnded) reject(body.errored ?? new Error('the reply was cut short'));
     };
     if (body.destroyed) return closed();
@@ -54,7 +54,7 @@ export function readText(response: Inbound, room: MemoryLimits): Promise<string>
       .on('data', (chunk: Buffer) => {
         size += chunk.length;
         const failure =
-          size > room.maxBytes ? tooLarge(room.maxBytes) : failureToReserve(size, claim);
+          size > limits.maxBytes ? tooLarge(limits.maxBytes) : failureToReserve(size, reservation);
         if (failure) body.destroy(failure);
         else chunks.push(chunk);
       })

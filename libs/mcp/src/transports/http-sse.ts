@@ -19,7 +19,7 @@ export class HttpSseTransport implements Transport {
   constructor(
     egress: Egress,
     target: HttpTarget,
-    private readonly room: MemoryLimits,
+    private readonly limits: MemoryLimits,
     private readonly events: TransportEvents,
   ) {
     const url = new URL(target.url);
@@ -39,8 +39,8 @@ export class HttpSseTransport implements Transport {
     const response = await this.post(text, signal);
     const status = response.statusCode;
     if (status < 300) return discard(response);
-    const rejection = await readRejection(response, this.room);
-    const forgotten = await forgottenSession(rejection, this.post, this.room, true);
+    const rejection = await readRejection(response, this.limits);
+    const forgotten = await forgottenSession(rejection, this.post, this.limits, true);
     if (forgotten || status === 404 || status === 400) this.events.lost();
     throw forgotten ?? statusFailure(status);
   }
@@ -74,7 +74,7 @@ export class HttpSseTransport implements Transport {
     }
     for await (const { event = 'message', data } of readSharedEvents(
       decodedBody(response),
-      this.room,
+      this.limits,
       (failure) => new SkippedMessage(failure, this.events),
     )) {
       if (event === 'message') await this.events.receive(data);

@@ -39,7 +39,7 @@ export class HttpTransport implements Transport {
   constructor(
     egress: Egress,
     target: HttpTarget,
-    private readonly room: MemoryLimits,
+    private readonly limits: MemoryLimits,
     private readonly events: TransportEvents,
   ) {
     this.url = new URL(target.url);
@@ -114,12 +114,12 @@ export class HttpTransport implements Transport {
     response: Inbound,
     reply: ResponseHandler | undefined,
   ): Promise<void> {
-    const rejection = await readRejection(response, this.room);
+    const rejection = await readRejection(response, this.limits);
     const { status, text } = rejection;
     const forgotten =
       reply &&
       this.isInitialized &&
-      (await forgottenSession(rejection, this.probe, this.room, this.hasSession));
+      (await forgottenSession(rejection, this.probe, this.limits, this.hasSession));
     if (forgotten) {
       this.events.lost();
       throw forgotten;
@@ -144,7 +144,8 @@ export class HttpTransport implements Transport {
   ): Promise<void> {
     const type = mediaTypeOf(response);
     if (type === EVENT_STREAM) await this.readAnswerStream(response, reply, signal);
-    else if (type === 'application/json') await reply.receive(await readText(response, this.room));
+    else if (type === 'application/json')
+      await reply.receive(await readText(response, this.limits));
     else discard(response);
 
     if (reply.isAnswered()) return;
@@ -193,7 +194,7 @@ export class HttpTransport implements Transport {
   ): Promise<void> {
     for await (const { event = 'message', data } of readEvents(
       decodedBody(response),
-      this.room,
+      this.limits,
       position,
     )) {
       if (event === 'message') await receive(data);

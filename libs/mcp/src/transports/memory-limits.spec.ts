@@ -5,12 +5,12 @@ import { readText } from './http-body.js';
 import { readEvents } from './sse.js';
 
 const SIZE = 100_000;
-const firstEvent = async (body, room) => {
-  for await (const { data } of readEvents(body, room, {})) return data;
+const firstEvent = async (body, limits) => {
+  for await (const { data } of readEvents(body, limits, {})) return data;
 };
 
 it.each([
-  ['a body', (body, room) => readText({ headers: {}, body }, room), '', ''],
+  ['a body', (body, limits) => readText({ headers: {}, body }, limits), '', ''],
   ['an event', firstEvent, 'data: ', '\n\n'],
 ])("drops %s past its tenant's share, and frees what it held", async (_kind, read, start, end) => {
   const shares = new FairCapacity(4 * SIZE, 'the limit');
@@ -18,7 +18,7 @@ it.each([
     const body = new PassThrough();
     const text = read(body, {
       maxBytes: 2 * SIZE,
-      claim: () => new MemoryReservation(shares, tenant),
+      reserve: () => new MemoryReservation(shares, tenant),
     });
     text.catch(() => undefined);
     body.write(start + 'x'.repeat(size));

@@ -7,7 +7,7 @@ export interface MemoryLimits {
   /** For one message. */
   readonly maxBytes: number;
   /** For all of them together. */
-  readonly claim?: () => MemoryReservation;
+  readonly reserve?: () => MemoryReservation;
 }
 
 export function tooLarge(maxBytes: number): ServerFailure {
@@ -23,8 +23,8 @@ export const dropped = (cause: string): ServerFailure =>
 
 export function failureToReserve(
   bytes: number,
-  claim: MemoryReservation | undefined,
+  reservation: MemoryReservation | undefined,
 ): ServerFailure | undefined {
-  const refusal = claim?.growTo(bytes);
+  const refusal = reservation?.growTo(bytes);
   return refusal && dropped(refusal.message);
 }

@@ -39,9 +39,12 @@ function parse(text: string): unknown {
   }
 }
 
-export async function readRejection(response: Inbound, room: MemoryLimits): Promise<HttpRejection> {
+export async function readRejection(
+  response: Inbound,
+  limits: MemoryLimits,
+): Promise<HttpRejection> {
   const giveUp = setTimeout(() => response.body.destroy(), ERROR_TIMEOUT_MS);
-  const text = await readText(response, { ...room, maxBytes: MAX_ERROR_BYTES }).catch(
+  const text = await readText(response, { ...limits, maxBytes: MAX_ERROR_BYTES }).catch(
     () => undefined,
   );
   clearTimeout(giveUp);
@@ -59,11 +62,11 @@ export async function readRejection(response: Inbound, room: MemoryLimits): Prom
 
 async function rejectionOfPing(
   probe: Probe,
-  room: MemoryLimits,
+  limits: MemoryLimits,
 ): Promise<HttpRejection | undefined> {
   const ping = `{"jsonrpc":"2.0","id":"probe-${randomUUID()}","method":"ping"}`;
   const response = await probe(ping, AbortSignal.timeout(PROBE_TIMEOUT_MS)).catch(() => undefined);
-  if (response && response.statusCode >= 300) return readRejection(response, room);
+  if (response && response.statusCode >= 300) return readRejection(response, limits);
   if (response) discard(response);
   return undefined;
 }
@@ -79,7 +82,7 @@ const mayMeanForgotten = ({ status, message }: HttpRejection): boolean =>
 export async function forgottenSession(
   rejection: HttpRejection,
   probe: Probe,
-  room: MemoryLimits,
+  limits: MemoryLimits,
   hasSessionId: boolean,
 ): Promise<ServerFailure | undefined> {
   const { status, message, mayBeAnswer } = rejection;
@@ -89,7 +92,7 @@ export async function forgottenSession(
   const isNotFound = status === 404 && hasSessionId;
   if (isNotFound && !mayBeAnswer) return new ServerFailure('session_lost', cause);
 
-  const other = await rejectionOfPing(probe, room);
+  const other = await rejectionOfPing(probe, limits);
   if (!other || other.code === RPC_ERROR.methodNotFound || !mayMeanForgotten(other))
     return undefined;
   const wasUnread =

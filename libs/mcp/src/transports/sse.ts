@@ -21,10 +21,10 @@ const FRAMING_BYTES = 4096;
 
 export async function* readEvents(
   body: AsyncIterable<Buffer>,
-  room: MemoryLimits,
+  limits: MemoryLimits,
   position: StreamPosition,
 ): AsyncGenerator<EventSourceMessage> {
-  const { maxBytes } = room;
+  const { maxBytes } = limits;
   const events: EventSourceMessage[] = [];
   const decoder = new TextDecoder();
   const parser = createParser({
@@ -36,12 +36,12 @@ export async function* readEvents(
     },
   });
 
-  const claim = room.claim?.();
+  const reservation = limits.reserve?.();
   let afterCr = false;
   let held = 0;
   try {
     for await (const chunk of body) {
-      const failure = failureToReserve(Math.min((held += chunk.length), maxBytes), claim);
+      const failure = failureToReserve(Math.min((held += chunk.length), maxBytes), reservation);
       if (failure) throw failure;
       const text = decoder.decode(chunk, { stream: true });
       if (!text) continue;
@@ -59,10 +59,10 @@ export async function* readEvents(
       }
       // A keep-alive comment is no event, but its blank line also empties the parser.
       if (/\n\r?\n$/.test(text.slice(-3))) held = 0;
-      if (held === 0) claim?.release();
+      if (held === 0) reservation?.release();
     }
   } finally {
-    claim?.release();
+    reservation?.release();
   }
 }
 
@@ -72,14 +72,14 @@ export async function* readEvents(
  */
 export async function* readSharedEvents(
   body: AsyncIterable<Buffer>,
-  room: MemoryLimits,
+  limits: MemoryLimits,
   skip: (failure: ServerFailure) => Pick<SkippedMessage, 'add' | 'end'>,
 ): AsyncGenerator<EventSourceMessage> {
-  const { maxBytes } = room;
+  const { maxBytes } = limits;
   const events: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => events.push(event) });
   const decoder = new TextDecoder();
-  const claim = room.claim?.();
+  const reservation = limits.reserve?.();
   let skipped: ReturnType<typeof skip> | undefined;
   let [held, size, last] = ['', 0, ''];
   let afterCr = false;
@@ -88,7 +88,7 @@ export async function* readSharedEvents(
     skipped = skip(failure);
     skipped.add(data);
     held = '';
-    claim?.release();
+    reservation?.release();
   };
 
   try {
@@ -107,7 +107,7 @@ export async function* readSharedEvents(
           const failure =
             size > maxBytes + FRAMING_BYTES
               ? tooLarge(maxBytes)
-              : failureToReserve(Math.min(size, maxBytes), claim);
+              : failureToReserve(Math.min(size, maxBytes), reservation);
           if (failure) startSkipping(failure, held.slice(held.indexOf('data:') + 'data:'.length));
         }
         if (!endsEvent) continue;
@@ -118,11 +118,11 @@ export async function* readSharedEvents(
           startSkipping(tooLarge(maxBytes), event.data);
         else if (event?.data.trim()) yield event;
         skipped?.end();
-        claim?.release();
+        reservation?.release();
         [held, size, skipped] = ['', 0, undefined];
       }
     }
   } finally {
-    claim?.release();
+    reservation?.release();
   }
 }

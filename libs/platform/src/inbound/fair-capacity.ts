@@ -55,19 +55,19 @@ export class MemoryReservation {
   private bytes = 0;
 
   constructor(
-    private readonly shares: FairCapacity,
+    private readonly capacity: FairCapacity,
     private readonly tenantId: string,
   ) {}
 
   growTo(bytes: number): Overloaded | undefined {
     if (bytes <= LIMITS.smallBodyBytes || bytes <= this.bytes) return undefined;
-    const refusal = this.shares.take(this.tenantId, bytes - this.bytes);
+    const refusal = this.capacity.take(this.tenantId, bytes - this.bytes);
     if (!refusal) this.bytes = bytes;
     return refusal;
   }
 
   release(): void {
-    if (this.bytes > 0) this.shares.give(this.tenantId, this.bytes);
+    if (this.bytes > 0) this.capacity.give(this.tenantId, this.bytes);
     this.bytes = 0;
   }
 }

@@ -94,13 +94,13 @@ export class Connector {
     const secrets = secretsOf(target);
     const bearer = connecting.tokens && new Bearer(connecting.tokens, secrets);
     const authorized = { ...target, bearer: bearer?.token };
-    const room = {
+    const limits = {
       maxBytes: this.config.maxResponseBytes,
-      claim: () => new MemoryReservation(this.reading, connecting.tenantId),
+      reserve: () => new MemoryReservation(this.reading, connecting.tenantId),
     };
     const open = (dialect: ProtocolVariant): OpenTransport => {
       const Transport = dialect === 'http+sse' ? HttpSseTransport : HttpTransport;
-      return (events) => new Transport(this.egress, authorized, room, events);
+      return (events) => new Transport(this.egress, authorized, limits, events);
     };
     const connection: ServerConnection = new ServerConnection({
       ...connecting,

@@ -16,7 +16,7 @@ import { BACK } from '../heading.js';
 import { actorOf, useNames } from '../names.js';
 import { duration, OutcomeTag } from '../outcome.js';
 
-interface Step {
+interface SessionEntry {
   readonly first: EventView;
   readonly event: EventView;
   readonly result?: EventView;
@@ -25,8 +25,8 @@ interface Step {
 const TONES = { allow: 'good', deny: 'bad', hold: 'warn' };
 
 /** A call is one step, with its last decision and its result. Any other event is a step too. */
-function stepsOf(events: readonly EventView[]): Step[] {
-  const steps = new Map<string | number, Step>();
+function stepsOf(events: readonly EventView[]): SessionEntry[] {
+  const steps = new Map<string | number, SessionEntry>();
   for (const event of events) {
     const key = ((event.decision ?? isResult(event.type)) && event.callId) || event.seq;
     const earlier = steps.get(key);
@@ -36,7 +36,7 @@ function stepsOf(events: readonly EventView[]): Step[] {
   return [...steps.values()];
 }
 
-function StepItem({ step, isWhole }: { step: Step; isWhole: boolean }): ReactNode {
+function StepItem({ step, isWhole }: { step: SessionEntry; isWhole: boolean }): ReactNode {
   const { first, event, result } = step;
   const title = <Shown>{(event.decision && event.tool) ?? labelOf(event.type)}</Shown>;
   const { callId, heldMs } = event;

@@ -13,10 +13,10 @@ import { Hint, Note, Quiet, Shown, type Tone } from '../../../ui/text.js';
 import { Warnings } from '../../../ui/warnings.js';
 
 type Explained = Answer<'POST /policy/explain'>;
-type Step = Explained['steps'][number];
+type ExplainedStep = Explained['steps'][number];
 
 /** In the order in which they run. */
-const CHECKS: Readonly<Record<Step['step'], string>> = {
+const CHECKS: Readonly<Record<ExplainedStep['step'], string>> = {
   suspension: 'Suspension of the caller',
   permit: 'Allow and deny rules',
   pin: "Changes to the tool's definition",
@@ -29,7 +29,7 @@ const CHECKS: Readonly<Record<Step['step'], string>> = {
   approve: 'Need for approval',
 };
 
-const OUTCOMES: Readonly<Record<Step['outcome'] | 'unreached', [string, Tone, Icon]>> = {
+const OUTCOMES: Readonly<Record<ExplainedStep['outcome'] | 'unreached', [string, Tone, Icon]>> = {
   pass: ['Passed', 'good', CheckCircleFillIcon],
   deny: ['Refused', 'bad', XCircleFillIcon],
   hold: ['Held', 'warn', ClockFillIcon],
@@ -49,7 +49,15 @@ function reveal(element: HTMLElement | null): void {
   requestAnimationFrame(() => element?.scrollIntoView({ block: 'nearest' }));
 }
 
-function Check({ label, step, cause }: { label: string; step?: Step; cause?: string }): ReactNode {
+function Check({
+  label,
+  step,
+  cause,
+}: {
+  label: string;
+  step?: ExplainedStep;
+  cause?: string;
+}): ReactNode {
   const [word, tone, Mark] = OUTCOMES[step?.outcome ?? 'unreached'];
   return (
     <li data-tone={tone}>
@@ -85,7 +93,7 @@ export function Explanation({
   withoutArguments: boolean;
 }): ReactNode {
   const [word, tone] = DECISIONS[decision];
-  const causeOf = (step: Step): string | undefined =>
+  const causeOf = (step: ExplainedStep): string | undefined =>
     step.outcome === 'deny' ? refusalCause({ ...step, exists, roles }) : undefined;
   const needsArguments = steps.some(({ step, outcome }) => step === 'schema' && outcome === 'deny');
   return (
