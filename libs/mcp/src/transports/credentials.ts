@@ -13,7 +13,7 @@ type Request = Omit<Outbound, 'credentials'>;
 
 /** Sends a server's credentials with each request, to its own origin only. */
 export class Credentials {
-  private readonly stored: Outbound['credentials'];
+  private readonly stored: NonNullable<Outbound['credentials']>;
   private token: string | undefined;
 
   constructor(

@@ -1,12 +1,9 @@
 import path from 'node:path';
 import ipaddr from 'ipaddr.js';
-import type { Rate } from '#libs/base/units';
-import { isLoopback, type HostRules } from './hosts.js';
+import type { z } from 'zod';
+import { isLoopback } from './hosts.js';
 import { StartupError } from './startup-error.js';
-import { stdioSettings, type StdioSettings } from './stdio.js';
-import { storageSettings, type StorageSettings } from './storage.js';
-import { telemetrySettings, type TelemetrySettings } from './telemetry.js';
-import type { Cidr } from './cidr.js';
+import { storageSettings } from './storage.js';
 import { variables } from './variables.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -17,33 +14,9 @@ export interface MasterKey {
   readonly previous?: Buffer;
 }
 
-export interface Settings extends HostRules, StorageSettings, TelemetrySettings {
-  readonly host: string;
-  readonly apiPort: number;
-  readonly proxyPort: number;
-  readonly apiUrl: string;
-  readonly proxyUrl: string;
-  readonly dataDir: string;
-  readonly databaseUrl?: string;
-  readonly redisUrl?: string;
-  readonly masterKey?: MasterKey;
-  readonly signup: 'open' | 'token';
-  readonly operatorToken?: string;
-  readonly egressAllow: readonly Cidr[];
-  /** The balancers whose `X-Forwarded-For` is believed. */
-  readonly trustedProxies: readonly Cidr[];
-  readonly tenantRate: Rate;
-  readonly maxRequestBytes: number;
-  readonly maxResponseBytes: number;
-  readonly idleTimeoutMs: number;
-  readonly drainDelayMs: number;
-  readonly drainTimeoutMs: number;
-  /** Without it, the limit follows from the process's limit on open files. */
-  readonly maxConnections?: number;
-  readonly stdio: StdioSettings;
-  readonly recheckIntervalMs: number;
-  readonly logLevel: string;
-}
+export type Settings = Readonly<z.output<typeof settingsSchema>>;
+export type StdioSettings = Settings['stdio'];
+export type ResourceLimits = StdioSettings['resourceLimits'];
 
 /** What an app runs on: `gatehouse start` supplies these two where the environment does not. */
 export interface Config extends Settings {
@@ -53,17 +26,7 @@ export interface Config extends Settings {
 
 const LOOPBACK = ['127.0.0.0/8', '::1/128'].map((range) => ipaddr.parseCIDR(range));
 
-/** Errors name the variable and never its value, which may be a secret. */
-export function readSettings(environment: Environment): Settings {
-  const given = Object.entries(environment).filter(([, value]) => value?.trim());
-  const parsed = variables.safeParse(
-    Object.fromEntries(given.map(([name, value]) => [name, value?.trim()])),
-  );
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
-    throw new StartupError([...new Set(faults)].join('\n'));
-  }
-  const env = parsed.data;
+const settingsSchema = variables.transform((env) => {
   if (env.GATEHOUSE_SIGNUP === 'token' && !env.GATEHOUSE_OPERATOR_TOKEN) {
     throw new StartupError('GATEHOUSE_OPERATOR_TOKEN must be set when GATEHOUSE_SIGNUP is token.');
   }
@@ -73,7 +36,15 @@ export function readSettings(environment: Environment): Settings {
       'GATEHOUSE_MASTER_KEY must be set when GATEHOUSE_PREVIOUS_MASTER_KEY is.',
     );
   }
+  const tenantsShareNetwork =
+    env.MCP_STDIO_SERVERS_ENABLED &&
+    (env.GATEHOUSE_STDIO_NETWORK || env.GATEHOUSE_STDIO_WEAK_ISOLATION);
+  if (env.GATEHOUSE_METRICS_PORT && tenantsShareNetwork && !env.GATEHOUSE_METRICS_TOKEN)
+    throw new StartupError(
+      "GATEHOUSE_METRICS_TOKEN must be set, since tenants' stdio servers can reach GATEHOUSE_METRICS_PORT.",
+    );
 
+  const masterKey: MasterKey | undefined = current && { current, previous };
   const host = env.GATEHOUSE_HOST;
   const apiUrl = env.GATEHOUSE_API_URL ?? addressOf(host, env.GATEHOUSE_API_PORT);
   const proxyUrl = env.GATEHOUSE_PROXY_URL ?? addressOf(host, env.GATEHOUSE_PROXY_PORT);
@@ -84,7 +55,15 @@ export function readSettings(environment: Environment): Settings {
     host,
     apiPort: env.GATEHOUSE_API_PORT,
     proxyPort: env.GATEHOUSE_PROXY_PORT,
-    ...telemetrySettings(env),
+    metricsHost: env.GATEHOUSE_METRICS_HOST,
+    /** Without it, nothing is measured. */
+    metricsPort: env.GATEHOUSE_METRICS_PORT,
+    metricsToken: env.GATEHOUSE_METRICS_TOKEN,
+    tracing:
+      Boolean(env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
+      env.OTEL_SDK_DISABLED?.toLowerCase() !== 'true' &&
+      env.OTEL_TRACES_EXPORTER?.toLowerCase() !== 'none',
+    traceRate: env.GATEHOUSE_TRACE_RATE,
     apiUrl,
     proxyUrl,
     local,
@@ -94,10 +73,11 @@ export function readSettings(environment: Environment): Settings {
     ...storageSettings(env, dataDir),
     databaseUrl: env.DATABASE_URL,
     redisUrl: env.REDIS_URL,
-    masterKey: current && { current, previous },
+    masterKey,
     signup: env.GATEHOUSE_SIGNUP ?? (local ? 'open' : 'token'),
     operatorToken: env.GATEHOUSE_OPERATOR_TOKEN,
     egressAllow: env.GATEHOUSE_EGRESS_ALLOW ?? (local ? LOOPBACK : []),
+    /** The balancers whose `X-Forwarded-For` is believed. */
     trustedProxies: env.GATEHOUSE_TRUSTED_PROXIES,
     tenantRate: env.GATEHOUSE_TENANT_RATE,
     maxRequestBytes: env.GATEHOUSE_MAX_REQUEST_SIZE,
@@ -105,11 +85,41 @@ export function readSettings(environment: Environment): Settings {
     idleTimeoutMs: env.GATEHOUSE_IDLE_TIMEOUT,
     drainDelayMs: env.GATEHOUSE_DRAIN_DELAY,
     drainTimeoutMs: env.GATEHOUSE_DRAIN_TIMEOUT,
+    /** Without it, the limit follows from the process's limit on open files. */
     maxConnections: env.GATEHOUSE_MAX_CONNECTIONS,
-    stdio: stdioSettings(env),
+    stdio: {
+      enabled: env.MCP_STDIO_SERVERS_ENABLED,
+      commands: env.GATEHOUSE_STDIO_COMMANDS,
+      mounts: env.GATEHOUSE_STDIO_MOUNTS,
+      network: env.GATEHOUSE_STDIO_NETWORK,
+      bubblewrap: env.GATEHOUSE_STDIO_BUBBLEWRAP,
+      weakIsolation: env.GATEHOUSE_STDIO_WEAK_ISOLATION,
+      /** Running servers of one tenant, in one Gatehouse process. */
+      maxProcesses: env.GATEHOUSE_STDIO_MAX_PROCESSES,
+      resourceLimits: {
+        memoryBytes: env.GATEHOUSE_STDIO_MEMORY,
+        cpuSeconds: Math.ceil(env.GATEHOUSE_STDIO_CPU_TIME / 1000),
+        /** Processes and threads together, as the kernel counts them. */
+        threads: env.GATEHOUSE_STDIO_THREADS,
+        openFiles: env.GATEHOUSE_STDIO_OPEN_FILES,
+        fileBytes: env.GATEHOUSE_STDIO_FILE_SIZE,
+        tmpBytes: env.GATEHOUSE_STDIO_TMP_SIZE,
+      },
+    },
     recheckIntervalMs: env.GATEHOUSE_RECHECK_INTERVAL,
     logLevel: env.GATEHOUSE_LOG_LEVEL,
   };
+});
+
+/** Errors name the variable and never its value, which may be a secret. */
+export function readSettings(environment: Environment): Settings {
+  const given = Object.entries(environment).filter(([, value]) => value?.trim());
+  const parsed = settingsSchema.safeParse(
+    Object.fromEntries(given.map(([name, value]) => [name, value?.trim()])),
+  );
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
+  throw new StartupError([...new Set(faults)].join('\n'));
 }
 
 export function readConfig(environment: Environment): Config {

@@ -1,7 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import ipaddr from 'ipaddr.js';
 
-export interface HostRules {
+export type Cidr = [ipaddr.IPv4 | ipaddr.IPv6, number];
+
+export const isWithin = (address: Cidr[0], range: Cidr): boolean =>
+  address.kind() === range[0].kind() && address.match(range);
+
+interface HostRules {
   readonly local: boolean;
   readonly allowedHosts: readonly string[];
   readonly allowedOrigins: readonly string[];

@@ -6,14 +6,14 @@ export {
   type Config,
   type Environment,
   type MasterKey,
+  type ResourceLimits,
   type Settings,
+  type StdioSettings,
 } from './config.js';
-export { isLoopback, unexpectedHostOrOrigin } from './hosts.js';
+export { isLoopback, isWithin, unexpectedHostOrOrigin, type Cidr } from './hosts.js';
 export { LIMITS } from './limits.js';
 export { listen, type RunningApp } from './listen.js';
 export { StartupError } from './startup-error.js';
-export type { ResourceLimits, StdioSettings } from './stdio.js';
-export { isWithin, type Cidr } from './cidr.js';
 export { warningsAbout } from './warnings.js';
 export { DEPENDENCIES, VERSION } from './version.js';
 export type { Bucket, StorageSettings } from './storage.js';

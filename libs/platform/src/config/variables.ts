@@ -2,7 +2,7 @@ import path from 'node:path';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { durationSchema, parsedText, rateSchema, sizeSchema } from '#libs/base/units';
-import type { Cidr } from './cidr.js';
+import type { Cidr } from './hosts.js';
 
 const port = parsedText(
   (text) =>

@@ -10,7 +10,7 @@ export interface Outbound {
   readonly method: 'GET' | 'POST' | 'DELETE';
   readonly headers: Readonly<Record<string, string>>;
   /** Headers that are sent to this origin only, wherever the request leads. */
-  readonly credentials: {
+  readonly credentials?: {
     readonly origin: string;
     readonly headers: Readonly<Record<string, string>>;
   };
@@ -74,7 +74,7 @@ export class Egress {
       const { origin } = url;
       if (!/^https?:$/.test(url.protocol))
         throw new EgressRefused(url.protocol, 'only http and https are allowed');
-      const headers = origin === credentials.origin ? extend(credentials.headers, own) : own;
+      const headers = origin === credentials?.origin ? extend(credentials.headers, own) : own;
       const path = url.pathname + url.search;
       const response = await this.agent.request({ origin, path, method, headers, body, signal });
 

@@ -1,6 +1,37 @@
 import readBody from 'raw-body';
 import type { Egress } from './egress.js';
-import type { Bounds } from './fetch-json.js';
+
+interface Bounds {
+  readonly maxBytes: number;
+  readonly timeoutMs: number;
+}
+
+/** Reads a small public document. No error repeats any of the answer's body. */
+export async function fetchJson(egress: Egress, url: string, bounds: Bounds): Promise<unknown> {
+  const { statusCode, body } = await egress.request({
+    url: new URL(url),
+    method: 'GET',
+    headers: { accept: 'application/json, application/jwk-set+json', 'user-agent': 'gatehouse' },
+    followRedirects: true,
+    signal: AbortSignal.timeout(bounds.timeoutMs),
+  });
+  if (statusCode !== 200) {
+    await body.dump();
+    throw new Error(`it answered with HTTP ${statusCode}`);
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > bounds.maxBytes) throw new Error(`it is larger than ${bounds.maxBytes} bytes`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch {
+    throw new Error('it is not JSON');
+  }
+}
 
 interface Init {
   readonly method?: string;
@@ -17,7 +48,6 @@ export function fetchThrough(egress: Egress, { maxBytes, timeoutMs }: Bounds): F
       url: new URL(url instanceof Request ? url.url : url),
       method: method === 'POST' ? 'POST' : 'GET',
       headers: { ...Object.fromEntries(new Headers(headers)), 'user-agent': 'gatehouse' },
-      credentials: { origin: '', headers: {} },
       body: body instanceof URLSearchParams || typeof body === 'string' ? String(body) : undefined,
       followRedirects: false,
       signal: AbortSignal.timeout(timeoutMs),

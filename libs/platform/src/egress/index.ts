@@ -6,5 +6,4 @@ export {
   type Outbound,
   type Inbound,
 } from './egress.js';
-export { fetchJson } from './fetch-json.js';
-export { fetchThrough } from './fetch.js';
+export { fetchJson, fetchThrough } from './fetch.js';

@@ -1,3 +1,2 @@
-export { closedOrAbandoned } from './close.js';
-export { JobQueue, tenantsOf, type Depth, type JobName, type Jobs } from './job-queue.js';
+export * from './job-queue.js';
 export { migrateQueues, openBackend, type QueueBackend } from './options.js';

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import type { Config } from '#libs/platform/config';
 import { throttledLogger, type Logger } from '#libs/platform/log';
-import { closedOrAbandoned } from './close.js';
 import { openBackend, type QueueBackend } from './options.js';
 
 /** One tenant, or a batch. `since` tells a job that goes on with a batch from the one that began it. */
@@ -37,6 +37,16 @@ export interface Depth {
 function subjectOf(data: Jobs[JobName]): string {
   if ('tenantIds' in data) return hash('sha256', JSON.stringify(data));
   return 'id' in data ? data.id : data.tenantId;
+}
+
+const CLOSE_TIMEOUT_MS = 2000;
+
+/**
+ * While its backend is down, BullMQ's `close` waits for it to return. Giving up loses nothing: the
+ * work is in the database, and a sweep finds it again.
+ */
+export async function closedOrAbandoned(closing: Promise<unknown>): Promise<void> {
+  await Promise.race([closing, sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
 }
 
 export class JobQueue {

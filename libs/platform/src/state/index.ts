@@ -3,9 +3,9 @@ import { MemoryState } from './memory-state.js';
 import type { SharedState } from './shared-state.js';
 
 export { MemoryState };
-export { isDemoted } from './failover.js';
 export type { Peers } from './peers.js';
 export {
+  isDemoted,
   StateUnavailable,
   type Exceeded,
   type Redemption,

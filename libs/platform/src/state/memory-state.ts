@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import {
   BUCKETS,
+  SharedState,
   type Exceeded,
   type Redemption,
   type Reservation,
-  type SharedState,
   type Ticket,
   type Window,
 } from './shared-state.js';
@@ -25,7 +25,7 @@ function roomAt({ total, buckets }: Uses, limit: number): number | undefined {
   return buckets.find(({ count }) => (left -= count) < limit)?.expiresAt;
 }
 
-export class MemoryState implements SharedState {
+export class MemoryState extends SharedState {
   // Never evicted early: that would give a caller a fresh window.
   private readonly uses = new Map<string, Uses>();
   /** By the first two parts of their keys, so that a flood displaces only its own tenant's of that kind. */
@@ -38,16 +38,27 @@ export class MemoryState implements SharedState {
     this.forgetExpiredValues();
   }, SWEEP_EVERY_MS).unref();
 
-  constructor(private readonly clock: () => number = () => performance.now()) {}
-
-  spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
-    const counted = this.count(windows);
-    return Promise.resolve(Array.isArray(counted) ? undefined : counted);
+  constructor(private readonly clock: () => number = () => performance.now()) {
+    super();
   }
 
   reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation> {
-    const counted = this.count(windows);
-    if (!Array.isArray(counted)) return Promise.resolve(counted);
+    const now = this.clock();
+    const counted: [uses: Uses, expiresAt: number][] = [];
+    for (const window of windows) {
+      const { limit, windowMs } = window.rate;
+      const uses = this.liveUses(`${window.key}/${windowMs}`, now);
+      if (uses.total >= limit)
+        return Promise.resolve({ window, retryAfterMs: (roomAt(uses, limit) ?? now) - now });
+      const step = windowMs / BUCKETS;
+      counted.push([uses, Math.ceil(now / step) * step + windowMs]);
+    }
+    for (const [uses, expiresAt] of counted) {
+      const newest = uses.buckets.at(-1);
+      if (newest?.expiresAt === expiresAt) newest.count++;
+      else uses.buckets.push({ expiresAt, count: 1 });
+      uses.total++;
+    }
     const giveBack = (): Promise<void> => {
       for (const [uses, expiresAt] of counted) {
         const bucket = uses.buckets.findLast((one) => one.expiresAt === expiresAt);
@@ -58,26 +69,6 @@ export class MemoryState implements SharedState {
       return Promise.resolve();
     };
     return Promise.resolve({ giveBack });
-  }
-
-  /** Returns the bucket of each window that took the use. */
-  private count<W extends Window>(windows: readonly W[]): Exceeded<W> | [Uses, number][] {
-    const now = this.clock();
-    const counted: [Uses, number][] = [];
-    for (const window of windows) {
-      const { limit, windowMs } = window.rate;
-      const uses = this.liveUses(`${window.key}/${windowMs}`, now);
-      if (uses.total >= limit) return { window, retryAfterMs: (roomAt(uses, limit) ?? now) - now };
-      const step = windowMs / BUCKETS;
-      counted.push([uses, Math.ceil(now / step) * step + windowMs]);
-    }
-    for (const [uses, expiresAt] of counted) {
-      const newest = uses.buckets.at(-1);
-      if (newest?.expiresAt === expiresAt) newest.count++;
-      else uses.buckets.push({ expiresAt, count: 1 });
-      uses.total++;
-    }
-    return counted;
   }
 
   set(key: string, value: string, ttlMs: number): Promise<void> {

@@ -2,34 +2,31 @@ import { Redis } from 'ioredis';
 import { StartupError } from '#libs/platform/config';
 import { Batcher, sharedProbe } from '#libs/base/async';
 import { describeError, throttledLogger, type Logger } from '#libs/platform/log';
-import { isDemoted } from './failover.js';
 import type { Peers } from './peers.js';
 import { RedisPeers } from './redis-peers.js';
 import { RECORD_KEY, TICKET_SCRIPTS } from './redis-tickets.js';
 import { giveBack, spendAll, WINDOW_SCRIPTS, type Full } from './redis-windows.js';
 import {
+  isDemoted,
+  SharedState,
   unavailable,
   type Exceeded,
   type Redemption,
   type Reservation,
-  type SharedState,
   type Ticket,
   type Window,
 } from './shared-state.js';
 
-interface Spending<W extends Window = Window> {
-  readonly windows: readonly W[];
+interface Spending {
+  readonly windows: readonly Window[];
   full?: Full;
   at: number;
 }
 
-const exceededBy = <W extends Window>({ windows, full }: Spending<W>): Exceeded<W> | undefined =>
-  full ? { window: windows[full[0]] as W, retryAfterMs: full[1] } : undefined;
-
 const MAX_SPENDINGS = 500;
 const CHECK_RECORD_EVERY_MS = 1000;
 
-export class RedisState implements SharedState {
+export class RedisState extends SharedState {
   readonly isReachable = sharedProbe(() => this.redis.ping());
 
   /** A loss counts from when it is noticed, so it is not left for the next token to find. */
@@ -51,7 +48,9 @@ export class RedisState implements SharedState {
   private constructor(
     private readonly redis: Redis,
     private readonly log: Logger,
-  ) {}
+  ) {
+    super();
+  }
 
   static async connect(url: string, log: Logger): Promise<RedisState> {
     // While Redis is down, a command fails at once and is never replayed.
@@ -78,20 +77,12 @@ export class RedisState implements SharedState {
     return new RedisState(redis, log);
   }
 
-  async spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
-    const spending: Spending<W> = { windows, at: 0 };
-    await this.spendings.add(spending);
-    return exceededBy(spending);
-  }
-
   async reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation> {
-    const spending: Spending<W> = { windows, at: 0 };
+    const spending: Spending = { windows, at: 0 };
     await this.spendings.add(spending);
-    return (
-      exceededBy(spending) ?? {
-        giveBack: () => giveBack(this.redis, windows, spending.at).catch(() => undefined),
-      }
-    );
+    const { full, at } = spending;
+    if (full) return { window: windows[full[0]] as W, retryAfterMs: full[1] };
+    return { giveBack: () => giveBack(this.redis, windows, at).catch(() => undefined) };
   }
 
   async set(key: string, value: string, ttlMs: number): Promise<void> {

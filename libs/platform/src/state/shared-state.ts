@@ -44,22 +44,29 @@ export function unavailable(cause: unknown): never {
   throw new StateUnavailable(`Redis is unavailable: ${describeError(cause)}`, { cause });
 }
 
+/** After a failover the old primary may keep its connections, as a replica. */
+export const isDemoted = ({ message }: Error): boolean => message.includes('READONLY');
+
 /** Short-lived state that all proxies share. Losing it loses no record. */
-export interface SharedState {
+export abstract class SharedState {
   /** Counts one use in every window, or in none if one of them is full. The windows slide. */
-  spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined>;
+  async spend<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | undefined> {
+    const reserved = await this.reserve(windows);
+    return 'giveBack' in reserved ? undefined : reserved;
+  }
+
   /** The same, for a use that may have to be given back. */
-  reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation>;
+  abstract reserve<W extends Window>(windows: readonly W[]): Promise<Exceeded<W> | Reservation>;
   /** The key begins with a kind and a tenant, as in `session/{tenant}/…`. */
-  set(key: string, value: string, ttlMs: number): Promise<void>;
+  abstract set(key: string, value: string, ttlMs: number): Promise<void>;
   /** Reads a value, and keeps it for another `ttlMs`. */
-  renew(key: string, ttlMs: number): Promise<string | undefined>;
+  abstract renew(key: string, ttlMs: number): Promise<string | undefined>;
   /** Says whether the value was there. Of several who race, one alone is told so. */
-  delete(key: string): Promise<boolean>;
+  abstract delete(key: string): Promise<boolean>;
   /** Of several who race with one ticket, one alone is `first`. */
-  redeem(ticket: Ticket): Promise<Redemption>;
+  abstract redeem(ticket: Ticket): Promise<Redemption>;
   /** There are none where the state is one process's own. */
-  joinPeers(): Promise<Peers | undefined>;
-  isReachable(): Promise<boolean>;
-  close(): void;
+  abstract joinPeers(): Promise<Peers | undefined>;
+  abstract isReachable(): Promise<boolean>;
+  abstract close(): void;
 }

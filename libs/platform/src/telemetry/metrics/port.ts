@@ -1,9 +1,10 @@
 import { createServer, type IncomingMessage } from 'node:http';
-import { Registry } from 'prom-client';
+import { collectDefaultMetrics, Registry } from 'prom-client';
 import { listen, required, type RunningApp, type Settings } from '#libs/platform/config';
-import { combine, monitorOf, type MonitoredApp } from '../monitor.js';
+import { combine, monitorOf, type Monitor, type MonitoredApp } from '../monitor.js';
 import { hasToken, isFromTenant } from './may-read.js';
-import { ProcessMetrics } from './process.js';
+import { MetricSet } from './metric-set.js';
+import { sharedRead } from './shared-read.js';
 
 type Answer = readonly [status: number, body: string, headers?: Record<string, string>];
 
@@ -19,6 +20,20 @@ const readiness = (unavailable: readonly string[]): Answer =>
   unavailable.length === 0
     ? json(200, { status: 'ok' })
     : json(503, { status: 'unavailable', unavailable });
+
+/** What every process shows, whichever apps it runs. */
+class ProcessMetrics extends MetricSet {
+  constructor(app: Monitor | undefined) {
+    super();
+    collectDefaultMetrics({ register: this.registry });
+    const isReady = sharedRead(async () => !(await app?.unavailable())?.length);
+    this.reading(
+      'gatehouse_ready',
+      'Whether this process reaches PostgreSQL and Redis',
+      async () => ((await isReady()) ? 1 : 0),
+    );
+  }
+}
 
 /** Opens the metrics port for a running app. It stays open, and unready, while the app stops. */
 export async function serveMetrics(settings: Settings, app: MonitoredApp): Promise<RunningApp> {
