@@ -10,38 +10,7 @@ import { StartupError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
 import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
-import { UpstreamAccount } from './entities/accounts.js';
-import { Approval, ApprovalVote } from './entities/approvals.js';
-import { AuditAlert, AuditCount } from './entities/audit-counts.js';
-import { ErasureRequest, Report, Verification } from './entities/audit-jobs.js';
-import {
-  AuditDetailRow,
-  AuditHead,
-  AuditLogRow,
-  CheckpointRow,
-  IntakeRow,
-} from './entities/audit.js';
-import { Agent, ApiKey, Member } from './entities/callers.js';
-import { FlowMark } from './entities/flows.js';
-import { ISSUER_ENTITIES } from './entities/issuers.js';
-import { LOGIN_ENTITIES } from './entities/logins.js';
-import { PolicyVersion } from './entities/policy.js';
-import { RateWindow } from './entities/rate-windows.js';
-import { Server, ServerLogLine, Tool, ToolChange } from './entities/servers.js';
-import { SIEM_ENTITIES } from './entities/siem.js';
-import { Installation, Tenant, TenantKey } from './entities/tenant.js';
-import { WEBHOOK_ENTITIES } from './entities/webhooks.js';
-
-const entities = [
-  ...[Installation, Tenant, TenantKey, Member, Agent, ApiKey, PolicyVersion],
-  ...[Server, Tool, ToolChange, ServerLogLine, UpstreamAccount, FlowMark, Approval, ApprovalVote],
-  ...ISSUER_ENTITIES,
-  ...LOGIN_ENTITIES,
-  ...WEBHOOK_ENTITIES,
-  ...SIEM_ENTITIES,
-  ...[IntakeRow, AuditHead, AuditLogRow, AuditDetailRow, CheckpointRow, AuditCount, AuditAlert],
-  ...[Verification, Report, ErasureRequest, RateWindow],
-];
+import * as entities from './entities/index.js';
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
   override columnName(property: string, custom: string | undefined): string {
@@ -66,7 +35,8 @@ const optionsFor = (url: string, pool: pg.PoolConfig = {}): PostgresOptions => (
   type: 'postgres',
   url,
   driver: pg,
-  entities,
+  // TypeORM passes over the functions that are no entities.
+  entities: Object.values(entities).filter((value) => typeof value === 'function'),
   migrations,
   namingStrategy: new SnakeCaseColumns(),
   installExtensions: false,
@@ -75,7 +45,7 @@ const optionsFor = (url: string, pool: pg.PoolConfig = {}): PostgresOptions => (
   poolErrorHandler: () => undefined,
 });
 
-function cannotConnect(error: unknown): never {
+export function cannotConnect(error: unknown): never {
   throw new StartupError(`Cannot connect to the database at DATABASE_URL: ${describeError(error)}`);
 }
 

@@ -5,20 +5,26 @@ import { POOL_OPTIONS, TenantDataSource } from './data-source.js';
 import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
 import { checkSchemaVersion } from './migrate.js';
 import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
-import { DISK_PROBE, READ_ONLY_PROBE } from './write-probe.js';
 
 export interface TenantTransaction {
   readonly tenantId: string;
   readonly manager: EntityManager;
 }
 
-export { DatabaseUnavailable };
-
 type Isolation = 'READ COMMITTED' | 'REPEATABLE READ';
 
 /** Whatever the server's default, a spent approval or a revoked key must outlast a crash. */
 const DURABLE_COMMIT = `SELECT set_config('synchronous_commit', 'on', true)
   WHERE current_setting('synchronous_commit') = 'off'; COMMIT`;
+
+/** It changes nothing, but a read-only database refuses it. */
+const READ_ONLY_PROBE = 'UPDATE installation SET id = id WHERE false';
+
+/**
+ * Spills some 140 kB to a temporary file, which needs no privilege and leaves nothing to vacuum. Writing a row
+ * would prove less: on a full disk that succeeds for as long as its page has room.
+ */
+export const DISK_PROBE = `SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 10000)`;
 
 /** Anyone may ask whether an app is ready, so what is known of the disk is trusted for this long. */
 const DISK_PROBE_EVERY_MS = 2000;

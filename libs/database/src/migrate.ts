@@ -3,7 +3,7 @@ import { MigrationExecutor } from 'typeorm';
 import { StartupError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
 import { migrations } from '../../../migrations/index.js';
-import { openDataSource, POOL_OPTIONS } from './data-source.js';
+import { cannotConnect, openDataSource, POOL_OPTIONS } from './data-source.js';
 import type { Installation } from './entities/tenant.js';
 
 const MIGRATION_LOCK = 0x47617465;
@@ -58,11 +58,7 @@ export async function checkSchemaVersion(pool: pg.Pool): Promise<void> {
 export async function installationAt(url: string): Promise<Installation | undefined> {
   type Row = { id: number; master_key_check: Buffer; previous_key_check?: Buffer | null };
   const client = new pg.Client({ ...POOL_OPTIONS, connectionString: url });
-  await client.connect().catch((error: unknown) => {
-    throw new StartupError(
-      `Cannot connect to the database at DATABASE_URL: ${describeError(error)}`,
-    );
-  });
+  await client.connect().catch(cannotConnect);
   try {
     const [row] = (await client.query<Row>('SELECT * FROM public.installation')).rows;
     if (!row) return undefined;

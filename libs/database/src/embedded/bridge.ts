@@ -7,11 +7,7 @@ const LISTEN = /^\s*(UN)?LISTEN\s+"?([^";\s]+)"?\s*;?\s*$/i;
 const ENDS_A_BATCH = 'QSH';
 
 /** Lets many clients share one backend, a transaction at a time, as PgBouncer would. */
-export function serveClient(socket: net.Socket, backend: Backend): Promise<void> {
-  return new Client(socket, backend).serve();
-}
-
-class Client {
+export class Client {
   private readonly channels = new Set<string>();
   private searchPath = 'public';
   private giveBack: (() => void) | undefined;

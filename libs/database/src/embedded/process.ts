@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Backend } from './backend.js';
-import { serveClient } from './bridge.js';
+import { Client } from './bridge.js';
 import { clusterIn, createCluster, syncIfNewHere } from './cluster.js';
 import { openEngine } from './engine.js';
 import { faultOf, fatalErrorFrame } from './fault.js';
@@ -45,7 +45,7 @@ async function serve(): Promise<void> {
     const socket = handle as Socket | undefined;
     if (!socket) return;
     clients.add(socket);
-    void serveClient(socket, backend).finally(() => clients.delete(socket));
+    void new Client(socket, backend).serve().finally(() => clients.delete(socket));
   });
 
   // PGlite has no background processes, so nothing else would do this.

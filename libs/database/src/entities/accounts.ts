@@ -1,20 +1,14 @@
-import { Column, Entity, ForeignKey, Index, Unique } from 'typeorm';
+import { Column, Entity, Index, Unique } from 'typeorm';
 import { Agent } from './callers.js';
 import { Server } from './servers.js';
-import { TenantRow } from './tenant.js';
+import { DeletedWith, TenantRow } from './tenant.js';
 
 /** The tokens that one server gets for one holder: those of a linked account, or ones that Gatehouse fetched. */
 @Entity('upstream_accounts')
 @Unique('upstream_accounts_holder', ['tenantId', 'serverId', 'binding', 'holderId'])
 @Index('upstream_accounts_by_person', ['tenantId', 'linkedBy'])
-@ForeignKey(() => Server, ['tenantId', 'serverId'], ['tenantId', 'id'], {
-  name: 'upstream_accounts_server',
-  onDelete: 'CASCADE',
-})
-@ForeignKey(() => Agent, ['tenantId', 'agentId'], ['tenantId', 'id'], {
-  name: 'upstream_accounts_agent',
-  onDelete: 'CASCADE',
-})
+@DeletedWith(() => Server, 'serverId', 'upstream_accounts_server')
+@DeletedWith(() => Agent, 'agentId', 'upstream_accounts_agent')
 export class UpstreamAccount extends TenantRow {
   @Column('uuid') serverId!: string;
   /** Names the server's address, provider and client as they were when the tokens were given. */

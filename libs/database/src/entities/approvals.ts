@@ -1,6 +1,6 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import type { ApprovalTerms } from '#libs/policy';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { BelongsToTenant, OfTenant, TenantRow } from './tenant.js';
 
 export const APPROVAL_STATUSES = [
   'pending',
@@ -45,8 +45,7 @@ export class Approval extends TenantRow {
 @ForeignKey(() => Approval, ['tenantId', 'approvalId'], ['tenantId', 'id'], {
   name: 'approval_votes_approval',
 })
-export class ApprovalVote {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class ApprovalVote extends OfTenant {
   @PrimaryColumn('uuid') approvalId!: string;
   @PrimaryColumn('uuid') memberId!: string;
   @Column('text') email!: string;

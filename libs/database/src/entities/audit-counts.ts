@@ -1,9 +1,9 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import { OfTenant } from './tenant.js';
 
 /** Sums of the chain's events, for the overview. No hash covers them. */
 @Entity('audit_counts')
-export class AuditCount {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class AuditCount extends OfTenant {
   /** The bucket's length in seconds. */
   @PrimaryColumn('integer') span!: number;
   @PrimaryColumn('text') kind!: 'all' | 'tool' | 'code' | 'limit';
@@ -20,8 +20,7 @@ export class AuditCount {
 /** Only where an alert is: what it says is read from the chain. */
 @Entity('audit_alerts')
 @Index('audit_alerts_time', ['tenantId', 'time', 'seq'])
-export class AuditAlert {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class AuditAlert extends OfTenant {
   @PrimaryColumn('bigint') seq!: number;
   @Column('timestamptz') time!: Date;
 }

@@ -1,8 +1,8 @@
 import { Column, Entity, Generated, Index, PrimaryColumn, Unique } from 'typeorm';
+import { OfTenant } from './tenant.js';
 
 @Entity('audit_intake')
-export class IntakeRow {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class IntakeRow extends OfTenant {
   @PrimaryColumn('bigint') @Generated('increment') position!: number;
   @Column('uuid') id!: string;
   @Column('uuid') keyId!: string;
@@ -11,8 +11,7 @@ export class IntakeRow {
 }
 
 @Entity('audit_heads')
-export class AuditHead {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class AuditHead extends OfTenant {
   @Column('bigint') seq!: number;
   @Column('bytea') hash!: Buffer;
   @Column('uuid') keyId!: string;
@@ -26,8 +25,7 @@ export class AuditHead {
 @Index('audit_log_actor', ['tenantId', 'actorId', 'seq'])
 @Index('audit_log_outcome', ['tenantId', 'outcome', 'seq'])
 @Index('audit_log_time', { synchronize: false })
-export class AuditLogRow {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class AuditLogRow extends OfTenant {
   @PrimaryColumn('bigint') seq!: number;
   @Column('uuid') id!: string;
   @Column('timestamptz') time!: Date;
@@ -44,8 +42,7 @@ export class AuditLogRow {
 @Index('audit_details_call', ['tenantId', 'callId'])
 @Index('audit_details_session', ['tenantId', 'session', 'seq'])
 @Index('audit_details_tool', ['tenantId', 'tool', 'seq'])
-export class AuditDetailRow {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class AuditDetailRow extends OfTenant {
   @PrimaryColumn('bigint') seq!: number;
   @Column('bytea') salt!: Buffer;
   @Column('bytea') detail!: Buffer;
@@ -57,8 +54,7 @@ export class AuditDetailRow {
 /** A copy of each is kept outside the database. */
 @Entity('audit_checkpoints')
 @Index('audit_checkpoints_unpublished', ['tenantId'], { where: 'NOT published' })
-export class CheckpointRow {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class CheckpointRow extends OfTenant {
   @PrimaryColumn('bigint') seq!: number;
   @PrimaryColumn('timestamptz') time!: Date;
   @Column('bytea') hash!: Buffer;

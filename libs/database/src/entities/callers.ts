@@ -1,5 +1,5 @@
 import { Check, Column, Entity, ForeignKey, Unique } from 'typeorm';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { BelongsToTenant, DeletedWith, TenantRow } from './tenant.js';
 
 export const MEMBER_ROLES = ['owner', 'admin', 'deployer', 'approver', 'auditor'] as const;
 export type MemberRole = (typeof MEMBER_ROLES)[number];
@@ -45,14 +45,8 @@ export class Agent extends TenantRow {
 @BelongsToTenant('api_keys_tenant')
 @Unique('api_keys_hash', ['tenantId', 'hash'])
 @Check('api_keys_one_holder', '(member_id IS NULL) <> (agent_id IS NULL)')
-@ForeignKey(() => Member, ['tenantId', 'memberId'], ['tenantId', 'id'], {
-  name: 'api_keys_member',
-  onDelete: 'CASCADE',
-})
-@ForeignKey(() => Agent, ['tenantId', 'agentId'], ['tenantId', 'id'], {
-  name: 'api_keys_agent',
-  onDelete: 'CASCADE',
-})
+@DeletedWith(() => Member, 'memberId', 'api_keys_member')
+@DeletedWith(() => Agent, 'agentId', 'api_keys_agent')
 export class ApiKey extends TenantRow {
   @Column('uuid', { nullable: true }) memberId!: string | null;
   @Column('uuid', { nullable: true }) agentId!: string | null;

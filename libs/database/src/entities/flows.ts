@@ -1,12 +1,11 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { MarkKind } from '#libs/policy';
-import { BelongsToTenant } from './tenant.js';
+import { BelongsToTenant, OfTenant } from './tenant.js';
 
 /** The last time that a caller did something that a flow rule asks about. */
 @Entity('flow_marks')
 @BelongsToTenant('flow_marks_tenant')
-export class FlowMark {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class FlowMark extends OfTenant {
   @PrimaryColumn('text') callerId!: string;
   @PrimaryColumn('text') kind!: MarkKind;
   /** A label, or `server/tool`. */

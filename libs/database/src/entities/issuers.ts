@@ -31,5 +31,3 @@ export class Issuer extends TenantRow {
 @Entity('suspended_people')
 @BelongsToTenant('suspended_people_tenant')
 export class SuspendedPerson extends TenantRow {}
-
-export const ISSUER_ENTITIES = [Issuer, SuspendedPerson];

@@ -1,6 +1,6 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
 import type { MemberRole } from './callers.js';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { BelongsToTenant, DeletedWith, OfTenant, TenantRow } from './tenant.js';
 
 /** What being in one of the provider's groups gives. */
 export interface GroupRights {
@@ -24,8 +24,7 @@ export interface LoginSettings {
 /** The company's OIDC provider. A tenant has one at most. */
 @Entity('login_providers')
 @BelongsToTenant('login_providers_tenant')
-export class LoginProvider {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class LoginProvider extends OfTenant {
   @Column('text') issuer!: string;
   @Column('text') clientId!: string;
   @Column('bytea', { nullable: true }) sealedSecret!: Buffer | null;
@@ -72,12 +71,8 @@ export class Login extends TenantRow {
 @Index('oauth_records_by_grant', ['tenantId', 'grantId'])
 @Index('oauth_records_by_login', ['tenantId', 'loginId'])
 @Index('oauth_records_due', ['expiresAt'])
-@ForeignKey(() => Login, ['tenantId', 'loginId'], ['tenantId', 'id'], {
-  name: 'oauth_records_login',
-  onDelete: 'CASCADE',
-})
-export class OauthRecord {
-  @PrimaryColumn('uuid') tenantId!: string;
+@DeletedWith(() => Login, 'loginId', 'oauth_records_login')
+export class OauthRecord extends OfTenant {
   /** A hash, since the record's own id is often the secret. */
   @PrimaryColumn('text') id!: string;
   @Column('text') model!: string;
@@ -91,8 +86,7 @@ export class OauthRecord {
 /** A login, a grant or a token whose access tokens may not have expired yet. */
 @Entity('revocations')
 @BelongsToTenant('revocations_tenant')
-export class Revocation {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class Revocation extends OfTenant {
   @PrimaryColumn('text') id!: string;
   @Column('timestamptz') expiresAt!: Date;
 }
@@ -100,11 +94,8 @@ export class Revocation {
 /** Someone who has left. Neither their address nor their known identities are let in. */
 @Entity('offboarded')
 @BelongsToTenant('offboarded_tenant')
-export class Offboarded {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class Offboarded extends OfTenant {
   @PrimaryColumn('text') email!: string;
   @Column('uuid', { array: true }) personIds!: string[];
   @Column('timestamptz') createdAt!: Date;
 }
-
-export const LOGIN_ENTITIES = [LoginProvider, Person, Login, OauthRecord, Revocation, Offboarded];

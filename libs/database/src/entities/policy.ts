@@ -1,10 +1,9 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { BelongsToTenant } from './tenant.js';
+import { BelongsToTenant, OfTenant } from './tenant.js';
 
 @Entity('policies')
 @BelongsToTenant('policies_tenant')
-export class PolicyVersion {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class PolicyVersion extends OfTenant {
   @PrimaryColumn('integer') version!: number;
   /** As the author wrote it, comments and all. */
   @Column('text') source!: string;

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { BelongsToTenant } from './tenant.js';
+import { BelongsToTenant, OfTenant } from './tenant.js';
 
 /**
  * Uses that lie close together, and the time of the last, in milliseconds since 1970.
@@ -10,8 +10,7 @@ export type UseBucket = readonly [uses: number, at: number, seenAt?: number];
 /** The uses of one rate window that must outlast a restart. */
 @Entity('rate_windows')
 @BelongsToTenant('rate_windows_tenant')
-export class RateWindow {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class RateWindow extends OfTenant {
   /** A hash, since a window's key may hold an address or a URI of any length. */
   @PrimaryColumn('text') key!: string;
   @Column('integer') windowMs!: number;

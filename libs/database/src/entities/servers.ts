@@ -1,7 +1,7 @@
-import { Column, Entity, ForeignKey, PrimaryColumn, Unique } from 'typeorm';
+import { Column, Entity, PrimaryColumn, Unique } from 'typeorm';
 import type { Finding } from '#libs/detectors';
 import type { Annotations } from '#libs/policy';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { BelongsToTenant, DeletedWith, OfTenant, TenantRow } from './tenant.js';
 
 export interface ServerSettings {
   /** How long a request may go without an answer or progress. */
@@ -36,16 +36,12 @@ export class Server extends TenantRow {
   @Column('timestamptz', { default: () => 'now()' }) recheckedAt!: Date;
 }
 
-abstract class ServerRow {
-  @PrimaryColumn('uuid') tenantId!: string;
+abstract class ServerRow extends OfTenant {
   @PrimaryColumn('uuid') serverId!: string;
 }
 
 const BelongsToServer = (name: string): ClassDecorator =>
-  ForeignKey(() => Server, ['tenantId', 'serverId'], ['tenantId', 'id'], {
-    name,
-    onDelete: 'CASCADE',
-  });
+  DeletedWith(() => Server, 'serverId', name);
 
 abstract class DefinitionRow extends ServerRow {
   @PrimaryColumn('text') name!: string;

@@ -50,5 +50,3 @@ export class ReportSchedule extends TenantRow {
   @Column('timestamptz') periodEnd!: Date;
   @Column('uuid', { nullable: true }) lastReportId!: string | null;
 }
-
-export const SIEM_ENTITIES = [SiemDestination, ReportSchedule];

@@ -37,15 +37,27 @@ export class Tenant {
   @Column('timestamptz') createdAt!: Date;
 }
 
-/** A row of one tenant. Ids are UUIDv7, so their order is the order of creation. */
-export abstract class TenantRow {
+/** A row of one tenant, whose id begins its primary key. */
+export abstract class OfTenant {
   @PrimaryColumn('uuid') tenantId!: string;
+}
+
+/** One that has an id. Ids are UUIDv7, so their order is the order of creation. */
+export abstract class TenantRow extends OfTenant {
   @PrimaryColumn('uuid') id!: string;
   @Column('timestamptz') createdAt!: Date;
 }
 
 export const BelongsToTenant = (name: string): ClassDecorator =>
   ForeignKey(() => Tenant, ['tenantId'], ['id'], { name });
+
+/** `column` names a row of the same tenant, and this row is deleted with that one. */
+export const DeletedWith = (
+  owner: () => new () => TenantRow,
+  column: string,
+  name: string,
+): ClassDecorator =>
+  ForeignKey(owner, ['tenantId', column], ['tenantId', 'id'], { name, onDelete: 'CASCADE' });
 
 /** `PURPOSES` in libs/keyring has the rules of each. */
 export type KeyPurpose = 'audit' | 'checkpoint' | 'data' | 'token';

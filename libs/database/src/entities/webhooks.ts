@@ -1,5 +1,5 @@
-import { Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { Column, Entity, Index, Unique } from 'typeorm';
+import { BelongsToTenant, DeletedWith, OfTenant, TenantRow } from './tenant.js';
 
 export const WEBHOOK_FORMATS = ['standard', 'slack'] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
@@ -49,18 +49,14 @@ export class Webhook extends TenantRow {
 /** The last record of the chain that was looked at. Only a tenant with an enabled webhook has one. */
 @Entity('webhook_cursors')
 @BelongsToTenant('webhook_cursors_tenant')
-export class WebhookCursor {
-  @PrimaryColumn('uuid') tenantId!: string;
+export class WebhookCursor extends OfTenant {
   @Column('bigint') seq!: number;
   @Column('bytea') hash!: Buffer;
   @Column('timestamptz') movedAt!: Date;
 }
 
 @Entity('webhook_deliveries')
-@ForeignKey(() => Webhook, ['tenantId', 'webhookId'], ['tenantId', 'id'], {
-  name: 'webhook_deliveries_webhook',
-  onDelete: 'CASCADE',
-})
+@DeletedWith(() => Webhook, 'webhookId', 'webhook_deliveries_webhook')
 @Unique('webhook_deliveries_event', ['tenantId', 'webhookId', 'eventId'])
 @Index('webhook_deliveries_log', ['tenantId', 'webhookId', 'id'])
 @Index('webhook_deliveries_due', ['dueAt'], { where: "status = 'pending'" })
@@ -78,5 +74,3 @@ export class WebhookDelivery extends TenantRow {
   /** The next attempt, while it is pending. */
   @Column('timestamptz', { nullable: true }) dueAt!: Date | null;
 }
-
-export const WEBHOOK_ENTITIES = [Webhook, WebhookCursor, WebhookDelivery];
