@@ -87,6 +87,20 @@ export const REMOVALS: readonly Removal[] = [
     test: ['embedded', 'test/e2e/masking', 'wherever it stands'],
   },
   {
+    guarantee: 'Only a call that runs has effects',
+    mechanism: 'a refusal drops the effects of the checks before it',
+    file: 'libs/policy/src/engine/decide.ts',
+    change: ['effects: closing,', 'effects: [...effects, ...closing],'],
+    test: ['slow', 'test/slow/decisions', 'limit for 2h leaves no flow mark'],
+  },
+  {
+    guarantee: 'Only a call that runs has effects',
+    mechanism: 'what a call has reserved is given back unless it runs',
+    file: 'apps/proxy/src/decision/reservations.ts',
+    change: ['await reservation.giveBack();', ''],
+    test: ['slow', 'test/slow/decisions', 'newly denied spends none of 2/min'],
+  },
+  {
     guarantee: 'A change binds the next call',
     mechanism: "the commit checks the tenant's version",
     file: 'apps/proxy/src/recording/commit.ts',
