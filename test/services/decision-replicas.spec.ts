@@ -1,4 +1,6 @@
 import pg from 'pg';
+import { LockedTransactions, saveMarks } from '#libs/check-state';
+import { Database } from '#libs/database';
 import { eventually, freePort } from '../../tools/harness/program.js';
 import { superuserUrl } from '../support/database.js';
 import { quickCases, slowCases } from '../support/decisions/cases.js';
@@ -92,4 +94,26 @@ it('an approval that is asked for while its key is being revoked is void', async
   const { caller, revokeKey, list } = await connectAt(deployment, ports, ASK);
   await overlap(() => caller.call('write'), revokeKey);
   expect([await list('pending'), await list('void')]).toMatchObject([[], [{}]]);
+});
+
+it('work that fails in a shared transaction leaves nothing, and the rest is committed', async () => {
+  const { tenant, caller, marks } = await connectAt(deployment, ports);
+  const database = await Database.connect(superuserUrl(deployment));
+  const transactions = new LockedTransactions(database);
+  const mark = (name, fail?) =>
+    transactions
+      .run(tenant.id, { names: [name] }, async (tx) => {
+        await saveMarks(tx, caller.id, [{ kind: 'label', name }], null);
+        await fail?.(tx);
+        return name;
+      })
+      .catch(({ message }) => message);
+  const outcomes = await Promise.all([
+    mark('first'),
+    mark('in SQL', ({ manager }) => manager.query('SELECT 1 / 0')),
+    mark('in code', () => Promise.reject(new Error('a fault'))),
+    mark('last'),
+  ]).finally(() => database.close());
+  expect(outcomes).toEqual(['first', 'division by zero', 'a fault', 'last']);
+  expect((await marks()).map(({ name }) => name).sort()).toEqual(['first', 'last']);
 });
