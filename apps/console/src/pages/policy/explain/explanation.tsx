@@ -17,6 +17,7 @@ type ExplainedStep = Explained['steps'][number];
 
 /** In the order in which they run. */
 const CHECKS: Readonly<Record<ExplainedStep['step'], string>> = {
+  admission: "The caller's credential and request limit",
   suspension: 'Suspension of the caller',
   permit: 'Allow and deny rules',
   pin: "Changes to the tool's definition",
@@ -25,8 +26,11 @@ const CHECKS: Readonly<Record<ExplainedStep['step'], string>> = {
   schema: "Arguments against the tool's schema",
   require: 'Require rules',
   inspect: 'Inspection for threats',
+  account: 'Linked account at the server',
+  continuation: "Answer to the server's question",
   flow: 'Flow rules, on earlier calls',
   approve: 'Need for approval',
+  limit: "The tool's rate limits",
 };
 
 const OUTCOMES: Readonly<Record<ExplainedStep['outcome'] | 'unreached', [string, Tone, Icon]>> = {
@@ -34,7 +38,6 @@ const OUTCOMES: Readonly<Record<ExplainedStep['outcome'] | 'unreached', [string,
   deny: ['Refused', 'bad', XCircleFillIcon],
   hold: ['Held', 'warn', ClockFillIcon],
   observed: ['Only observed', 'info', EyeIcon],
-  skipped: ['Skipped', 'plain', SkipIcon],
   unreached: ['Not reached', 'plain', SkipIcon],
 };
 
