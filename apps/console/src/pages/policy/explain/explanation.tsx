@@ -121,9 +121,11 @@ export function Explanation({
       </div>
       <Warnings title="Warnings" of={warnings} />
       <ol className="policy-steps" aria-label="Checks">
-        {Object.entries(CHECKS).map(([name, label]) => {
+        {Object.entries(CHECKS).map(([name, label], place) => {
           const own = steps.filter(({ step }) => step === name);
-          if (own.length === 0) return <Check key={name} label={label} />;
+          const earlier = Object.keys(CHECKS).slice(0, place);
+          if (steps.some(({ step, outcome }) => outcome === 'deny' && earlier.includes(step)))
+            return <Check key={name} label={label} />;
           return own.map((step, at) => (
             <Check key={`${name}${at}`} label={label} step={step} cause={causeOf(step)} />
           ));
