@@ -72,8 +72,12 @@ export interface Call extends Asked, Located {
   readonly requestState: unknown;
   /** Its credential has been revoked since it arrived. */
   readonly isRevoked: boolean;
-  /** Since when it has waited, and for which approval last. */
-  readonly waited?: { readonly since: number; readonly approval: Approval };
+  /** Since when it has waited, for which approval last, and what it is told while that is pending. */
+  readonly waited?: {
+    readonly since: number;
+    readonly approval: Approval;
+    readonly reason: string;
+  };
   readonly committed?: Committed;
   /** What it holds of the state outside PostgreSQL. */
   readonly reservations?: Reservation;
@@ -91,8 +95,10 @@ export interface Committed {
   readonly prepared: Prepared;
   readonly decision: Decision;
   readonly continuation: Continuation | undefined;
-  /** The approval that it has opened, joined, spent or closed. */
-  readonly approval: Approval | undefined;
+  /** For a call that runs, the approval that it has spent. For any other, the one that it has opened or met. */
+  readonly approval?: Approval;
+  /** The id of one that it runs without. */
+  readonly voidedApproval?: string;
 }
 
 export interface DecidedCall extends Call {

@@ -48,11 +48,12 @@ export async function findApproval(
   { lock, mayAsk }: { readonly lock: boolean; readonly mayAsk: boolean },
 ): Promise<Pick<State, 'approval' | 'openApprovals'> & { open?: Approval }> {
   const { manager, tenantId } = tx;
-  const inForce = { tenantId, callerId, open: true, expiresAt: MoreThan(new Date()) };
+  const now = new Date();
+  const inForce = { tenantId, callerId, open: true, expiresAt: MoreThan(now) };
   const found = await manager.query<unknown[]>(
-    `SELECT FROM approvals WHERE tenant_id = $1 AND caller_id = $2 AND binding = $3 AND open
-     ${lock ? 'FOR NO KEY UPDATE' : ''}`,
-    [tenantId, callerId, binding],
+    `SELECT FROM approvals WHERE tenant_id = $1 AND caller_id = $2 AND binding = $3
+     AND open AND expires_at > $4 ${lock ? 'FOR NO KEY UPDATE' : ''}`,
+    [tenantId, callerId, binding, now],
   );
   const open = found.length > 0 && (await manager.findOneBy(Approval, { ...inForce, binding }));
   if (open)

@@ -9,7 +9,6 @@ import {
 } from '#libs/database';
 
 export interface Locks {
-  /** They need be unique only within the tenant. */
   readonly names: readonly string[];
   /** No change of the tenant may commit meanwhile. */
   readonly keepsVersion?: boolean;
@@ -49,8 +48,7 @@ export class LockedTransactions {
     let running = undefined as Job | undefined;
     try {
       await this.database.forTenant(tenantId, async (tx) => {
-        const names = jobs.flatMap((job) => job.names.map((name) => `${tenantId}/${name}`));
-        await lockName(tx.manager, ...names);
+        await lockName(tx.manager, ...jobs.flatMap(({ names }) => names));
         const version = await readVersion(
           tx,
           jobs.some(({ keepsVersion }) => keepsVersion),

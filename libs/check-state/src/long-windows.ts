@@ -14,7 +14,8 @@ const keyOf = ({ key, rate }: RateWindow): string =>
   hash('sha256', `${key}/${rate.windowMs}`, 'base64url');
 
 /** By name, since its row may not exist yet. */
-export const lockOf = (window: RateWindow): string => `window/${keyOf(window)}`;
+export const lockOf = (tenantId: string, window: RateWindow): string =>
+  `window/${tenantId}/${keyOf(window)}`;
 
 /** Some long windows as one transaction finds them. To count in them, it must have held their locks since before. */
 export class LongWindows {

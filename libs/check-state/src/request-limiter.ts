@@ -89,7 +89,7 @@ export class RequestLimiter {
     windows: readonly W[],
   ): Promise<FullWindow<W> | Reservation> {
     const long = windows.filter(isLong);
-    const nameOf = (window: W): string => `${tenantId}/${lockOf(window)}/${window.rate.limit}`;
+    const nameOf = (window: W): string => `${lockOf(tenantId, window)}/${window.rate.limit}`;
     for (const window of long) {
       const retryAfterMs = (this.roomAt.get(nameOf(window)) ?? 0) - performance.now();
       if (retryAfterMs > 0) return { window, retryAfterMs };
@@ -102,7 +102,7 @@ export class RequestLimiter {
     const reserved = await reserveShortWindows(this.state, tenantId, windows);
     if ('window' in reserved) return reserved;
     const full = await this.transactions
-      .run(tenantId, { names: long.map(lockOf) }, async (tx) => {
+      .run(tenantId, { names: long.map((window) => lockOf(tenantId, window)) }, async (tx) => {
         const stored = await LongWindows.read(tx, long);
         if (stored.full.length === 0) await stored.count(long);
         return fullWindowOf(long, { fullWindows: stored.full });

@@ -38,8 +38,15 @@ const longWindowsIn = (queries: readonly StateQuery[]): RateWindow[] =>
  * With these held, no other proxy can change what `readStoredState` finds. A revocation must not
  * overtake a call that asks for approval, or it would miss that approval.
  */
-export const locksFor = (callerId: string, queries: readonly StateQuery[]): Locks => ({
-  names: [`caller/${callerId}`, ...longWindowsIn(queries).map(lockOf)],
+export const locksFor = (
+  tenantId: string,
+  callerId: string,
+  queries: readonly StateQuery[],
+): Locks => ({
+  names: [
+    `flow/${tenantId}/${callerId}`,
+    ...longWindowsIn(queries).map((window) => lockOf(tenantId, window)),
+  ],
   keepsVersion: queries.some(({ kind }) => kind === 'approval'),
 });
 

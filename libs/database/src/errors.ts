@@ -23,6 +23,9 @@ export const DISK_FULL = "the database's disk is full";
 const READ_ONLY = 'the database is read-only';
 const UNAVAILABLE = 'the database is unavailable';
 
+const LOST_ANSWER =
+  /^(Query read timeout|Connection terminated unexpectedly|(read|write) E[A-Z]+)$/;
+
 function reasonFor(error: unknown): string {
   const cause = driverError(error);
   if (!(cause instanceof pg.DatabaseError)) return UNAVAILABLE;
@@ -40,10 +43,10 @@ export class DatabaseUnavailable extends Error {
     this.reason = reason;
   }
 
-  /** The answer was lost or late, where a refused statement or connection has surely stored nothing. */
+  /** The answer to a statement was lost or late. One that was refused, or found no connection, has stored nothing. */
   get mayHaveCommitted(): boolean {
     const cause = driverError(this.cause);
     if (cause instanceof pg.DatabaseError) return /^57P0[12]/.test(cause.code ?? '');
-    return cause instanceof Error && (cause as NodeJS.ErrnoException).code !== 'ECONNREFUSED';
+    return cause instanceof Error && LOST_ANSWER.test(cause.message);
   }
 }

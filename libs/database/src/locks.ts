@@ -33,7 +33,7 @@ export async function readVersion(
   keep: boolean,
 ): Promise<number | undefined> {
   const [tenant] = await manager.query<{ version: number }[]>(
-    `SELECT version FROM tenants WHERE id = $1 ${keep ? 'FOR SHARE' : ''}`,
+    `SELECT version FROM tenants WHERE id = $1 ${keep ? 'FOR NO KEY UPDATE' : ''}`,
     [tenantId],
   );
   return tenant?.version;

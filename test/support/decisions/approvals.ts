@@ -40,6 +40,8 @@ export function closingCases(connect) {
       await save();
       expect(await caller.code('write')).toBe('ok');
       await expectVoid(setup, approval, NOT_ASKED);
+      const [ran] = await setup.tenant.events({ decision: 'allow' });
+      expect([ran.approval, ran.voidedApproval]).toEqual([undefined, approval.id]);
       await save(ASK);
       expect([await caller.code('write'), runs()]).toEqual(['approval_pending', 1]);
     });

@@ -1,3 +1,4 @@
+import { eventually } from '../../../tools/harness/program.js';
 import { ASK, policyOf, verdictOf } from './setup.js';
 
 const tools = ['mock/write'];
@@ -31,6 +32,10 @@ export function explainCases(connect) {
         { decision: 'allow', code: null, rule: 'all' },
         { decision: 'deny', code: 'rate_limited', rule: `limits.${setting}` },
       ]);
+      if (setting !== 'perCaller') return;
+      // Now its latest event is one of another shape.
+      await eventually(async () => (await setup.tenant.events({ type: 'request.throttled' }))[0]);
+      expect(await agreedVerdict(setup)).toMatchObject({ code: 'rate_limited' });
     });
 
     it('waits, is approved, has used that, and is denied', async () => {
@@ -96,6 +101,15 @@ export function replayCases(connect) {
     await caller.call('write');
     expect(await replay()).toMatchObject({ calls: 2, newlyAllowed: 2 });
     expect(await replay(ASK)).toMatchObject({ calls: 2, ...UNCHANGED });
+  });
+
+  it('replay counts a held call once that has run under a relaxed rule', async () => {
+    const setup = await connect(ASK);
+    const replay = replayer(setup);
+    await setup.caller.call('write');
+    await setup.save();
+    expect(await setup.caller.code('write')).toBe('ok');
+    expect(await replay()).toMatchObject({ calls: 1 });
   });
 
   it.each([

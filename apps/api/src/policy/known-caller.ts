@@ -1,5 +1,6 @@
 import { searchEvents, type StoredEvent } from '#libs/audit';
 import { agentAsCaller, isPersonId, isUsable, type Caller } from '#libs/auth/identity';
+import type { EventFields } from '#libs/contracts/events';
 import { Agent, ApiKey, Offboarded, SuspendedPerson, type TenantTransaction } from '#libs/database';
 import { CALL_EVENTS, CallReader, type Refusal } from '#libs/policy/engine';
 import { ArrayContains } from 'typeorm';
@@ -25,7 +26,8 @@ async function latestOf(
 /** `limits.perCaller` counts each of a caller's addresses by itself. */
 export async function lastAddressOf(tx: TenantTransaction, callerId: string): Promise<string> {
   const event = await latestOf(tx, callerId, [...Object.keys(CALL_EVENTS), 'request.throttled']);
-  return (JSON.parse(event?.detail?.toString() ?? '{}') as { address?: string }).address ?? '';
+  const detail = JSON.parse(event?.detail?.toString() ?? '{}') as EventFields;
+  return detail.address ?? detail.addresses?.at(-1) ?? '';
 }
 
 /** A person has no row, and so is taken as they were at their last call. */

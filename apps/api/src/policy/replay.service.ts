@@ -85,7 +85,8 @@ export class ReplayService {
     for await (const batch of this.history.judged(reader, period, judge)) {
       for (const judged of batch.filter((one) => one !== undefined)) {
         // A call that is repeated while it waits joins one approval, and is one call.
-        const approvalId = judged.recorded?.detail.approval?.id;
+        const { approval, voidedApproval } = judged.recorded?.detail ?? {};
+        const approvalId = approval?.id ?? voidedApproval;
         if (approvalId && asked.has(approvalId)) continue;
         if (approvalId) asked.add(approvalId);
         counts.calls++;

@@ -41,8 +41,7 @@ export async function askForInput(
   { raw, result }: Response,
 ): Promise<string | Refusal> {
   const { client, host, services, tenant, callId, message } = call;
-  const { approval, decision, continuation } = call.committed;
-  const wasApproved = decision.effects.some(({ kind }) => kind === 'spendApproval');
+  const { approval, continuation } = call.committed;
   const code = 'input_not_relayed';
   if (client.era !== 'stateless')
     return {
@@ -67,10 +66,9 @@ export async function askForInput(
     expiresAt: Date.now() + LIFETIME_MS,
     callId,
     state: raw.object('result').get('requestState'),
-    approved:
-      approval && wasApproved
-        ? { terms: approval.terms, until: approval.expiresAt.getTime() }
-        : continuation?.approved,
+    approved: approval
+      ? { terms: approval.terms, until: approval.expiresAt.getTime() }
+      : continuation?.approved,
   };
   const binding = await bindingOf(call);
   await services.state.set(keyOf(call, sealed.id), '', LIFETIME_MS);

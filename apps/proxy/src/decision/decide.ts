@@ -22,6 +22,7 @@ export async function decide([first, firstPrepared]: readonly [Call, Prepared]):
       if (decided instanceof Stop) {
         // A stale call that has not waited is admitted anew, since its credential may be no longer good.
         if (decided !== UNCONFIRMED || !call.confirmed) return decided;
+        if (isAbandoned(call)) return abandon(call);
       } else {
         const { verdict } = decided.committed.decision;
         if (verdict.decision === 'allow') return decided as RecordedCall;

@@ -14,17 +14,22 @@ export async function waitForApproval(
   const { approval } = call.committed;
   if (!approval) throw new Error('a call is held without an approval');
   const since = call.waited?.since ?? Date.now();
+  // Only the words with which it first joined this approval tell of an earlier one that expired.
+  const { reason } = call.waited?.approval.id === approval.id ? call.waited : pending;
+  const waited = { since, approval, reason };
   const deadline = since + pending.holdMs;
   const expiry = approval.expiresAt.getTime();
   const mayWait = (): boolean => Date.now() < deadline && services.approvals.hasRoomFor(approval);
   const wasWoken = mayWait() && (await wait(call, approval, Math.min(deadline, expiry)));
 
   if ((await services.sessions.wasCancelled(call.session, call.message.id)) || isAbandoned(call))
-    return abandon({ ...call, waited: { since, approval } });
+    return abandon({ ...call, waited });
   const isDue = Date.now() >= expiry || (wasWoken && !services.approvals.isClosed) || mayWait();
   // Redis may have lost the session of a client that still waits, so that one gets an answer.
-  if (isDue && !(await services.sessions.hasEnded(call.session))) return { since, approval };
-  exchange.reply.answer(refusalText(call, pending, 'Gatehouse has not run this call yet'));
+  if (isDue && !(await services.sessions.hasEnded(call.session))) return waited;
+  exchange.reply.answer(
+    refusalText(call, { ...pending, reason }, 'Gatehouse has not run this call yet'),
+  );
   return ANSWERED;
 }
 

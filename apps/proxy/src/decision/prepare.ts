@@ -16,8 +16,17 @@ const REVOKED: Refusal = { code: 'credential_revoked', reason: 'its credential w
 const cpu = new CpuBudget();
 
 function inputOf(call: Call): CheckInput {
-  const { kind, tenant, caller, subject, host, tool, argumentsValue, inputResponses } = call;
-  const argumentsText = kind === 'completion' ? undefined : call.argumentsText;
+  const {
+    kind,
+    tenant,
+    caller,
+    subject,
+    host,
+    tool,
+    argumentsText,
+    argumentsValue,
+    inputResponses,
+  } = call;
   return {
     kind,
     policy: tenant.policy,

@@ -1,7 +1,7 @@
 import { isObject, rawElements } from '#libs/base/json';
 import { extend } from '#libs/base/hot-path';
 import { ServerFailure, type Response } from '#libs/mcp';
-import { saveMarks } from '#libs/check-state';
+import { locksFor, saveMarks } from '#libs/check-state';
 import { Budget } from '#libs/policy';
 import { verdictOn } from '#libs/policy/engine';
 import type { Ending } from '../recording/call-events.js';
@@ -126,6 +126,8 @@ async function markFlow(
     ...flows.marksOfCalling(subject),
     ...(outcome === 'success' ? flows.marksOfSuccess(subject) : []),
   ];
-  if (marks.length > 0)
-    await services.database.forTenant(tenant.id, (tx) => saveMarks(tx, caller.id, marks, callId));
+  if (marks.length === 0) return;
+  await services.transactions.run(tenant.id, locksFor(tenant.id, caller.id, []), (tx) =>
+    saveMarks(tx, caller.id, marks, callId),
+  );
 }

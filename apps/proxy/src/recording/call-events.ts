@@ -108,6 +108,7 @@ export function callEvent(call: Call, committed: Committed): AuditEvent {
       server: host?.name ?? null,
       continues: continuation?.callId,
       approval: approval && { id: approval.id, callId: approval.callId },
+      voidedApproval: committed.voidedApproval,
       heldMs: waited && Date.now() - waited.since,
       inputResponses: recorded.inputResponses,
       toolDigest: tool?.digest,

@@ -2,7 +2,7 @@ import { scopeOf } from '#libs/approvals';
 import { recordEvent } from '#libs/audit';
 import { applyEffects, isStored, locksFor, readStoredState } from '#libs/check-state';
 import { DatabaseUnavailable } from '#libs/database';
-import type { Decision, State, StateQuery } from '#libs/policy/engine';
+import type { Decision, Effect, State, StateQuery } from '#libs/policy/engine';
 import { refusalText } from '../refusal.js';
 import type { Call, Committed, Prepared } from '../request.js';
 import { ANSWERED, type Stop } from '../step.js';
@@ -17,6 +17,9 @@ export interface Attempt {
   /** Given the state in PostgreSQL, if any is needed. Without a decision, nothing is committed. */
   readonly judge: (stored?: State) => Decision | undefined;
 }
+
+const has = ({ effects }: Decision, wanted: Effect['kind']): boolean =>
+  effects.some(({ kind }) => kind === wanted);
 
 /** A completion is not recorded, and a call that goes on waiting for one approval is recorded once. */
 const needsRecord = ({ kind, waited }: Call, { decision, approval }: Committed): boolean =>
@@ -75,19 +78,26 @@ async function inTransaction(
   const { services, tenant, caller, confirmed } = call;
   const { keyring } = tenant;
   const asker = { ...(await askerOf(call)), continues: continuation?.callId };
-  return services.transactions.run(tenant.id, locksFor(caller.id, queries), async (tx, version) => {
-    const isStale = version !== tenant.version;
-    if (isStale && !confirmed) return undefined;
-    const stored = await readStoredState(tx, asker, queries, { lock: true });
-    const decision = judge(stored.state);
-    // People are not asked on the word of a stale snapshot, even one that was current on arrival.
-    if (!decision || (isStale && decision.verdict.decision === 'hold')) return undefined;
-    const joined = await applyEffects({ ...tx, keyring }, asker, stored, decision);
-    const approval = joined ?? call.waited?.approval;
-    const committed = { prepared, decision, continuation, approval };
-    if (needsRecord(call, committed)) await recordEvent(tx, keyring, callEvent(call, committed));
-    return committed;
-  });
+  return services.transactions.run(
+    tenant.id,
+    locksFor(tenant.id, caller.id, queries),
+    async (tx, version) => {
+      const isStale = version !== tenant.version;
+      if (isStale && !confirmed) return undefined;
+      const stored = await readStoredState(tx, asker, queries, { lock: true });
+      const decision = judge(stored.state);
+      // People are not asked on the word of a stale snapshot, even one that was current on arrival.
+      if (!decision || (isStale && has(decision, 'askApproval'))) return undefined;
+      const joined = await applyEffects({ ...tx, keyring }, asker, stored, decision);
+      const approval = joined ?? call.waited?.approval;
+      const isUnneeded = decision.verdict.decision === 'allow' && !has(decision, 'spendApproval');
+      const committed = isUnneeded
+        ? { prepared, decision, continuation, voidedApproval: approval?.id }
+        : { prepared, decision, continuation, approval };
+      if (needsRecord(call, committed)) await recordEvent(tx, keyring, callEvent(call, committed));
+      return committed;
+    },
+  );
 }
 
 export function refuseUnrecorded(call: Call, error: DatabaseUnavailable): Stop {

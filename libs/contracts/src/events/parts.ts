@@ -101,6 +101,7 @@ export const call = z.object({
   server: text.nullable().describe('Null if no enabled server would have got the call'),
   continues: text.optional().describe('The call that this one continues'),
   approval: z.object({ id: text, callId: text }).optional(),
+  voidedApproval: text.optional().describe('An approval that it asked for, and then ran without'),
   heldMs: number.optional().describe('Set when a held call is decided again'),
   inputResponses: z.unknown().optional(),
   toolDigest: text.optional().describe('Of the pinned definition'),

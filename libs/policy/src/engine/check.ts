@@ -79,8 +79,8 @@ export interface Check<Prepared = Judgement> {
   /** Its `step` in `explain`. */
   readonly id: string;
   readonly appliesTo: readonly RequestKind[];
-  /** The code of its refusals, by which a replay knows that it refused a call. */
-  readonly code?: Refusal['code'];
+  /** The codes by which a replay knows that it refused a call. */
+  readonly codes?: readonly Refusal['code'][];
   /** The same call may pass it later, so its refusal leaves an open approval open. */
   readonly isTemporary?: true;
   /**

@@ -20,7 +20,7 @@ function prepare({ pin, call }: CheckInput): Judgement {
 export const ambiguousKeys = stateless({
   id: 'spelling',
   appliesTo: ['call'],
-  code: 'schema_mismatch',
+  codes: ['schema_mismatch'],
   prepare,
   recall: (input, { passed }) => (passed ? PASS : prepare(input)),
 });

@@ -111,7 +111,7 @@ function seek(demands: readonly Demand[], state: State, input: CheckInput): Judg
 export const approval: Check<readonly Demand[]> = {
   id: 'approve',
   appliesTo: ['call', 'subscription', 'completion'],
-  code: 'approval_denied',
+  codes: ['approval_denied'],
   isTemporary: true,
   prepare: ({ kind, policy, call }) => (kind === 'completion' ? [] : policy.demandsOn(call)),
   needs: (demands) => (demands.some(isEnforced) ? [{ kind: 'approval' }] : []),

@@ -4,7 +4,7 @@ import { stateless } from '../check.js';
 export const argumentRules = stateless({
   id: 'require',
   appliesTo: ['call'],
-  code: 'argument_not_allowed',
+  codes: ['argument_not_allowed'],
   prepare: ({ policy, call }) => ({
     objections: policy
       .checkArguments(call)

@@ -21,6 +21,7 @@ function unwantedAnswer({ inputResponses = '{}', host }: CheckInput): string | u
 export const continuation: Check<Prepared> = {
   id: 'continuation',
   appliesTo: ['call'],
+  codes: ['invalid_continuation', 'input_not_relayed'],
   isTemporary: true,
   prepare: (input) =>
     input.continues || input.inputResponses

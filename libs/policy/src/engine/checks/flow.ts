@@ -11,7 +11,7 @@ interface Prepared {
 export const flow: Check<Prepared> = {
   id: 'flow',
   appliesTo: ['call', 'subscription', 'completion'],
-  code: 'flow_not_allowed',
+  codes: ['flow_not_allowed'],
   prepare: ({ policy: { flows }, call }) => ({
     rules: flows.rulesFor(call),
     marks: flows.marksOfCalling(call.tool),

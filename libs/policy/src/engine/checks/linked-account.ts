@@ -4,7 +4,7 @@ import { objecting, PASS, type Check } from '../check.js';
 export const linkedAccount: Check<true> = {
   id: 'account',
   appliesTo: ['call'],
-  code: 'account_not_linked',
+  codes: ['account_not_linked', 'account_unavailable'],
   isTemporary: true,
   prepare: ({ host }) => host?.hasPersonalAccounts || undefined,
   needs: () => [{ kind: 'account' }],

@@ -29,7 +29,9 @@ const forLogOf = ({ rule, cause }: Denial): Refusal['forLog'] => ({
 export const permission = stateless({
   id: 'permit',
   appliesTo: ['call', 'subscription', 'completion', 'listing', 'running'],
-  prepare({ kind, policy, call, host, budget }) {
+  prepare({ kind, policy, call: asked, host, budget }) {
+    // A completion is for a call whose arguments are not known yet.
+    const call = kind === 'completion' ? { ...asked, argumentsText: undefined } : asked;
     const permit = policy.permit(call, budget);
     if (permit.allowed && host) {
       const objections = permit.observed?.map((denial) => ({

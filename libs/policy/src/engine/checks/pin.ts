@@ -9,7 +9,7 @@ const CHANGED = objecting({
 export const pin = stateless({
   id: 'pin',
   appliesTo: ['call', 'listing'],
-  code: 'tool_changed',
+  codes: ['tool_changed'],
   prepare: (input) => (input.pin?.waiting ? CHANGED : PASS),
   recall: (input, { passed, code }) =>
     code === 'tool_changed' || (!passed && input.pin?.waiting) ? CHANGED : PASS,

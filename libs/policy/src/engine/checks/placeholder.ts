@@ -26,7 +26,7 @@ function prepare({ call: { tool, argumentsText = '{}' }, inputResponses }: Check
 export const placeholder = stateless({
   id: 'placeholder',
   appliesTo: ['call'],
-  code: 'masked_value',
+  codes: ['masked_value'],
   prepare,
   // The log may have cut or redacted the value that held it.
   recall: (input, { passed, code }) =>

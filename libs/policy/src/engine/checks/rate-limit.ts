@@ -10,7 +10,7 @@ interface Prepared {
 export const rateLimit: Check<Prepared> = {
   id: 'limit',
   appliesTo: ['call'],
-  code: 'rate_limited',
+  codes: ['rate_limited'],
   isTemporary: true,
   prepare({ policy, call: { caller, tool }, continues }) {
     if (continues) return undefined;

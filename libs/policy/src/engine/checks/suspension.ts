@@ -13,7 +13,7 @@ const REFUSALS = {
 export const suspension = stateless({
   id: 'suspension',
   appliesTo: ['call', 'running'],
-  code: 'caller_suspended',
+  codes: ['caller_suspended'],
   prepare: ({ suspended }) => (suspended ? objecting(REFUSALS[suspended]) : PASS),
   recall: (_input, { code }) => (code === 'caller_suspended' ? objecting(REFUSALS.caller) : PASS),
 });

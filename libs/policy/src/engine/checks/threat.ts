@@ -40,7 +40,7 @@ export function judgeThreat(
 export const threat = stateless({
   id: 'inspect',
   appliesTo: ['call', 'subscription'],
-  code: 'threat_detected',
+  codes: ['threat_detected'],
   prepare: (input) => judgeThreat(input.policy, input.call.tool, findingsIn(input)),
   recall(input, recorded) {
     const unseen = (): Finding[] =>

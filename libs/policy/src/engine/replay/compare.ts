@@ -31,7 +31,9 @@ export interface Replay {
 /** The place of the check that refused the call, or -1. Only one that got past the detectors has findings. */
 function refusedAt({ detail: { code, findings } }: LoggedCall): number {
   const from = findings ? CHECKS.indexOf(threat) : 0;
-  return CHECKS.findIndex((check, place) => place >= from && check.code === code);
+  return CHECKS.findIndex(
+    (check, place) => place >= from && check.codes?.some((own) => own === code),
+  );
 }
 
 /**
@@ -78,7 +80,7 @@ function judgeAgain(
   const asked = refuser.prepare({ ...input, policy: current });
   const isSame = JSON.stringify(plan[place]) === JSON.stringify(asked);
   if (!isSame && assume() === 'best') return summary;
-  return { decision: 'deny', code: refuser.code ?? null, rule: detail.rule };
+  return { decision: 'deny', code: code as Summary['code'], rule: detail.rule };
 }
 
 /** What the gaps leave possible, from the best for the caller to the worst. */

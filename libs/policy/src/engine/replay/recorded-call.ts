@@ -34,6 +34,7 @@ const detailSchema = EVENTS['tool.call'].detail
     annotations: true,
     argumentsExact: true,
     approval: true,
+    voidedApproval: true,
     continues: true,
     heldMs: true,
   })
