@@ -24,7 +24,10 @@ export async function advanceKeyRotation(
   if (!seen) return;
   if (seen.state === 'retiring' && PURPOSES[seen.purpose].sealsColumns) await reseal(context, seen);
 
-  const needing = await change(context, tenantId, async (tx) => {
+  const needing = await context.database.forTenant(tenantId, async (plain) => {
+    await raiseVersion(plain);
+    const keyring = await Keyring.load(plain, context.masterKey);
+    const tx: KeyChange = { ...plain, record: recorderOf(plain, keyring, null) };
     // Another worker, or an admin, may have been quicker.
     const key = await findDue(tx);
     if (key?.state === 'retiring') return retireIfUnneeded(tx, key);
@@ -48,16 +51,4 @@ async function retireIfUnneeded(tx: KeyChange, key: TenantKey): Promise<string[]
   if (needing.length > 0) await updateKey(tx, key, { dueAt: new Date(Date.now() + SETTLE_MS) });
   else await retireKey(tx, key, 'overlap_ended');
   return needing;
-}
-
-function change<T>(
-  { database, masterKey }: RotationContext,
-  tenantId: string,
-  work: (tx: KeyChange) => Promise<T>,
-): Promise<T> {
-  return database.forTenant(tenantId, async (tx) => {
-    await raiseVersion(tx);
-    const keyring = await Keyring.load(tx, masterKey);
-    return work({ ...tx, record: recorderOf(tx, keyring, null) });
-  });
 }

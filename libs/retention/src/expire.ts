@@ -1,5 +1,5 @@
 import { In, LessThan, Not, Raw, type FindOptionsWhere } from 'typeorm';
-import { ChainWalk, eraseDetails, Notices, recordEvent, type ChainContext } from '#libs/audit';
+import { ChainWalk, eraseDetails, Notices, recorderOf, type ChainContext } from '#libs/audit';
 import { Approval, ApprovalVote, Report, Tenant, type TenantTransaction } from '#libs/database';
 import { reportKey } from '#libs/exports/reports';
 import { lastRecordOlderThan } from './clock/ages.js';
@@ -74,12 +74,7 @@ export async function expireReports(
     await context.storage.remove(reportKey(report));
     await unlessOnHold(context, tenantId, async (tx) => {
       await tx.manager.delete(Report, { tenantId, id: report.id });
-      await recordEvent(tx, tx.keyring, {
-        type: 'report.deleted',
-        actor: null,
-        outcome: 'success',
-        detail: { reportId: report.id },
-      });
+      await recorderOf(tx, tx.keyring, null)('report.deleted', { reportId: report.id });
     });
   }
 }

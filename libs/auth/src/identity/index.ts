@@ -1,7 +1,6 @@
 export { bearerToken, hashApiKey, isUsable, mintApiKey, tenantOfApiKey } from './api-key.js';
 export { agentAsCaller, type Caller } from './caller.js';
 export { acceptedUntil, checkClaims, type Claims } from './claims.js';
-export { discover } from './discovery.js';
 export { boundKeyOf, checkProof, PROOF_ALGORITHMS } from './dpop.js';
 export { KeyResolver, looksLikeToken, type Resolved } from './key-resolver.js';
 export { KEY_ALGORITHMS, readKeySet, SECRET_ALGORITHMS } from './key-set.js';
@@ -15,7 +14,7 @@ export {
   personAsCaller,
   personId,
 } from './person.js';
-export { fetchKeySet, ProviderFailure } from './provider.js';
+export { discover, fetchKeySet, ProviderFailure } from './provider.js';
 export { TokenRefused, type Mismatch } from './token-refused.js';
 export { TokenVerifier } from './token-verifier.js';
 export { sealSecret, TrustedIssuer } from './trusted-issuer.js';

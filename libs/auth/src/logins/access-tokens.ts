@@ -1,10 +1,25 @@
-import { createHash } from 'node:crypto';
+import { createHash, type KeyObject } from 'node:crypto';
 import { errors, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { TokenRefused } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
-import type { Keyring } from '#libs/keyring';
-import { signingKeysOf, type SigningKey } from './signing-keys.js';
+import { keyPairOf, type Keyring } from '#libs/keyring';
+
+interface SigningKey {
+  readonly kid: string;
+  readonly privateKey: KeyObject;
+  readonly publicKey: KeyObject;
+}
+
+const known = new WeakMap<Keyring, SigningKey[]>();
+
+/** The tenant's token keys that still count, the active one first. */
+export function signingKeysOf(keyring: Keyring): readonly SigningKey[] {
+  const keys =
+    known.get(keyring) ?? keyring.inUse('token').map((key) => ({ kid: key.id, ...keyPairOf(key) }));
+  known.set(keyring, keys);
+  return keys;
+}
 
 /** A person's token names their login, and an agent's the key that it was given for. */
 export type AccessClaims = JsonObject & {

@@ -1,17 +1,12 @@
-import type { LoginSettings, MemberRole } from '#libs/database';
+import type { LoginSettings, MemberRole, Person } from '#libs/database';
 import { addressOf, claimAt, nameOf } from '#libs/auth/identity';
 import { clip, type JsonObject } from '#libs/base/json';
 import { LoginRefused } from './faults.js';
 import { LOGIN_LIMITS } from './limits.js';
 
-export interface Identity {
-  readonly subject: string;
-  readonly name: string;
-  readonly email: string | null;
-  /** The provider vouches for the address. */
-  readonly emailVerified: boolean;
-  readonly groups: string[];
-}
+export type Identity = Readonly<
+  Pick<Person, 'subject' | 'name' | 'email' | 'emailVerified' | 'groups'>
+>;
 
 export interface Rights {
   readonly memberRole: MemberRole | undefined;

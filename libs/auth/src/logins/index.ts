@@ -1,4 +1,4 @@
-export { AccessTokens, isIssuedBy, type AccessToken } from './access-tokens.js';
+export { AccessTokens, isIssuedBy, signingKeysOf, type AccessToken } from './access-tokens.js';
 export { addressesOf, MCP_SCOPE, serverOfResource, type Addresses } from './addresses.js';
 export { sealClientSecret, type Attempt } from './company-provider.js';
 export { discoverProvider } from './discover-provider.js';
@@ -8,5 +8,4 @@ export { LOGIN_LIMITS } from './limits.js';
 export { Logins, type Confirmed } from './logins.js';
 export { removeMember, syncMember } from './membership.js';
 export { endLogins, forgetExpired, revokeTokens } from './revoke.js';
-export { signingKeysOf } from './signing-keys.js';
 export type { LoginTenant } from './login-tenant.js';

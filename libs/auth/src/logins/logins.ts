@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { In, IsNull, LessThan, MoreThan, Or, type FindOptionsWhere } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { recordEvent } from '#libs/audit';
+import { recorderOf } from '#libs/audit';
 import { Login, LoginProvider, type Database } from '#libs/database';
 import type { Egress } from '#libs/platform/egress';
 import type { KeyedTransaction } from '#libs/keyring';
@@ -79,12 +79,7 @@ export class Logins {
         address,
         refreshable: answer.refreshToken !== undefined,
       };
-      await recordEvent(tx, tenant.keyring, {
-        type: 'login.succeeded',
-        actor: person.id,
-        outcome: 'success',
-        detail,
-      });
+      await recorderOf(tx, tx.keyring, person.id)('login.succeeded', detail);
 
       const oldest = await manager.find(Login, {
         select: { id: true },

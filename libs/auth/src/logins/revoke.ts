@@ -1,6 +1,7 @@
 import { In, LessThan, type FindOptionsWhere } from 'typeorm';
 import { recordEvent } from '#libs/audit';
 import {
+  confirmedTime,
   Login,
   OauthRecord,
   raiseVersion,
@@ -59,10 +60,7 @@ export async function endLogins(
 
 /** What has expired is refused at once. It is deleted only when a wrong clock cannot be the cause. */
 export async function forgetExpired(database: Database): Promise<void> {
-  const [{ now } = {}] = await database.acrossTenants<{ now?: Date }>(
-    'SELECT confirmed_time() AS now',
-  );
-  if (!now) return;
+  const now = await confirmedTime(database);
   const tenants = await database.acrossTenants<{ id: string }>(
     'SELECT tenants_with_expired_logins($1) AS id',
     [now],

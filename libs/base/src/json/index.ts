@@ -1,4 +1,4 @@
-export { isObject, type JsonObject } from './object.js';
+export { isObject, tryParse, type JsonObject } from './object.js';
 export {
   parseStrict,
   exactValue,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject, type JsonObject } from '#libs/base/json';
+import { isObject, tryParse, type JsonObject } from '#libs/base/json';
 import type { EventType } from '#libs/contracts/event-types';
 import { EVENTS, type DetailOf } from './events.js';
 
@@ -51,12 +51,8 @@ function fits(name: string, value: unknown): boolean {
 }
 
 function objectIn(bytes: Bytes): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParse(bytes.toString());
+  return isObject(value) ? value : undefined;
 }
 
 function fieldsIn(bytes: Bytes | null): EventFields & Pick<EventView, 'damaged'> {

@@ -43,6 +43,7 @@ export class Person extends TenantRow {
   @Column('text') subject!: string;
   @Column('text') name!: string;
   @Column('text', { nullable: true }) email!: string | null;
+  /** The provider vouches for the address. */
   @Column('boolean') emailVerified!: boolean;
   @Column('text', { array: true }) groups!: string[];
   @Column('timestamptz') seenAt!: Date;

@@ -6,6 +6,7 @@ import type { Finding } from '../finding.js';
 import { asProse } from '../rules/phrases.js';
 import { CLEAR, type Rule, type RuleSet } from '../rules/rule.js';
 import { PathCursor, StringCursor, type Strings, withoutBoundaries } from '../strings.js';
+import { memoize } from '../secrets/memoize.js';
 
 const HIDDEN_BONUS = 10;
 /** Past this many excuses a match counts, so that a crowd of them neither hides one nor costs time. */
@@ -64,16 +65,8 @@ function withOneDoubt(hits: [string, Hit][]): [string, Hit][] {
 }
 
 function reader(): Read {
-  const remembered = (convert: (text: string) => string): ((text: string) => string) => {
-    const known = new Map<string, string>();
-    return (text) => {
-      const converted = known.get(text) ?? convert(text);
-      known.set(text, converted);
-      return converted;
-    };
-  };
-  const lower = remembered((text) => text.toLowerCase());
-  const prose = remembered((text) => asProse(lower(text)));
+  const lower = memoize((text) => text.toLowerCase());
+  const prose = memoize((text) => asProse(lower(text)));
   return (text, { reads }) =>
     reads === 'raw' ? text : reads === 'lower' ? lower(text) : prose(text);
 }

@@ -35,14 +35,10 @@ export class Sandbox {
    * Vets the whole command each time, since files and settings change, or throws `CommandRefused`.
    * The process ends, at the latest, with the thread that launched it.
    */
-  async launch(command: Command): Promise<SandboxedProcess> {
-    const launched = this.vetAndStart(command);
+  launch(command: Command): Promise<SandboxedProcess> {
+    const launched = this.vetAndStart(command).finally(() => this.launching.delete(launched));
     this.launching.add(launched);
-    try {
-      return await launched;
-    } finally {
-      this.launching.delete(launched);
-    }
+    return launched;
   }
 
   /** Stops every process, and refuses to launch more. */

@@ -1,4 +1,5 @@
 import readBody from 'raw-body';
+import { tryParse } from '#libs/base/json';
 import type { Egress } from './egress.js';
 
 interface Bounds {
@@ -26,11 +27,9 @@ export async function fetchJson(egress: Egress, url: string, bounds: Bounds): Pr
     if (size > bounds.maxBytes) throw new Error(`it is larger than ${bounds.maxBytes} bytes`);
     chunks.push(chunk);
   }
-  try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
-  } catch {
-    throw new Error('it is not JSON');
-  }
+  const document = tryParse(new TextDecoder().decode(Buffer.concat(chunks)));
+  if (document === undefined) throw new Error('it is not JSON');
+  return document;
 }
 
 interface Init {

@@ -3,11 +3,8 @@ import { simplified } from './sql-gaps.js';
 import type { Dialect } from './sql-syntax.js';
 import { pgQuery, polyglot, type WasmParser } from './sql-wasm.js';
 
-/** What a parser found in one statement. */
-export interface Statement {
-  /** Its own kind, and those of the changes inside it. What no policy can allow is `other`. */
-  readonly kinds: readonly string[];
-}
+/** A statement's own kind, and those of the changes inside it. What no policy can allow is `other`. */
+export type Kinds = readonly string[];
 
 interface Grammar {
   readonly parser: WasmParser;
@@ -95,19 +92,19 @@ function kindsIn(statement: unknown, grammar: Grammar): string[] {
   return [...kinds];
 }
 
-function parseWhole(sql: string, dialect: Dialect): Statement | undefined {
+function parseWhole(sql: string, dialect: Dialect): Kinds | undefined {
   const grammar = grammarOf(dialect);
   const tree = grammar.parser.parse(sql, dialect);
   const [statement, ...others] = tree ? grammar.statementsOf(tree) : [];
   if (!isObject(statement) || others.length > 0) return undefined;
   const kinds = kindsIn(statement, grammar);
-  return kinds.length === 0 || kinds.includes('unknown') ? undefined : { kinds };
+  return kinds.length === 0 || kinds.includes('unknown') ? undefined : kinds;
 }
 
 /** Undefined unless all of `sql` is one known statement. Throws if it is too deep for the parser. */
-export function parseStatement(sql: string, dialect: Dialect): Statement | undefined {
-  const statement = parseWhole(sql, dialect);
-  if (statement) return statement;
+export function parseStatement(sql: string, dialect: Dialect): Kinds | undefined {
+  const kinds = parseWhole(sql, dialect);
+  if (kinds) return kinds;
   const simpler = simplified(sql, dialect);
   return simpler === sql ? undefined : parseWhole(simpler, dialect);
 }

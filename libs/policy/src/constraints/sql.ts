@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { listOf, textCheck, type Violation } from './check.js';
 import { mayHideTsql, onlyKinds, sideEffect } from './sql-effects.js';
 import { kindByOpening } from './sql-gaps.js';
-import { loadParser, parseStatement, type Statement } from './sql-parse.js';
+import { loadParser, parseStatement, type Kinds } from './sql-parse.js';
 import { DIALECTS, NAME_THE_DIALECT, type Dialect } from './sql-syntax.js';
 import { splitStatements, type Token } from './sql-tokens.js';
 
@@ -44,11 +44,11 @@ type Options = z.output<typeof optionsSchema>;
 const dialectsOf = ({ dialect }: Options): readonly Dialect[] =>
   dialect ? [dialect] : DEFAULT_DIALECTS;
 
-function parse(sql: string, tokens: readonly Token[], options: Options): Statement | string {
+function parse(sql: string, tokens: readonly Token[], options: Options): Kinds | string {
   try {
     for (const dialect of dialectsOf(options)) {
-      const statement = parseStatement(sql, dialect);
-      if (statement) return statement;
+      const kinds = parseStatement(sql, dialect);
+      if (kinds) return kinds;
     }
   } catch {
     return "is nested past the limit of the parser's depth; write it more simply";
@@ -58,7 +58,7 @@ function parse(sql: string, tokens: readonly Token[], options: Options): Stateme
     ? options.dialect !== 'postgresql' && options.dialect !== 'tsql'
     : !mayHideTsql(tokens);
   const kind = goesByOpening ? kindByOpening(sql) : undefined;
-  if (kind) return { kinds: [kind] };
+  if (kind) return [kind];
   // The parser's own error quotes the query, so it is not passed on.
   return options.dialect
     ? `could not be parsed as SQL in the dialect ${options.dialect}; write it more simply`
@@ -77,9 +77,9 @@ function checkStatement(tokens: readonly Token[], options: Options): Violation {
   const first = /^[\s(]*([a-z]+)/.exec(sql.toLowerCase())?.[1] ?? '';
   if (first === 'explain' || ![...allowed, ...OPENERS].includes(first)) return onlyKinds(allowed);
 
-  const statement = parse(sql, tokens, options);
-  if (typeof statement === 'string') return statement;
-  return statement.kinds.every((kind) => allowed.includes(kind)) ? undefined : onlyKinds(allowed);
+  const kinds = parse(sql, tokens, options);
+  if (typeof kinds === 'string') return kinds;
+  return kinds.every((kind) => allowed.includes(kind)) ? undefined : onlyKinds(allowed);
 }
 
 function checkSql(sql: string, options: Options): Violation {

@@ -1,12 +1,10 @@
 import type { Scope } from './condition.js';
-import type { Rule } from './rule.js';
+import type { Rule, Sections } from './rule.js';
 
 export interface Access {
   readonly verdict: 'allowed' | 'conditional' | 'approval' | 'denied';
   readonly rules: string[];
 }
-
-type Sections = Record<'allow' | 'deny' | 'require' | 'approve' | 'flows', readonly Rule[]>;
 
 const NAMED = 10;
 

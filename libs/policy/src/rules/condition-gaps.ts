@@ -1,6 +1,6 @@
 import { celFunc, celList, celMap, CelScalar, type CelInput, type CelValue } from '@bufbuild/cel';
 import { isObject } from '#libs/base/json';
-import { childrenOf, type Expr } from './condition-syntax.js';
+import { childrenOf, wrap, type Expr } from './condition-syntax.js';
 import { isGap, MORE } from './gaps.js';
 
 /**
@@ -94,12 +94,6 @@ export const GAP_FUNCTIONS = [
   }),
   celFunc('@visible', [DYN], DYN, visibleIn),
 ];
-
-function wrap(node: Expr | undefined, name: string): void {
-  if (!node) return;
-  const call = { $typeName: 'cel.expr.Expr.Call' as const, function: name, args: [{ ...node }] };
-  node.exprKind = { case: 'callExpr', value: call };
-}
 
 const LOOKS_AT_THE_OUTSIDE = ['size', '_+_', '_&&_', '_||_', '!_'];
 

@@ -90,6 +90,13 @@ export function variablesOf(root: Expr, environment: CelEnv): Set<string> {
   return read;
 }
 
+/** Makes the node a call of `name` with what it was. */
+export function wrap(node: Expr | undefined, name: string): void {
+  if (!node) return;
+  const call = { $typeName: 'cel.expr.Expr.Call' as const, function: name, args: [{ ...node }] };
+  node.exprKind = { case: 'callExpr', value: call };
+}
+
 /**
  * Makes each loop ask the meter before every step, and says whether there was a loop. Nested
  * loops over a large argument would otherwise hold the proxy for every tenant.
@@ -97,14 +104,6 @@ export function variablesOf(root: Expr, environment: CelEnv): Set<string> {
 export function meterLoops(node: Expr): boolean {
   const inner = childrenOf(node).map(meterLoops).includes(true);
   if (node.exprKind.case !== 'comprehensionExpr') return inner;
-  const loop = node.exprKind.value;
-  if (loop.loopCondition) {
-    const call = {
-      $typeName: 'cel.expr.Expr.Call' as const,
-      function: METER,
-      args: [loop.loopCondition],
-    };
-    loop.loopCondition = { ...loop.loopCondition, exprKind: { case: 'callExpr', value: call } };
-  }
+  wrap(node.exprKind.value.loopCondition, METER);
   return true;
 }

@@ -2,17 +2,13 @@ import { z } from 'zod';
 import { isObject, type JsonObject } from '#libs/base/json';
 import { parsedText } from '#libs/base/units';
 import type { SubjectKind, ToolName } from './model.js';
+import { parseToolName } from './overrides.js';
 
 /** Unlike a zod record, it keeps every key. */
 const mapping = z.custom<JsonObject>(isObject, 'must be a mapping').meta({ type: 'object' });
 
-export function splitSubject(text: string): ToolName | undefined {
-  const [, server, name] = /^([\w-]+)\/(.+)$/s.exec(text) ?? [];
-  return server === undefined || name === undefined ? undefined : { server, name };
-}
-
 const named = (what: string): z.ZodType<ToolName, string> =>
-  parsedText(splitSubject, `must be server/${what}`);
+  parsedText(parseToolName, `must be server/${what}`);
 
 /** A call that is described and not made: a test, or a question for `explain`. */
 export const exampleSchema = z.strictObject({

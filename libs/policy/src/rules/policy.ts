@@ -17,16 +17,8 @@ import {
   type SubjectKind,
 } from './model.js';
 import { withOverrides, type ToolLimit } from './overrides.js';
-import { Rule } from './rule.js';
-import {
-  DEFAULTS,
-  policySchema,
-  type ApproveDocument,
-  type FlowDocument,
-  type PolicyDocument,
-  type RequireDocument,
-  type RuleDocument,
-} from './schema.js';
+import { Rule, type Sections } from './rule.js';
+import { DEFAULTS, policySchema, type PolicyDocument, type RuleDocument } from './schema.js';
 import { warningsFor, type Inventory } from './warnings.js';
 
 export interface Denial {
@@ -55,11 +47,7 @@ export interface Inspection {
   isUnmasked(tool: PolicyTool): boolean;
 }
 
-interface RulesOfTool {
-  readonly allow: readonly Rule[];
-  readonly deny: readonly Rule[];
-  readonly require: readonly Rule<RequireDocument>[];
-  readonly approve: readonly Rule<ApproveDocument>[];
+interface RulesOfTool extends Sections {
   readonly limits: readonly ToolLimit[];
 }
 
@@ -73,11 +61,7 @@ export class Policy {
   readonly observes: boolean;
   readonly inspection: Inspection;
   readonly flows: Flows;
-  private readonly allow: readonly Rule[];
-  private readonly deny: readonly Rule[];
-  private readonly require: readonly Rule<RequireDocument>[];
-  private readonly approve: readonly Rule<ApproveDocument>[];
-  private readonly flowRules: readonly Rule<FlowDocument>[];
+  private readonly sections: Sections;
   private readonly byTool = new WeakMap<PolicyTool, RulesOfTool>();
 
   constructor(readonly document: PolicyDocument) {
@@ -91,12 +75,14 @@ export class Policy {
       (rules ?? [])
         .map((rule, index) => new Rule(rule, section, index, observes(rule)))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
-    this.allow = compile('allow', document.allow);
-    this.deny = compile('deny', document.deny);
-    this.require = compile('require', document.require);
-    this.approve = compile('approve', document.approve);
-    this.flowRules = compile('flows', document.flows);
-    this.flows = new Flows(this.flowRules, document.labels);
+    this.sections = {
+      allow: compile('allow', document.allow),
+      deny: compile('deny', document.deny),
+      require: compile('require', document.require),
+      approve: compile('approve', document.approve),
+      flows: compile('flows', document.flows),
+    };
+    this.flows = new Flows(this.sections.flows, document.labels);
     this.perCaller = document.limits?.perCaller ?? DEFAULT_PER_CALLER;
     this.observes = observes(undefined);
     const {
@@ -157,13 +143,12 @@ export class Policy {
     const permission = this.permit(call);
     if (!permission.allowed)
       return { verdict: 'denied', rules: permission.rule === undefined ? [] : [permission.rule] };
-    const sections = { ...this.rulesOf(tool), flows: this.flowRules };
-    return accessOnceVisible(new Scope(call, new Budget()), sections, this.observes);
+    return accessOnceVisible(new Scope(call, new Budget()), this.rulesOf(tool), this.observes);
   }
 
   /** The roles that its rules select by, with repeats. */
   namedRoles(): string[] {
-    return [this.allow, this.deny, this.require, this.approve, this.flowRules]
+    return Object.values(this.sections)
       .flat()
       .flatMap(({ document }) => document.roles ?? []);
   }
@@ -207,12 +192,12 @@ export class Policy {
 
   /** Whether an `approve` rule has this name. */
   approves(name: string | null): boolean {
-    return this.approve.some((rule) => rule.name === name);
+    return this.sections.approve.some((rule) => rule.name === name);
   }
 
   /** Whether anything of this kind on the server could be allowed, and so is worth asking it about. */
   reaches(caller: PolicyCaller, server: string, kind: SubjectKind): boolean {
-    return this.observes || this.allow.some((rule) => rule.reaches(caller, server, kind));
+    return this.observes || this.sections.allow.some((rule) => rule.reaches(caller, server, kind));
   }
 
   /** The rule that denies by name alone, which tells nothing of whether the tool exists. */
@@ -231,8 +216,7 @@ export class Policy {
   }
 
   warnings(inventory: Inventory): string[] {
-    const { allow, deny, require, approve, flowRules: flows } = this;
-    return warningsFor(this.document, { allow, deny, require, approve, flows }, inventory);
+    return warningsFor(this.document, this.sections, inventory);
   }
 
   private rulesOf(tool: PolicyTool): RulesOfTool {
@@ -244,10 +228,11 @@ export class Policy {
         return some.length > LONGEST_SHORTLIST ? all : some;
       };
       rules = {
-        allow: selecting(this.allow),
-        deny: selecting(this.deny),
-        require: selecting(this.require),
-        approve: selecting(this.approve),
+        allow: selecting(this.sections.allow),
+        deny: selecting(this.sections.deny),
+        require: selecting(this.sections.require),
+        approve: selecting(this.sections.approve),
+        flows: this.sections.flows,
         limits: withOverrides(this.findLimits(tool), this.document.limits?.overrides, tool),
       };
       this.byTool.set(tool, rules);

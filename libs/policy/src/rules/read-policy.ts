@@ -1,7 +1,7 @@
 import stripJsonComments from 'strip-json-comments';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import type { z } from 'zod';
-import { clip } from '#libs/base/json';
+import { clip, tryParse } from '#libs/base/json';
 import { plainLines } from '#libs/base/text';
 import { describeSize } from '#libs/base/units';
 import { UNTRUSTED } from './flows.js';
@@ -106,12 +106,7 @@ export function readPolicy(source: string): ReadPolicy {
 /** Only for text that is then JSON: in YAML, the `/*` of `files/*` starts no comment. */
 function withoutJsonComments(source: string): string {
   const stripped = stripJsonComments(source, { trailingCommas: true });
-  try {
-    JSON.parse(stripped);
-    return stripped;
-  } catch {
-    return source;
-  }
+  return tryParse(stripped) === undefined ? source : stripped;
 }
 
 function duplicateNames(document: PolicyDocument): LocatedFault[] {

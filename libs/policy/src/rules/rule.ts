@@ -2,7 +2,7 @@ import type { Annotations } from './annotations.js';
 import type { Scope } from './condition.js';
 import { UNKNOWN, type Gaps } from './gaps.js';
 import { isTool, type PolicyCaller, type PolicyTool, type SubjectKind } from './model.js';
-import type { RuleDocument } from './schema.js';
+import type { ApproveDocument, FlowDocument, RequireDocument, RuleDocument } from './schema.js';
 import { hasParentSegment, uriVariants } from './uri-pattern.js';
 
 /** `depends`: on what a listing or a generic call does not have. `failed`: the condition has no value. */
@@ -103,3 +103,12 @@ export class Rule<Document extends RuleDocument = RuleDocument> {
     return kind === 'tool' || (!this.grants && !this.document.annotations);
   }
 }
+
+/** The rules of a policy. */
+export type Sections = {
+  readonly allow: readonly Rule[];
+  readonly deny: readonly Rule[];
+  readonly require: readonly Rule<RequireDocument>[];
+  readonly approve: readonly Rule<ApproveDocument>[];
+  readonly flows: readonly Rule<FlowDocument>[];
+};

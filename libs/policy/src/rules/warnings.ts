@@ -1,6 +1,6 @@
 import { argumentWarnings, type ToolWithSchema } from './argument-warnings.js';
-import type { Rule } from './rule.js';
-import type { ApproveDocument, FlowDocument, PolicyDocument, RequireDocument } from './schema.js';
+import type { Rule, Sections } from './rule.js';
+import type { ApproveDocument, PolicyDocument } from './schema.js';
 import { STARTING_ROLES } from './starting-policy.js';
 
 /** What the tenant has, for a policy to be compared with. */
@@ -12,14 +12,6 @@ export interface Inventory {
   readonly roles?: ReadonlySet<string>;
   /** The members who may vote on approvals. */
   readonly voters?: readonly { readonly groups: readonly string[] }[];
-}
-
-interface Sections {
-  readonly allow: readonly Rule[];
-  readonly deny: readonly Rule[];
-  readonly require: readonly Rule<RequireDocument>[];
-  readonly approve: readonly Rule<ApproveDocument>[];
-  readonly flows: readonly Rule<FlowDocument>[];
 }
 
 function unmetQuorum(

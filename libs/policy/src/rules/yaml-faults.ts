@@ -1,7 +1,6 @@
-import { isNode, isScalar, visit, type Document } from 'yaml';
+import { isAlias, isCollection, isNode, isPair, isScalar, visit, type Document } from 'yaml';
 import { clip } from '#libs/base/json';
 import { describeSize } from '#libs/base/units';
-import { measureExpansion } from './aliases.js';
 
 export type Path = readonly PropertyKey[];
 export type LocatedFault = readonly [path: Path, message: string, offset?: number];
@@ -33,6 +32,30 @@ export function syntaxFaults({ errors, warnings }: Document, text: string): Loca
       `is not valid YAML or JSON: ${adviceFor(code, text, at) ?? clip(message)}`,
       at,
     ]);
+}
+
+/** What a document would come to with its aliases expanded, found without expanding them. */
+function measureExpansion(document: Document): { size: number; aliases: number } {
+  const anchors = new Map<string, { size: number }>();
+  let aliases = 0;
+
+  const sizeOf = (node: unknown): number => {
+    if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
+    if (isAlias(node)) {
+      aliases++;
+      return anchors.get(node.source)?.size ?? 0;
+    }
+    // Until the node is measured, an alias of it can only be inside it, and so never ends.
+    const measured = { size: Infinity };
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, measured);
+    const items: unknown[] = isCollection(node) ? node.items : [];
+    const own = isScalar(node) ? (node.source?.length ?? 0) + 1 : 1;
+    measured.size = items.reduce<number>((sum, item) => sum + sizeOf(item), own);
+    return measured.size;
+  };
+
+  const size = sizeOf(document.contents);
+  return { size, aliases };
 }
 
 export function aliasFaults(document: Document): LocatedFault[] {

@@ -1,11 +1,12 @@
-import type { ValidateFunction } from 'ajv';
+import type { Ajv, ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { _Code } from 'ajv/dist/compile/codegen/code.js';
+import type { ValueScopeName } from 'ajv/dist/compile/codegen/scope.js';
 import { clip, isObject, type JsonObject } from '#libs/base/json';
 import { describeErrors } from './describe-errors.js';
 import { replaceEqualityKeywords } from './equality.js';
 import { mayHaveFormat } from './formats.js';
-import { declareInLinearTime } from './linear-scope.js';
-import { normalize, type Normalized } from './normalize.js';
+import { Normalizer, type Normalized } from './normalize.js';
 import { patternEngine, type Engine } from './patterns.js';
 import { Interpretations } from './interpretations.js';
 import { withoutBigints } from './without-bigints.js';
@@ -54,6 +55,25 @@ export function sizeFault(schema: unknown): string | undefined {
   return text > MAX_TEXT ? `the schema is over the limit of ${MAX_TEXT} characters` : undefined;
 }
 
+/**
+ * Ajv declares a constant for each pattern, enum and reference, and copies all the earlier
+ * declarations to add one. Asked for one at a time, it takes linear time.
+ */
+function declareInLinearTime({ scope }: Ajv): void {
+  const declare = scope.scopeRefs.bind(scope);
+  scope.scopeRefs = (scopeName, values) => {
+    if (!values) return declare(scopeName);
+    const declarations = Object.entries<{ values(): Iterable<ValueScopeName> } | undefined>(
+      values,
+    ).flatMap(([prefix, names]) =>
+      Array.from(names?.values() ?? [], (name) =>
+        declare(scopeName, { [prefix]: new Set([name]) }).toString(),
+      ),
+    );
+    return new _Code(declarations.join(''));
+  };
+}
+
 /** Each schema has an ajv of its own, so that nothing outlives the validator. */
 function compile(schema: JsonObject, regExp: Engine, readings: Interpretations): ValidateFunction {
   const ajv = new Ajv2020({
@@ -96,7 +116,7 @@ function withNormalized<T>(
   try {
     const readings = new Interpretations();
     const engine = patternEngine(readings);
-    return use(normalize(plain, engine), engine, readings);
+    return use(new Normalizer(plain, engine).run(), engine, readings);
   } catch (error) {
     return { fault: `the schema does not compile: ${clip((error as Error).message)}` };
   }

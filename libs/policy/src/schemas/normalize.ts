@@ -60,7 +60,7 @@ const differInRequired = (forms: unknown): boolean =>
     .size > 1;
 
 /** Copies the keywords that can be enforced, and keeps track of the gaps that the others leave. */
-class Normalizer {
+export class Normalizer {
   private readonly draft: Draft;
   private readonly references: References;
   private readonly defaults: Defaults;
@@ -329,8 +329,4 @@ class Normalizer {
       this.skip(link, '$ref', 'it leads back to itself');
     }
   }
-}
-
-export function normalize(schema: JsonObject | boolean, engine: Engine): Normalized {
-  return new Normalizer(schema, engine).run();
 }

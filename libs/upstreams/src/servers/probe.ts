@@ -6,7 +6,6 @@ import {
   listAll,
   readToolDefinitions,
   ServerFailure,
-  type ServerConnection,
   type ServerProfile,
   type ToolDefinition,
 } from '#libs/mcp';
@@ -72,7 +71,10 @@ export async function probeServer(
     const started = performance.now();
     const profile = await connection.connect();
     const handshakeMs = performance.now() - started;
-    const listed = profile.capabilities.tools ? await listTools(connection, capabilities) : [];
+    const options = { timeoutMs: LISTING_TIMEOUT_MS, introduction: { capabilities } };
+    const listed = profile.capabilities.tools
+      ? await listAll(connection, 'tools/list', 'tools', options)
+      : [];
     await connection.close();
 
     const { tools, faults } = readToolDefinitions(listed);
@@ -100,16 +102,6 @@ export async function probeServer(
       error.facts,
     );
   }
-}
-
-async function listTools(
-  connection: ServerConnection,
-  capabilities: Connecting['capabilities'],
-): Promise<string[]> {
-  return listAll(connection, 'tools/list', 'tools', {
-    timeoutMs: LISTING_TIMEOUT_MS,
-    clientDescription: { capabilities },
-  });
 }
 
 /** On a connection of its own, since a process keeps to the era that it was first spoken to in. */

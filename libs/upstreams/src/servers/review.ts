@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { inspectDefinition, type Finding } from '#libs/detectors';
 import { RawObject } from '#libs/base/json';
 import type { ToolDefinition } from '#libs/mcp';
@@ -8,18 +8,10 @@ import type { StoredProfile } from './probe.js';
 /** Why an admin should read this definition before it is used. None means no reason. */
 export function reviewTool({ text }: ToolDefinition): Finding[] {
   const compiled = compileSchema(JSON.parse(RawObject.of(text).get('inputSchema') ?? '{}'));
-  const unchecked =
-    'fault' in compiled
-      ? [
-          {
-            detector: 'invalid_schema',
-            score: 0,
-            where: `inputSchema (${compiled.fault})`,
-            through: [],
-          },
-        ]
-      : [];
-  return [...inspectDefinition(text), ...unchecked];
+  const findings = inspectDefinition(text);
+  if (!('fault' in compiled)) return findings;
+  const where = `inputSchema (${compiled.fault})`;
+  return [...findings, { detector: 'invalid_schema', score: 0, where, through: [] }];
 }
 
 /** Instructions are pinned as tools are: at first if they look harmless, and later only by an admin. */
@@ -34,9 +26,7 @@ export function reviewProfile(offered: StoredProfile, accepted?: StoredProfile):
 
   const findings = inspectDefinition(JSON.stringify({ instructions: text }));
   if (!accepted && findings.length === 0) return profile;
-  const digest = createHash('sha256')
-    .update(`instructions/${JSON.stringify(text)}`)
-    .digest('hex');
+  const digest = hash('sha256', `instructions/${JSON.stringify(text)}`);
   const noticedAt =
     accepted?.waiting?.digest === digest ? accepted.waiting.noticedAt : new Date().toISOString();
   return {
