@@ -79,17 +79,12 @@ function profileOf(
 ): ServerProfile {
   const offered = ['tools', 'resources', 'prompts', 'completions', 'logging'].flatMap((name) => {
     const capability = isObject(capabilities) ? capabilities[name] : undefined;
-    return isObject(capability)
-      ? [
-          [
-            name,
-            {
-              subscribe: capability.subscribe === true,
-              listChanged: capability.listChanged === true,
-            },
-          ] as const,
-        ]
-      : [];
+    if (!isObject(capability)) return [];
+    const [subscribe, listChanged] = [
+      capability.subscribe === true,
+      capability.listChanged === true,
+    ];
+    return [[name, { subscribe, listChanged }] as const];
   });
   return {
     dialect,

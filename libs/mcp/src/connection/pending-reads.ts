@@ -7,13 +7,9 @@ const MAX_WAITS = 16;
 export class PendingReads {
   private readonly underWay = new Set<Promise<unknown>>();
 
-  async track(read: Promise<void>): Promise<void> {
+  track(read: Promise<void>): Promise<void> {
     this.underWay.add(read);
-    try {
-      await read;
-    } finally {
-      this.underWay.delete(read);
-    }
+    return read.finally(() => this.underWay.delete(read));
   }
 
   /** Giving up on a request waits for them, since one may be its answer. */

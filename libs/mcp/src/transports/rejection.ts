@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Inbound } from '#libs/platform/egress';
-import { clip, isObject } from '#libs/base/json';
+import { clip, isObject, tryParse } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
 import { RPC_ERROR } from '../protocol/message.js';
 import { discard, readText } from './http-body.js';
@@ -31,14 +31,6 @@ const REQUEST_ID = /"id"\s*:\s*(\d|"\d+")/;
 /** Others may be about credentials, load or a fault, none of which a new session mends. */
 const MAY_MEAN_FORGOTTEN = [400, 404, 409, 410, 412, 422];
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export async function readRejection(
   response: Inbound,
   limits: MemoryLimits,
@@ -48,7 +40,7 @@ export async function readRejection(
     () => undefined,
   );
   clearTimeout(giveUp);
-  const body = parse(text ?? '');
+  const body = tryParse(text ?? '');
   const { error } = isObject(body) ? body : {};
   const { message, code } = isObject(error) ? error : {};
   return {

@@ -91,12 +91,13 @@ export class Connector {
   }
 
   private connectToUrl(target: HttpTarget, connecting: Connecting): ServerConnection {
+    const { tenantId, tokens, placeholderKey } = connecting;
     const secrets = secretsOf(target);
-    const bearer = connecting.tokens && new Bearer(connecting.tokens, secrets);
+    const bearer = tokens && new Bearer(tokens, secrets);
     const authorized = { ...target, bearer: bearer?.token };
     const limits = {
       maxBytes: this.config.maxResponseBytes,
-      reserve: () => new MemoryReservation(this.reading, connecting.tenantId),
+      reserve: () => new MemoryReservation(this.reading, tenantId),
     };
     const open = (dialect: ProtocolVariant): OpenTransport => {
       const Transport = dialect === 'http+sse' ? HttpSseTransport : HttpTransport;
@@ -105,15 +106,9 @@ export class Connector {
     const connection: ServerConnection = new ServerConnection({
       ...connecting,
       handshakeTimeoutMs: connecting.handshakeTimeoutMs ?? HTTP_HANDSHAKE_MS,
-      read: (text) =>
-        this.read(
-          connecting.tenantId,
-          text,
-          bearer?.secrets ?? [secrets],
-          connecting.placeholderKey?.(),
-        ),
+      read: (text) => this.read(tenantId, text, bearer?.secrets ?? [secrets], placeholderKey?.()),
       open,
-      admit: () => this.connections.take(connecting.tenantId, connection),
+      admit: () => this.connections.take(tenantId, connection),
     });
     return connection;
   }
