@@ -110,6 +110,21 @@ describe('sign-up and people', () => {
     expect(await problemOf(tenant.request('GET', '/agents?limit=1001'))).toMatch(/^400.*limit/);
     expect(await problemOf(tenant.request('GET', '/agents?cursor=x'))).toMatch(/^400.*cursor/);
   });
+
+  test('lists by position, by address and from the newest have whole pages too', async () => {
+    const { tenant } = await deployment.connect();
+    for (const email of ['c@example.com', 'a@example.com', 'b@example.com'])
+      await tenant.api('POST', '/people/offboard', { email });
+    for (const path of ['/servers/mock/tools', '/people/offboarded', '/keys']) {
+      const pages = [await tenant.api('GET', `${path}?limit=1`)];
+      while (pages.at(-1).nextCursor && pages.length < 100) {
+        const cursor = encodeURIComponent(pages.at(-1).nextCursor);
+        pages.push(await tenant.api('GET', `${path}?limit=1&cursor=${cursor}`));
+      }
+      expect(pages.length).toBeGreaterThan(1);
+      expect(pages.flatMap(({ items }) => items)).toEqual((await tenant.api('GET', path)).items);
+    }
+  });
 });
 
 describe('policy', () => {
