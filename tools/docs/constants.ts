@@ -82,7 +82,7 @@ export async function limitTables(): Promise<string[]> {
 
 /** The metric sets need a running app, so their declarations are read as text. */
 export function metricTables(): string[] {
-  const titles = { process: 'Every process', proxy: 'Proxy', api: 'API', worker: 'Worker' };
+  const titles = { port: 'Every process', proxy: 'Proxy', api: 'API', worker: 'Worker' };
   const types: Record<string, string> = { seconds: 'histogram', reading: 'gauge' };
   return Object.entries(titles).map(([file, title]) => {
     const source = readFileSync(`libs/platform/src/telemetry/metrics/${file}.ts`, 'utf8');
