@@ -54,6 +54,7 @@ it('reads a damaged file, or refuses it without quoting a value', () => {
 it.each(
   [
     ['not UTF-8. Save it as UTF-8', Buffer.from('\uFEFF{}', 'utf16le')],
+    ['not UTF-8. Save it as UTF-8', Buffer.from('{}', 'utf16le')],
     ['not UTF-8', Buffer.from('{"é":1}', 'latin1')],
     ['"a" is a duplicate', '{"servers":{"a":{},"a":{}}}'],
     ['line 3', '{\n/* a */"a": true,\n"b": oops,\n"c": 1\n}'],

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import stripJsonComments from 'strip-json-comments';
 import { decodeUtf8, isObject, JsonError, parseStrict, type JsonObject } from '#libs/base/json';
+import { NOT_UTF8 } from '#libs/base/text';
 import { describeSize } from '#libs/base/units';
 import { Failure } from '../terminal/exit.js';
 
@@ -27,6 +28,7 @@ export function parseSettings(bytes: Uint8Array): JsonObject {
     throw new JsonError('malformed', cause);
   };
   if (bytes.length > MAX_BYTES) refuse(`it is over the limit of ${describeSize(MAX_BYTES)}`);
+  if (bytes.includes(0)) refuse(`the text ${NOT_UTF8}`);
   const lines = decodeUtf8(bytes).replace(/\r\n?/g, '\n');
   const text = stripJsonComments(lines, { trailingCommas: true });
   if (!text.trim()) refuse('it is empty');

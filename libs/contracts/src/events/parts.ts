@@ -116,7 +116,9 @@ export const result = z.object({
   responseSha256: text.nullable().describe('Of the message that the client got'),
   code: text.optional(),
   cause: text.optional(),
-  errorCode: number.optional().describe("The server's JSON-RPC error"),
+  errorCode: number
+    .nullish()
+    .describe("The server's JSON-RPC error; null if it is too large a number"),
   secrets: texts.optional().describe('The kinds of secret that the answer held'),
   unmasked: texts.optional().describe('The kinds that the policy left in it'),
   findings: findings.optional(),

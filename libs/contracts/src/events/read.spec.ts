@@ -35,6 +35,11 @@ it('gives the fields in their stored order, with those that no schema names', ()
   );
 });
 
+it("does not take a server's infinite error code for damage", () => {
+  const view = read({ errorCode: Infinity }, { ...RECORD, type: 'tool.result' });
+  expect([view.errorCode, view.damaged]).toEqual([null, undefined]);
+});
+
 it.each([
   ['rule', { toString: 1 }],
   ['caller', { id: 'a', name: 'n', roles: 'admin' }],

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { EVENTS } from '#libs/contracts/events';
 import { REDACTED } from '#libs/detectors';
-import { isObject, type JsonObject } from '#libs/base/json';
+import { isObject, tryParse, type JsonObject } from '#libs/base/json';
 import { MORE, type Gaps, type PolicyCall, type PolicyTool, type SubjectKind } from '#libs/policy';
 import { subjectOf } from '../locate.js';
 import { findGaps, type ArgumentsWithGaps } from './recorded-arguments.js';
@@ -59,14 +59,6 @@ export interface LoggedCall {
   readonly whole: boolean;
 }
 
-function parseDetail(text: string | null): LoggedCall['detail'] | undefined {
-  try {
-    return detailSchema.safeParse(JSON.parse(text ?? 'null')).data;
-  } catch {
-    return undefined;
-  }
-}
-
 function recordedSubject(
   kind: SubjectKind,
   { tool, annotations }: LoggedCall['detail'],
@@ -87,7 +79,8 @@ export class CallReader {
 
   /** Undefined if the event's detail is erased or damaged. */
   read(event: CallEvent): LoggedCall | undefined {
-    const [kind, detail] = [CALL_EVENTS[event.type], parseDetail(event.detail)];
+    const kind = CALL_EVENTS[event.type];
+    const detail = detailSchema.safeParse(tryParse(event.detail ?? '')).data;
     if (!kind || !detail) return undefined;
 
     const key = `${kind} ${Object.values(detail.annotations ?? {}).join()} ${detail.tool}`;
