@@ -21,4 +21,4 @@ export const pipeline = begin(admit)
   .next(joinSession)
   .next(route) // Only calls of tools, prompts and resources go further: it answers the rest itself.
   .next(decide) // It runs the checks, and records the decision. Refused calls end here.
-  .next(forward); // It also masks the answer.
+  .next(forward); // Its answer comes back through `masking/`, as does all that a server sends.

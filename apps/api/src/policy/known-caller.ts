@@ -68,7 +68,7 @@ export async function knownCaller(
   const agent = await manager.findOneBy(Agent, { tenantId, id });
   if (!agent) return found(isPersonId(id) ? await personOf(tx, id, given) : undefined, 'caller');
   const hasKey = (await manager.findBy(ApiKey, { tenantId, agentId: id })).some(isUsable);
-  const reason = 'this agent has no API key that is neither revoked nor expired';
+  const reason = "all of this agent's API keys are revoked or have expired";
   return {
     ...agentAsCaller(agent),
     credentialFault: hasKey ? undefined : { code: 'unauthenticated', reason },

@@ -30,7 +30,7 @@ export async function authenticate(request: Admitted): Promise<Authenticated | S
     // The issuer may be newer than the snapshot.
     if (!confirmed) return UNCONFIRMED;
     if (tenant) services.keys.logMismatch(tenant.slug, outcome.refusal);
-    return rejectOverloaded({ ...request, tenant, ...outcome }, true);
+    return rejectUnauthenticated({ ...request, tenant, ...outcome }, true);
   }
 
   const keyHash = hashApiKey(text ?? '').toString('base64');
@@ -49,12 +49,12 @@ export async function authenticate(request: Admitted): Promise<Authenticated | S
 
   // The key may be newer than the snapshot.
   return confirmed
-    ? rejectOverloaded({ ...request, tenant, keyHash }, text !== undefined)
+    ? rejectUnauthenticated({ ...request, tenant, keyHash }, text !== undefined)
     : UNCONFIRMED;
 }
 
 /** The same for a tenant that does not exist. A valid credential never gets here, so it is never locked out. */
-async function rejectOverloaded(
+async function rejectUnauthenticated(
   request: Admitted & Partial<BadToken> & { tenant?: Snapshot; keyHash?: string },
   tried: boolean,
 ): Promise<Rejection> {

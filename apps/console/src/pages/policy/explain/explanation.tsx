@@ -15,8 +15,8 @@ import { Warnings } from '../../../ui/warnings.js';
 type Explained = Answer<'POST /policy/explain'>;
 type ExplainedStep = Explained['steps'][number];
 
-/** In the order in which they run. */
-const CHECKS: Readonly<Record<ExplainedStep['step'], string>> = {
+/** In the order in which they run. A check that is not here is shown by its id. */
+const CHECKS: Readonly<Partial<Record<ExplainedStep['step'], string>>> = {
   admission: "The caller's credential and request limit",
   suspension: 'Suspension of the caller',
   permit: 'Allow and deny rules',
@@ -99,6 +99,9 @@ export function Explanation({
   const causeOf = (step: ExplainedStep): string | undefined =>
     step.outcome === 'deny' ? refusalCause({ ...step, exists, roles }) : undefined;
   const needsArguments = steps.some(({ step, outcome }) => step === 'schema' && outcome === 'deny');
+  const known = Object.entries(CHECKS);
+  const last = known.findLastIndex(([name]) => steps.some(({ step }) => step === name));
+  const unreached = decision === 'deny' ? known.slice(last + 1) : [];
   return (
     <>
       <div className="policy-decision" ref={reveal}>
@@ -121,15 +124,17 @@ export function Explanation({
       </div>
       <Warnings title="Warnings" of={warnings} />
       <ol className="policy-steps" aria-label="Checks">
-        {Object.entries(CHECKS).map(([name, label], place) => {
-          const own = steps.filter(({ step }) => step === name);
-          const earlier = Object.keys(CHECKS).slice(0, place);
-          if (steps.some(({ step, outcome }) => outcome === 'deny' && earlier.includes(step)))
-            return <Check key={name} label={label} />;
-          return own.map((step, at) => (
-            <Check key={`${name}${at}`} label={label} step={step} cause={causeOf(step)} />
-          ));
-        })}
+        {steps.map((step, at) => (
+          <Check
+            key={at}
+            label={CHECKS[step.step] ?? step.step}
+            step={step}
+            cause={causeOf(step)}
+          />
+        ))}
+        {unreached.map(([name, label]) => (
+          <Check key={name} label={label} />
+        ))}
       </ol>
     </>
   );
