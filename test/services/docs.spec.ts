@@ -13,12 +13,18 @@ const quickstart = blocks(QUICKSTART, 'sh');
 const operator = { GATEHOUSE_OPERATOR_TOKEN: 'the-token-of-the-operator' };
 
 let gatehouse, server, port;
-beforeEach(async () => {
-  [gatehouse, port] = await Promise.all([Gatehouse.prepare(operator), freePort()]);
-  server = new Program(process.execPath, ['dist/tools/example-server.js', String(port)]);
-  await Promise.all([gatehouse.start(), server.ready(/is ready/)]);
+let runs = 0;
+beforeAll(async () => {
+  gatehouse = await Gatehouse.prepare(operator);
+  await gatehouse.start();
 });
-afterEach(() => Promise.all([gatehouse.destroy(), server.stop()]));
+afterAll(() => gatehouse.destroy());
+beforeEach(async () => {
+  port = await freePort();
+  server = new Program(process.execPath, ['dist/tools/example-server.js', String(port)]);
+  await server.ready(/is ready/);
+});
+afterEach(() => server.stop());
 
 // A line such as `call TOOL # runs` or `call TOOL # tool_not_allowed` must end as its comment says.
 const OUTCOME =
@@ -26,20 +32,23 @@ const OUTCOME =
 const checkingOutcomes = (script) =>
   script.replaceAll(/^(call .*?) +# (\w+)$/gm, `$1 | jq -r '${OUTCOME}' | grep -x $2`);
 
+/** The pages share one installation, so each gets a folder and a slug of its own. */
 async function run(commands) {
-  mkdirSync(`${gatehouse.dataDir}/bin`);
-  symlinkSync(`${ROOT}/bin/gatehouse.js`, `${gatehouse.dataDir}/bin/gatehouse`);
+  const slug = `acme${++runs}`;
+  const home = `${gatehouse.dataDir}/${slug}`;
+  mkdirSync(`${home}/bin`, { recursive: true });
+  symlinkSync(`${ROOT}/bin/gatehouse.js`, `${home}/bin/gatehouse`);
   const env = {
-    PATH: `${gatehouse.dataDir}/bin:${process.env.PATH}`,
-    XDG_CONFIG_HOME: `${gatehouse.dataDir}/config`,
+    PATH: `${home}/bin:${process.env.PATH}`,
+    XDG_CONFIG_HOME: `${home}/config`,
     ...operator,
     API: gatehouse.apiUrl,
     SERVER: `http://127.0.0.1:${port}/mcp`,
   };
-  const script = checkingOutcomes(commands.join('\n'));
+  const script = checkingOutcomes(commands.join('\n')).replaceAll('acme', slug);
   const output = await new Program('bash', ['-euo', 'pipefail', '-c', script], {
     env,
-    cwd: gatehouse.dataDir,
+    cwd: home,
   }).succeeds();
   if (process.env.SHOW_OUTPUT) process.stdout.write(output);
   // curl exits with 0 when the API answers with an error, whose type is always this.

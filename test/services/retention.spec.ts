@@ -98,6 +98,8 @@ test('retention removes what is old enough, and a legal hold stops it and erasur
   ).toBe('legal_hold');
   expect(await codeOf(await tenant.request('DELETE', `/reports/${report.id}`))).toBe('legal_hold');
   const counts = () => asSuperuser('SELECT FROM audit_counts WHERE tenant_id = $1', [tenant.id]);
+  // A refusal is recorded a moment later. After the clock's step, it would be counted as new.
+  await eventually(async () => (await tenant.events({ type: 'request.refused' }))[0]);
   expect(await counts()).not.toEqual([]);
   await tidyAfter(100, tenant);
   expect(await counts()).toEqual([]);

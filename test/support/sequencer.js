@@ -1,10 +1,12 @@
 import Sequencer from '@jest/test-sequencer';
 
-const installs = ({ context }) => Number(context.config.displayName?.name === 'package');
+const LONG = /\/(install|docs|clock-steps|conformance|decision-replicas|adding-a-check)\.spec\.ts$/;
 
-/** Jest takes a short file for a quick one, so the longest test would begin last and end alone. */
-export default class InstallsFirst extends Sequencer {
+const isLong = ({ path }) => Number(LONG.test(path));
+
+/** Jest takes a short file for a quick one, so the longest tests would begin last and end alone. */
+export default class LongestFirst extends Sequencer {
   sort(tests) {
-    return super.sort(tests).sort((a, b) => installs(b) - installs(a));
+    return super.sort(tests).sort((a, b) => isLong(b) - isLong(a));
   }
 }

@@ -1,8 +1,8 @@
 import { recordEvent } from '#libs/audit';
 import { StartupError, type MasterKey } from '#libs/platform/config';
 import {
+  allTenantIds,
   DatabaseUnavailable,
-  listTenants,
   lockTenant,
   TenantKey,
   type Database,
@@ -34,7 +34,7 @@ export async function rotateMasterKey(database: Database, masterKey: MasterKey):
 
   let rewrapped = 0;
   const faults: string[] = [];
-  for (const { id: tenantId } of await listTenants(database)) {
+  for await (const tenantId of allTenantIds(database)) {
     try {
       if (await database.forTenant(tenantId, (tx) => rewrap(tx, masterKey))) rewrapped++;
     } catch (error) {

@@ -1,3 +1,4 @@
+import { NIL } from 'uuid';
 import type { Database, TenantTransaction } from '../database.js';
 import type { Tenant } from '../entities/tenant.js';
 
@@ -18,6 +19,18 @@ export const listTenants = (
   { after = '', suspended, limit }: { after?: string; suspended?: boolean; limit?: number } = {},
 ): Promise<ListedTenant[]> =>
   database.acrossTenants('SELECT * FROM tenants_after($1, $2, $3)', [after, suspended, limit]);
+
+/** Oldest first, a page at a time, for work that must get through any number of them. */
+export async function* allTenantIds(database: Database): AsyncGenerator<string> {
+  for (let after: string | undefined = NIL; after !== undefined;) {
+    const page: { id: string }[] = await database.acrossTenants(
+      'SELECT id FROM tenants WHERE id > $1 ORDER BY id LIMIT 500',
+      [after],
+    );
+    yield* page.map(({ id }) => id);
+    after = page.at(-1)?.id;
+  }
+}
 
 /** If it is not, a hold that is being placed waits until this transaction ends. */
 export async function isOnLegalHold({ manager, tenantId }: TenantTransaction): Promise<boolean> {
