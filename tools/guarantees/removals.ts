@@ -62,7 +62,7 @@ export const REMOVALS: readonly Removal[] = [
     guarantee: 'History cannot change unnoticed',
     mechanism: "each record's MAC is verified",
     file: 'libs/audit/src/verify/check-link.ts',
-    change: ['!key || !macOfHash(key, event.hash).equals(event.mac)', 'false'],
+    change: ['!key || !macOf(key, event.hash).equals(event.mac)', 'false'],
     test: ['services', 'test/services/tampering', 'with a fitting hash'],
   },
   {

@@ -24,7 +24,7 @@ export function bindingOf({ method, serverId, name, digest }: Asked, fingerprint
 
 /** Far cheaper than a binding, so that every call's commit can look for an open approval. */
 export const scopeOf = (callerId: string, { server, name }: PolicyTool): Buffer =>
-  hash('sha256', `${callerId}/${server}/${name}`, 'buffer');
+  Buffer.from(hash('sha256', `${callerId}/${server}/${name}`, 'binary'), 'latin1');
 
 async function stateOf(
   { manager, tenantId }: TenantTransaction,

@@ -1,16 +1,16 @@
-import { createHmac } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { LessThanOrEqual } from 'typeorm';
 import type { AuditEvent, ChangeType, DetailOf, Signature } from '#libs/contracts/events';
 import { IntakeRow, type TenantTransaction } from '#libs/database';
 import type { KeyMaterial, Keyring } from '#libs/keyring';
+import { macOf } from './record.js';
 
 export type SealedEvent = Omit<IntakeRow, 'position'>;
 
 export type TimedEvent = AuditEvent & { readonly id: string; readonly time: string };
 
 function macOfIntake(key: KeyMaterial, tenantId: string, id: string, body: Buffer): Buffer {
-  return createHmac('sha256', key.secret).update(`intake/${tenantId}/${id}/`).update(body).digest();
+  return macOf(key, `intake/${tenantId}/${id}/`, body);
 }
 
 /** The MAC keeps anyone with only the database from slipping an event in before it is chained. */

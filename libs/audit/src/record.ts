@@ -41,15 +41,19 @@ export const hashRecord = (record: Buffer): Buffer =>
 export const hashDetail = (salt: Buffer, detail: Buffer): string =>
   digestOf('sha256', Buffer.concat([salt, detail]), 'hex');
 
-export const macOfHash = (key: KeyMaterial, hash: Buffer): Buffer =>
-  createHmac('sha256', key.secret).update(hash).digest();
+/** The HMAC-SHA256 of the parts, one after the other. By way of text, as above. */
+export function macOf(key: KeyMaterial, ...parts: (string | Buffer)[]): Buffer {
+  const hmac = createHmac('sha256', key.secret);
+  for (const part of parts) hmac.update(part);
+  return Buffer.from(hmac.digest('binary'), 'latin1');
+}
 
 /** Unlike any record's MAC, so the head cannot be moved back to an earlier record. */
 export function macOfHead(
   key: KeyMaterial,
   { tenantId, seq, hash }: Pick<AuditHead, 'tenantId' | 'seq' | 'hash'>,
 ): Buffer {
-  return createHmac('sha256', key.secret).update(`head/${tenantId}/${seq}/`).update(hash).digest();
+  return macOf(key, `head/${tenantId}/${seq}/`, hash);
 }
 
 /** JSON's own escapes, because a text column takes no NUL and no half of a surrogate pair. */

@@ -6,7 +6,7 @@ import {
   encodeRecord,
   hashDetail,
   hashRecord,
-  macOfHash,
+  macOf,
   SALT_BYTES,
   searchColumns,
   type StoredEvent,
@@ -36,7 +36,7 @@ export function link(keyring: Keyring, after: Tip, events: readonly TimedEvent[]
     });
     hash = hashRecord(record);
     const { callId, session, tool } = searchColumns(event.detail);
-    const mac = macOfHash(key, hash);
+    const mac = macOf(key, hash);
     return {
       seq,
       record,

@@ -3,7 +3,7 @@ import type { Tip } from '../chain/head.js';
 import {
   hashDetail,
   hashRecord,
-  macOfHash,
+  macOf,
   SALT_BYTES,
   searchColumnsIn,
   type ChainRecord,
@@ -41,7 +41,7 @@ function objection(
   if (!hashRecord(event.record).equals(event.hash)) return 'the record does not match its hash';
   const text = event.record.toString();
   const key = keyring.find('audit', /"keyId":"([\w-]+)"/.exec(text)?.[1] ?? '');
-  if (!key || !macOfHash(key, event.hash).equals(event.mac))
+  if (!key || !macOf(key, event.hash).equals(event.mac))
     return "the record was not made with the tenant's audit key";
 
   const record = JSON.parse(text) as ChainRecord;

@@ -1,6 +1,8 @@
 import { unescape } from 'node:querystring';
 import { isObject, type JsonObject } from '#libs/base/json';
 
+const KEPT_SHAPES = 8;
+
 /** The schemas that may describe one place in the arguments, taken together. */
 export class Shape {
   readonly keys: ReadonlySet<string>;
@@ -40,8 +42,9 @@ export class Shape {
     try {
       return work(outermost);
     } finally {
-      // The inner shapes are not kept: with a recursive schema, callers could grow them without end.
-      if (outermost.inner.size > 0) outermost.inner.clear();
+      // Only a few at the top are kept: with a recursive schema, callers could grow them without end.
+      if (outermost.inner.size > KEPT_SHAPES) outermost.inner.clear();
+      for (const { inner } of outermost.inner.values()) if (inner.size > 0) inner.clear();
     }
   }
 
