@@ -32,10 +32,9 @@ const OUTCOME =
 const checkingOutcomes = (script) =>
   script.replaceAll(/^(call .*?) +# (\w+)$/gm, `$1 | jq -r '${OUTCOME}' | grep -x $2`);
 
-/** The pages share one installation, so each gets a folder and a slug of its own. */
+/** The pages share one installation, so each gets a folder and slugs of its own. */
 async function run(commands) {
-  const slug = `acme${++runs}`;
-  const home = `${gatehouse.dataDir}/${slug}`;
+  const home = `${gatehouse.dataDir}/page${++runs}`;
   mkdirSync(`${home}/bin`, { recursive: true });
   symlinkSync(`${ROOT}/bin/gatehouse.js`, `${home}/bin/gatehouse`);
   const env = {
@@ -45,7 +44,10 @@ async function run(commands) {
     API: gatehouse.apiUrl,
     SERVER: `http://127.0.0.1:${port}/mcp`,
   };
-  const script = checkingOutcomes(commands.join('\n')).replaceAll('acme', slug);
+  const script = checkingOutcomes(commands.join('\n')).replaceAll(
+    /acme|globex/g,
+    (slug) => slug + runs,
+  );
   const output = await new Program('bash', ['-euo', 'pipefail', '-c', script], {
     env,
     cwd: home,

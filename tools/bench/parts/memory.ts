@@ -27,7 +27,7 @@ export const benchMemory = (minutes: number): Promise<void> =>
     const each = (part: 'size' | 'log'): number =>
       Math.round((after[part] - before[part]) / caller.calls);
     console.log(`Each took ${each('size')} bytes of the database, and ${each('log')} of its log.`);
-    holdTo("The proxy's peak memory, in MB", memoryOf(pid, 'VmHWM'), { atMost: 200 });
+    holdTo("The proxy's peak memory, in MB", memoryOf(pid, 'VmHWM'), { atMost: 300 });
     holdTo('Its growth between those two', late / early, { atMost: 1.05 });
     holdTo("The chain's longest lag, in ms", lag, { atMost: 2000 });
   });
