@@ -10,7 +10,7 @@ import { checkMasterKey } from '#libs/keyring';
 import { createLogger, type Logger } from '#libs/platform/log';
 import { AccessTokens } from '#libs/auth/logins';
 import { FolderCleaner, Homes } from '#libs/upstreams/homes';
-import { Connector, StatusLog } from '#libs/upstreams/servers';
+import { Dialer, StatusLog } from '#libs/upstreams/servers';
 import { MemoryState, openState, type SharedState } from '#libs/platform/state';
 import { ConcurrencyLimiter } from './exchange/concurrency-limiter.js';
 import { openTelemetry, type Telemetry } from './telemetry/request-telemetry.js';
@@ -39,7 +39,7 @@ export interface Services {
   readonly tenants: Tenants;
   readonly changes: ChangeWatch;
   readonly approvals: ApprovalWatch;
-  readonly connector: Connector;
+  readonly dialer: Dialer;
   readonly folderCleaner: FolderCleaner;
   readonly accounts: Accounts;
   readonly status: StatusLog;
@@ -62,7 +62,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const rejections = new RefusalCoalescer((keyring, event) => audit.commitSoon(keyring, event));
   const tenants = new Tenants(database, config.masterKey);
   const changes = new ChangeWatch(tenants, log);
-  const connector = new Connector(config, database, readAnswer);
+  const dialer = new Dialer(config, database, readAnswer);
   const homes = new Homes(database, config.stdio);
   const accounts = new Accounts(database, config);
   const status = new StatusLog(database, log);
@@ -70,7 +70,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const sessions = new Sessions(
     state,
     peers,
-    { connector, homes, accounts, changes, tenants, database, status },
+    { dialer, homes, accounts, changes, tenants, database, status },
     config.idleTimeoutMs,
   );
   return {
@@ -91,7 +91,7 @@ export async function openServices(config: Config, connections: Connections): Pr
     tenants,
     changes,
     approvals: new ApprovalWatch(database, log),
-    connector,
+    dialer,
     folderCleaner: new FolderCleaner(database, config.stdio.dataDir, log).start(),
     accounts,
     status,
@@ -114,7 +114,7 @@ export async function closeServices(services: Services): Promise<void> {
   await Promise.all([
     services.telemetry?.tracer?.close(),
     services.keys.close(),
-    services.connector.close(),
+    services.dialer.close(),
     services.accounts.close(),
     services.database.close(),
   ]);

@@ -5,7 +5,7 @@ import type { Allowance, NeededFolder } from '#libs/mcp/sandbox';
 import { CONFIG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
 import { literalRefusal } from '#libs/platform/egress';
-import { Connector, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
+import { Dialer, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { invalidRequest, Problem } from '../http/problem.js';
 import { newRow } from '../store/rows.js';
@@ -28,7 +28,7 @@ const Edit = z.strictObject({ name: AddServer.shape.name, edit: EditServer });
 export class CheckService {
   constructor(
     private readonly store: TenantStore,
-    private readonly connector: Connector,
+    private readonly dialer: Dialer,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
@@ -78,9 +78,9 @@ export class CheckService {
     if (!isCommand(target)) return this.addressFaults(new URL(target.url).hostname);
     // As a registration that fails, it claims its folders and gives them up.
     const { tenantId, id: serverId } = newRow(actor);
-    const refusals = await this.connector.sandbox
+    const refusals = await this.dialer.sandbox
       .review({ ...target, owner: { tenantId, serverId } })
-      .finally(() => this.connector.mounts.settle(tenantId, serverId));
+      .finally(() => this.dialer.mounts.settle(tenantId, serverId));
     return refusals.map(({ message, allowance, folder }) => ({
       message: `${message.charAt(0).toUpperCase()}${message.slice(1)}.`,
       allowance,

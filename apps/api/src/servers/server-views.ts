@@ -4,7 +4,7 @@ import type { Config } from '#libs/platform/config';
 import { Tool, type Server } from '#libs/database';
 import { addressesOf } from '#libs/auth/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
-import { Connector, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
+import { Dialer, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
@@ -49,7 +49,7 @@ const statusUnder = ({ kept, status }: ChangeState): ChangeState['status'] =>
 @Injectable()
 export class ServerViews {
   constructor(
-    private readonly connector: Connector,
+    private readonly dialer: Dialer,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
@@ -75,7 +75,7 @@ export class ServerViews {
       ...settings,
       auth: settings.auth && { ...settings.auth, ...pages },
       isolation: settings.command
-        ? await this.connector.sandbox.level().catch(() => 'unavailable' as const)
+        ? await this.dialer.sandbox.level().catch(() => 'unavailable' as const)
         : undefined,
       transport: settings.command ? 'stdio' : dialect === 'http+sse' ? dialect : 'streamable-http',
       protocolVersions: alsoStateless ? [STATELESS_VERSION, protocolVersion] : [protocolVersion],

@@ -3,7 +3,7 @@ import { Database } from '#libs/database';
 import { CONFIG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
 import { Accounts } from '#libs/upstreams/accounts';
-import { Connector, ServerProber } from '#libs/upstreams/servers';
+import { Dialer, ServerProber } from '#libs/upstreams/servers';
 import { ChangesService } from './changes.service.js';
 import { CheckService } from './check.service.js';
 import { HomesController } from './homes.controller.js';
@@ -26,9 +26,9 @@ import { ToolsService } from './tools.service.js';
     CheckService,
     HomesService,
     {
-      provide: Connector,
+      provide: Dialer,
       inject: [CONFIG, Database],
-      useFactory: (config: Config, database: Database) => new Connector(config, database),
+      useFactory: (config: Config, database: Database) => new Dialer(config, database),
     },
     {
       provide: Accounts,
@@ -37,7 +37,7 @@ import { ToolsService } from './tools.service.js';
     },
     {
       provide: ServerProber,
-      inject: [Connector, Accounts, Database, CONFIG],
+      inject: [Dialer, Accounts, Database, CONFIG],
       useFactory: (...parts: ConstructorParameters<typeof ServerProber>) =>
         new ServerProber(...parts),
     },
@@ -46,11 +46,11 @@ import { ToolsService } from './tools.service.js';
 })
 export class ServersModule implements OnApplicationShutdown {
   constructor(
-    private readonly connector: Connector,
+    private readonly dialer: Dialer,
     private readonly accounts: Accounts,
   ) {}
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.connector.close(), this.accounts.close()]);
+    await Promise.all([this.dialer.close(), this.accounts.close()]);
   }
 }

@@ -12,7 +12,7 @@ import { CommandRefused, runsPackage, type Owner } from '#libs/mcp/sandbox';
 import {
   asProtected,
   authOf,
-  Connector,
+  Dialer,
   isCommand,
   NoTokenToProbe,
   noteToolChanges,
@@ -57,14 +57,14 @@ export class ServersService {
     private readonly auth: ServerAuth,
     private readonly accounts: Accounts,
     private readonly views: ServerViews,
-    private readonly connector: Connector,
+    private readonly dialer: Dialer,
   ) {}
 
   add(actor: Actor, body: AddServer): Promise<SavedServer> {
     const row = newRow(actor);
     return this.register(actor, row, body)
       .catch(async (error: unknown) => {
-        await this.connector.sandbox.discardPackages(ownerOf(row));
+        await this.dialer.sandbox.discardPackages(ownerOf(row));
         throw error;
       })
       .finally(() => this.settleMounts(row));
@@ -80,7 +80,7 @@ export class ServersService {
       undefined,
       body,
     );
-    const target = await withPackage(this.connector.sandbox, ownerOf(row), given);
+    const target = await withPackage(this.dialer.sandbox, ownerOf(row), given);
     const { profile, tools, views, warnings, stderr } = await this.prober
       .probe({ ...row, name, target, settings })
       .catch(putOff);
@@ -172,7 +172,7 @@ export class ServersService {
     const retargets = updatesPackage || touchesTarget(body);
     const { target: given, warnings } = await this.auth.retarget(actor, name, current, body);
     const target = retargets
-      ? await withPackage(this.connector.sandbox, ownerOf(seen), given, updatesPackage)
+      ? await withPackage(this.dialer.sandbox, ownerOf(seen), given, updatesPackage)
       : given;
     const { timeout = seen.settings.timeout, sampling = seen.settings.sampling } = body;
     const { roots = seen.settings.roots, validation = seen.settings.validation } = body;
@@ -268,7 +268,7 @@ export class ServersService {
 
   /** A probe claims its folders, whether or not the server is then saved. A failure only keeps them for longer. */
   private settleMounts({ tenantId, id }: TenantRow): Promise<void> {
-    return this.connector.mounts.settle(tenantId, id).catch(() => undefined);
+    return this.dialer.mounts.settle(tenantId, id).catch(() => undefined);
   }
 
   private read(actor: Actor, name: string): Promise<StoredServer> {

@@ -4,13 +4,13 @@ import { DatabaseUnavailable, type Database } from '#libs/database';
 import { ServerFailure, type ServerConnection } from '#libs/mcp';
 import type { Command, Home, SandboxedProcess } from '#libs/mcp/sandbox';
 import { noteProcessUse, type Homes, type HomeUse, type OpenedHome } from '#libs/upstreams/homes';
-import type { Connector, ProcessHooks } from '#libs/upstreams/servers';
+import type { Dialer, ProcessHooks } from '#libs/upstreams/servers';
 import type { PinnedTool, RegisteredServer, Snapshot } from '../tenants/snapshot.js';
 import type { Downstream } from './downstream.js';
 import type { ServerState } from './server-session.js';
 
 interface Services {
-  readonly connector: Connector;
+  readonly dialer: Dialer;
   readonly database: Database;
   readonly homes: Homes;
 }
@@ -85,7 +85,7 @@ export class ServerProcess implements ProcessHooks, ServerState {
       .catch(asNotRun);
     const writable = await meter.isWritable(this.use);
     this.opened = { id, meter, folder: meter.folder, writable };
-    if (!writable && (await services.connector.sandbox.level()) === 'limits')
+    if (!writable && (await services.dialer.sandbox.level()) === 'limits')
       throw notRun('at the weaker level of isolation it cannot start');
     return this.opened;
   }

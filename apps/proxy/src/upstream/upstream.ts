@@ -17,7 +17,7 @@ import { viewAt } from '#libs/policy/engine';
 import {
   authOf,
   isCommand,
-  type Connector,
+  type Dialer,
   type StatusLog,
   type StoredProfile,
 } from '#libs/upstreams/servers';
@@ -40,7 +40,7 @@ import { ToolWatch } from './tool-watch.js';
 import { confirmView } from './view-watch.js';
 
 export interface UpstreamServices {
-  readonly connector: Connector;
+  readonly dialer: Dialer;
   readonly homes: Homes;
   readonly accounts: Accounts;
   readonly changes: ChangeWatch;
@@ -137,7 +137,7 @@ export class Upstream {
         )
       : undefined;
     this.state = this.process ?? new ServerSession(() => this.connection);
-    this.connection = services.connector.connect(target, {
+    this.connection = services.dialer.connect(target, {
       hooks: this.process,
       holder: { callerId: owner.callerId, evict: () => this.state.end('evicted') },
       tenantId: tenant.id,

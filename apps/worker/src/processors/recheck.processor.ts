@@ -6,7 +6,7 @@ import { Keyring } from '#libs/keyring';
 import { ServerFailure } from '#libs/mcp';
 import type { Jobs } from '#libs/platform/queue';
 import {
-  Connector,
+  Dialer,
   NoTokenToProbe,
   noteListed,
   noteProfile,
@@ -29,12 +29,9 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
   constructor(context: WorkerContext) {
     super(context);
     const { config, database, stopping } = context;
-    const [connector, accounts] = [new Connector(config, database), new Accounts(database, config)];
-    this.prober = new ServerProber(connector, accounts, database, config);
-    stopping.addEventListener(
-      'abort',
-      () => void Promise.all([connector.close(), accounts.close()]),
-    );
+    const [dialer, accounts] = [new Dialer(config, database), new Accounts(database, config)];
+    this.prober = new ServerProber(dialer, accounts, database, config);
+    stopping.addEventListener('abort', () => void Promise.all([dialer.close(), accounts.close()]));
   }
 
   protected async run({ tenantId, id }: Jobs['recheck']): Promise<void> {

@@ -1,5 +1,5 @@
 export { combinedName, looksShortened } from './combined-name.js';
-export { Connector, type ProcessHooks } from './connector.js';
+export { Dialer, type ProcessHooks } from './dialer.js';
 export { describeTarget } from './describe-target.js';
 export { relayedCapabilities } from './capabilities.js';
 export { isOfferedTo, type Audience, type Offer } from './offers.js';

@@ -13,7 +13,7 @@ import {
   type ToolDefinition,
 } from '#libs/mcp';
 import { relayedCapabilities } from './capabilities.js';
-import type { Connecting, Connector } from './connector.js';
+import type { Connecting, Dialer } from './dialer.js';
 import { findOffers, type Listing, type Offer } from './offers.js';
 import { readViews, type OfferedView } from './read-views.js';
 import { withLastLines } from './stderr.js';
@@ -68,7 +68,7 @@ export function storedProfile({ profile }: Pick<Server, 'profile'>): StoredProfi
 
 /** Asks a server what it is and which tools it has. Throws a `ServerFailure`. */
 export async function probeServer(
-  connector: Connector,
+  dialer: Dialer,
   tenantId: string,
   target: Target,
   settings: ServerSettings,
@@ -77,7 +77,7 @@ export async function probeServer(
   const stderr: string[] = [];
   const capabilities = withApps(relayedCapabilities(EVERY_CAPABILITY, settings));
   const visitor = { tenantId, clientInfo: GATEHOUSE_INFO, capabilities, tokens };
-  const first = await visit(connector, target, {
+  const first = await visit(dialer, target, {
     ...visitor,
     // The older handshake comes first: no server is upset by it.
     dialects: ['session', 'stateless', 'http+sse'],
@@ -90,7 +90,7 @@ export async function probeServer(
   const visitAgain = (
     how: Pick<Connecting, 'dialects'> & Partial<Connecting>,
   ): Promise<Visit | undefined> =>
-    visit(connector, target, { ...visitor, ...how }).catch(() => undefined);
+    visit(dialer, target, { ...visitor, ...how }).catch(() => undefined);
 
   const stateless =
     profile.dialect === 'session'
@@ -133,12 +133,12 @@ function headerWarnings({ name, text }: ToolDefinition): string[] {
 
 /** On a connection of its own, since a process keeps to the era and the client that it first met. */
 async function visit(
-  connector: Connector,
+  dialer: Dialer,
   target: Target,
   { readsViews, ...connecting }: Connecting & { readonly readsViews?: boolean },
 ): Promise<Visit> {
   const { capabilities } = connecting;
-  const connection = connector.connect(target, connecting);
+  const connection = dialer.connect(target, connecting);
   try {
     const started = performance.now();
     const profile = await connection.connect();

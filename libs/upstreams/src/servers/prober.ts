@@ -15,7 +15,7 @@ import {
 } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { LATEST_SESSION_VERSION, ServerFailure } from '#libs/mcp';
-import type { Connector } from './connector.js';
+import type { Dialer } from './dialer.js';
 import { probeServer, type ProbeResult } from './probe.js';
 import { authOf, isCommand, type Target } from './target.js';
 
@@ -43,7 +43,7 @@ export class NoTokenToProbe extends ServerFailure {
 /** Probes a server with whichever token Gatehouse may use for that. */
 export class ServerProber {
   constructor(
-    private readonly connector: Connector,
+    private readonly dialer: Dialer,
     private readonly accounts: Accounts,
     private readonly database: Database,
     private readonly config: Config,
@@ -55,7 +55,7 @@ export class ServerProber {
     const owner = { tenantId, serverId: server.id };
     const target = isCommand(server.target) ? { ...server.target, owner } : server.target;
     const probe = (tokens?: TokenSource): Promise<ProbeResult> =>
-      probeServer(this.connector, tenantId, target, settings, tokens);
+      probeServer(this.dialer, tenantId, target, settings, tokens);
     const auth = authOf(target);
     if (!auth) return probe();
 

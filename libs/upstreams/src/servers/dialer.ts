@@ -73,7 +73,7 @@ const slotOf = (connection: ServerConnection, { holder }: Connecting): Connectio
 });
 
 /** Makes every connection to a tenant's server, within the operator's limits. */
-export class Connector {
+export class Dialer {
   readonly sandbox: Sandbox;
   readonly mounts: MountClaims;
   private readonly egress: Egress;
