@@ -57,7 +57,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   await checkMasterKey(database, config.masterKey);
   const state = await openState(config.redisUrl, log);
   const transactions = new LockedTransactions(database);
-  const keys = new KeyResolver(config.egressAllow, log);
+  const keys = new KeyResolver(config, log);
   const audit = new GroupCommit(database, log);
   const rejections = new RefusalCoalescer((keyring, event) => audit.commitSoon(keyring, event));
   const tenants = new Tenants(database, config.masterKey);

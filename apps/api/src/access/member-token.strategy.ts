@@ -57,7 +57,7 @@ export class MemberTokenStrategy
       ignoreExpiration: true,
       jsonWebTokenOptions: { ignoreNotBefore: true },
     });
-    this.resolver = new KeyResolver(config.egressAllow, log);
+    this.resolver = new KeyResolver(config, log);
   }
 
   async validate(request: Request, payload: JsonObject): Promise<TokenHolder> {

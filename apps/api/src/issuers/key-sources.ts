@@ -38,7 +38,7 @@ export class KeySources implements OnApplicationShutdown {
   private readonly egress: Egress;
 
   constructor(@Inject(CONFIG) config: Config) {
-    this.egress = new Egress(config.egressAllow);
+    this.egress = new Egress(config);
   }
 
   async check(issuer: string, body: EditIssuer, algorithms: string[]): Promise<KeySource> {

@@ -24,7 +24,7 @@ export class TenantLookup implements OnApplicationShutdown {
     private readonly database: Database,
     @Inject(CONFIG) private readonly config: Config,
   ) {
-    this.egress = new Egress(config.egressAllow);
+    this.egress = new Egress(config);
     this.logins = new Logins(database, this.egress);
   }
 

@@ -16,7 +16,7 @@ export abstract class SendingProcessor<Name extends JobName> extends JobProcesso
   constructor(context: WorkerContext) {
     super(context);
     const { config, database, stopping } = context;
-    this.delivery = { config, database, egress: new Egress(config.egressAllow) };
+    this.delivery = { config, database, egress: new Egress(config) };
     stopping.addEventListener('abort', () => void this.delivery.egress.close());
   }
 

@@ -1,8 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { decodeJwt, decodeProtectedHeader } from 'jose';
 import { LRUCache } from 'lru-cache';
-import type { Cidr } from '#libs/platform/config';
-import { Egress } from '#libs/platform/egress';
+import { Egress, type EgressSettings } from '#libs/platform/egress';
 import { clip, type JsonObject } from '#libs/base/json';
 import { loggableText, type Logger } from '#libs/platform/log';
 import { isAddressedTo } from './claims.js';
@@ -74,10 +73,10 @@ export class KeyResolver {
   });
 
   constructor(
-    allowed: readonly Cidr[],
+    settings: EgressSettings,
     private readonly log: Logger,
   ) {
-    this.egress = new Egress(allowed);
+    this.egress = new Egress(settings);
   }
 
   /** Throws TokenRefused, or ProviderFailure if the issuer's keys cannot be had. */

@@ -10,7 +10,7 @@ const LOOPBACK = [ipaddr.parseCIDR('127.0.0.1/32')];
 async function sendTo(answer, { allowed = LOOPBACK, host = '127.0.0.1', timeoutMs = 10_000 } = {}) {
   const server = createServer((_request, response) => answer(response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const egress = new Egress(allowed);
+  const egress = new Egress({ egressAllow: allowed });
   const url = `http://${host}:${server.address().port}/token`;
   const sent = await send(egress, { url, secrets: [newSecret()], id: 'a', body: '{}' }, timeoutMs);
   await egress.close();

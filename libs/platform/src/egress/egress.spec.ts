@@ -22,7 +22,7 @@ async function serve(locationOf = () => undefined, host = '127.0.0.1') {
 }
 
 async function send(address, allowed = ['127.0.0.1/32'], followRedirects = true) {
-  const egress = new Egress(allowed.map((range) => ipaddr.parseCIDR(range)));
+  const egress = new Egress({ egressAllow: allowed.map((range) => ipaddr.parseCIDR(range)) });
   cleanUps.push(() => egress.close());
   const url = new URL(address);
   const credentials = { origin: url.origin, headers: { 'x-key': 'hunter2' } };
@@ -82,7 +82,7 @@ it('follows no redirect to another scheme', async () => {
 });
 
 function loopbackEgress() {
-  const egress = new Egress([ipaddr.parseCIDR('127.0.0.1/32')]);
+  const egress = new Egress({ egressAllow: [ipaddr.parseCIDR('127.0.0.1/32')] });
   cleanUps.push(() => egress.close());
   return egress;
 }

@@ -1,8 +1,10 @@
-import { Agent, buildConnector, type Dispatcher } from 'undici';
-import { USER_AGENT, type Cidr } from '#libs/platform/config';
+import type { Dispatcher } from 'undici';
+import { USER_AGENT } from '#libs/platform/config';
 import type { Signal } from '#libs/base/hot-path';
-import { CONNECT_TIMEOUT_MS, EgressRefused, guardedConnect } from './connect.js';
+import { guardedAgent, type EgressSettings } from './agent.js';
+import { EgressRefused } from './connect.js';
 import type { CookieJar } from './cookie-jar.js';
+import type { StartTls } from './start-tls.js';
 
 export interface Outbound {
   readonly url: URL;
@@ -33,24 +35,11 @@ const MAX_REDIRECTS = 5;
 
 /** The one way out to an address that a tenant supplied. */
 export class Egress {
-  private readonly agent: Agent;
+  private readonly agent: Dispatcher;
 
-  constructor(allowed: readonly Cidr[]) {
-    const startTls = buildConnector({ timeout: CONNECT_TIMEOUT_MS });
-    this.agent = new Agent({
-      // Streams stay open and tools run long, so callers set their own deadlines.
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      connect(options, callback) {
-        const secure = options.protocol === 'https:';
-        guardedConnect(options.hostname, Number(options.port) || (secure ? 443 : 80), allowed)
-          .then((httpSocket) => {
-            if (secure) startTls({ ...options, httpSocket }, callback);
-            else callback(null, httpSocket);
-          })
-          .catch((error: unknown) => callback(error as Error, null));
-      },
-    });
+  /** `startTls` brings a server's own certificates. */
+  constructor(settings: EgressSettings, startTls?: StartTls) {
+    this.agent = guardedAgent(settings, startTls);
   }
 
   async request(outbound: Outbound): Promise<Inbound> {

@@ -54,7 +54,7 @@ export class Accounts {
     database: Database,
     private readonly config: Config,
   ) {
-    this.egress = new Egress(config.egressAllow);
+    this.egress = new Egress(config);
     this.logins = new Logins(database, this.egress);
     this.store = new TokenStore(database, config);
   }

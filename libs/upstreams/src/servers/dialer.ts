@@ -90,7 +90,7 @@ export class Dialer {
     database: Database,
     private readonly read: TenantReader = (_tenantId, ...message) => readFromServer(...message),
   ) {
-    this.egress = new Egress(config.egressAllow);
+    this.egress = new Egress(config);
     this.mounts = new MountClaims(database, config.masterKey);
     this.sandbox = new Sandbox(config, this.mounts);
     this.processes = new ProcessCap(config.stdio.maxProcesses);
