@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { linkOf, redirectUriOf } from '#libs/upstreams/accounts';
 import type { Config } from '#libs/platform/config';
-import { Tool, type Server } from '#libs/database';
+import { LoginProvider, Tool, type Server } from '#libs/database';
 import { addressesOf } from '#libs/auth/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
 import { Dialer, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
@@ -10,7 +10,8 @@ import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
 import { viewSummaries } from './app-views.js';
 import { instructionsState, toolStates, type ChangeState } from './change-states.js';
-import type { ServerView } from './servers.schemas.js';
+import { serverByName } from './server-by-name.js';
+import type { SavedServer, ServerView } from './servers.schemas.js';
 
 type Summary = Pick<
   ServerView,
@@ -92,6 +93,20 @@ export class ServerViews {
       keptChanges: states.filter(({ kept }) => kept).length,
       suggestion: states.find(({ suggestion }) => suggestion)?.suggestion ?? null,
     };
+  }
+
+  async saved(
+    tx: Work,
+    actor: Actor,
+    name: string,
+    warnings: readonly string[],
+  ): Promise<SavedServer> {
+    const view = await this.of(tx, actor, await serverByName(tx, name));
+    const lacksLogin =
+      view.auth?.type === 'personal' &&
+      !(await tx.manager.existsBy(LoginProvider, { tenantId: tx.tenantId }));
+    const more = lacksLogin ? ['nobody can link an account until company login is set up'] : [];
+    return { ...view, warnings: [...warnings, ...more] };
   }
 }
 

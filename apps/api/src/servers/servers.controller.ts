@@ -13,12 +13,16 @@ import {
 } from './servers.schemas.js';
 import { CheckedServers, CheckServers } from './check.schemas.js';
 import { CheckService } from './check.service.js';
+import { EditService } from './edit.service.js';
+import { RegistrationService } from './registration.service.js';
 import { ServersService } from './servers.service.js';
 
 @TenantController('Servers', 'servers')
 export class ServersController {
   constructor(
     private readonly servers: ServersService,
+    private readonly registrations: RegistrationService,
+    private readonly edits: EditService,
     private readonly checks: CheckService,
   ) {}
 
@@ -29,7 +33,7 @@ export class ServersController {
     @CurrentActor() actor: Actor,
     @Body({ schema: AddServer }) body: AddServer,
   ): Promise<SavedServer> {
-    return this.servers.add(actor, body);
+    return this.registrations.add(actor, body);
   }
 
   @Post('check')
@@ -68,7 +72,7 @@ export class ServersController {
     @Param('name') name: string,
     @Body({ schema: EditServer }) body: EditServer,
   ): Promise<SavedServer> {
-    return this.servers.edit(actor, name, body);
+    return this.edits.edit(actor, name, body);
   }
 
   @Delete(':name')
@@ -93,7 +97,7 @@ export class ServersController {
     @Param('name') name: string,
     @Body({ schema: GrantScopes }) { scopes }: GrantScopes,
   ): Promise<SavedServer> {
-    return this.servers.grantScopes(actor, name, scopes);
+    return this.edits.grantScopes(actor, name, scopes);
   }
 
   @Post(':name/update')
@@ -104,7 +108,7 @@ export class ServersController {
     'Download the package of an npx or uvx command anew, and pin that version',
   )
   update(@CurrentActor() actor: Actor, @Param('name') name: string): Promise<SavedServer> {
-    return this.servers.updatePackage(actor, name);
+    return this.edits.updatePackage(actor, name);
   }
 
   @Get(':name/stderr')

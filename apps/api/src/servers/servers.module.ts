@@ -6,8 +6,10 @@ import { Accounts } from '#libs/upstreams/accounts';
 import { Dialer, ServerProber } from '#libs/upstreams/servers';
 import { ChangesService } from './changes.service.js';
 import { CheckService } from './check.service.js';
+import { EditService } from './edit.service.js';
 import { HomesController } from './homes.controller.js';
 import { HomesService } from './homes.service.js';
+import { RegistrationService } from './registration.service.js';
 import { ServerAuth } from './server-auth.js';
 import { ServerViews } from './server-views.js';
 import { ServersController } from './servers.controller.js';
@@ -19,6 +21,8 @@ import { ToolsService } from './tools.service.js';
   controllers: [ServersController, ToolsController, HomesController],
   providers: [
     ServersService,
+    RegistrationService,
+    EditService,
     ServerAuth,
     ServerViews,
     ToolsService,
