@@ -21,6 +21,7 @@ import { Decisions1798200000019 } from './1798200000019-decisions.js';
 import { Toolsets1798200000020 } from './1798200000020-toolsets.js';
 import { StdioState1798200000021 } from './1798200000021-stdio-state.js';
 import { AppViews1798200000022 } from './1798200000022-app-views.js';
+import { Connectors1798200000023 } from './1798200000023-connectors.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -47,4 +48,5 @@ export const migrations = [
   Toolsets1798200000020,
   StdioState1798200000021,
   AppViews1798200000022,
+  Connectors1798200000023,
 ];

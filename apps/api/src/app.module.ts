@@ -9,6 +9,7 @@ import { AgentsModule } from './agents/agents.module.js';
 import { ApiKeysModule } from './api-keys/api-keys.module.js';
 import { ApprovalsModule } from './approvals/approvals.module.js';
 import { AuditModule } from './audit/audit.module.js';
+import { ConnectorsModule } from './connectors/connectors.module.js';
 import { FlowsModule } from './flows/flows.module.js';
 import { HealthModule } from './health/health.module.js';
 import { BodyReader } from './http/body-reader.js';
@@ -50,6 +51,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     AgentsModule,
     ApiKeysModule,
     ServersModule,
+    ConnectorsModule,
     ToolsetsModule,
     AccountsModule,
     PolicyModule,

@@ -1,5 +1,6 @@
-import { isCommand, type Target } from '#libs/upstreams/servers';
-import { invalidRequest } from '../http/problem.js';
+import { REDACTED } from '#libs/detectors';
+import { describeTarget, isCommand, type Target } from '#libs/upstreams/servers';
+import { invalidField, invalidRequest } from '../http/problem.js';
 import { commandFields, httpFields, sandboxSchema, TargetFields } from './target.schemas.js';
 
 export interface Retargeted {
@@ -13,7 +14,18 @@ const givenOf = (fields: object, body: TargetFields): string[] =>
 export const touchesTarget = (body: TargetFields): boolean =>
   givenOf({ ...httpFields, ...commandFields }, body).length > 0;
 
-/** The target that `body` asks for. Stored credentials never follow a server to another origin or program. */
+interface Place {
+  readonly url: string;
+  readonly connector?: string;
+}
+
+/** Why stored credentials must stay behind, if they must. A connector sees them, and decides where an origin leads. */
+export function whyMoved(before: Place, after: Place): string | undefined {
+  if (new URL(before.url).origin !== new URL(after.url).origin) return 'the URL has another origin';
+  return before.connector === after.connector ? undefined : 'the connector has changed';
+}
+
+/** The target that `body` asks for. Stored credentials never follow a server to another origin, connector or program. */
 export function retarget(current: Target | undefined, given: TargetFields): Retargeted {
   const body = withoutCmd(given);
   const [http, stdio] = current && isCommand(current) ? [undefined, current] : [current, undefined];
@@ -21,16 +33,14 @@ export function retarget(current: Target | undefined, given: TargetFields): Reta
   const { url = http?.url, command = stdio?.command } = body;
 
   if (url !== undefined && ofCommand.length === 0) {
-    const kept = http && new URL(url).origin === new URL(http.url).origin ? http.headers : {};
-    const headers = body.headers ?? kept;
+    const connector = body.connector === null ? undefined : (body.connector ?? http?.connector);
+    const moved = http && whyMoved(http, { url, connector });
+    if (moved && body.url === undefined && hasMaskedParts(url))
+      throw invalidField('url', `must be given again, as it may hold a key and ${moved}`);
+    const headers = body.headers ?? (http && !moved ? http.headers : {});
     return {
-      target: { url, headers },
-      warnings: dropped(
-        'header',
-        body.headers ? {} : http?.headers,
-        headers,
-        'the URL has another origin',
-      ),
+      target: { url, headers, ...(connector && { connector }) },
+      warnings: moved && !body.headers ? dropped('header', http.headers, headers, moved) : [],
     };
   }
   if (command !== undefined && ofHttp.length === 0) {
@@ -43,9 +53,15 @@ export function retarget(current: Target | undefined, given: TargetFields): Reta
     };
   }
   throw invalidRequest([
-    { message: 'give either url (with headers and auth), or command (with args, env and sandbox)' },
+    {
+      message:
+        'give either url (with headers, auth and connector), or command (with args, env and sandbox)',
+    },
   ]);
 }
+
+const hasMaskedParts = (url: string): boolean =>
+  JSON.stringify(describeTarget({ url, headers: {} })).includes(REDACTED);
 
 /** Settings from Windows start `npx` through its shell. */
 function withoutCmd(body: TargetFields): TargetFields {

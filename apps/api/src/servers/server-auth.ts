@@ -14,8 +14,10 @@ import { addressesOf } from '#libs/auth/logins';
 import { isCommand, type Target } from '#libs/upstreams/servers';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
+import { requireConnector } from '../connectors/connector-views.js';
 import { invalidField, Problem } from '../http/problem.js';
-import { retarget, type Retargeted } from './retarget.js';
+import { TenantStore } from '../store/tenant-store.js';
+import { retarget, whyMoved, type Retargeted } from './retarget.js';
 import type { TargetFields } from './target.schemas.js';
 
 /** Completes a server's target with its provider and client, which may take the network. */
@@ -23,11 +25,12 @@ import type { TargetFields } from './target.schemas.js';
 export class ServerAuth {
   constructor(
     private readonly accounts: Accounts,
+    private readonly store: TenantStore,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
   async retarget(
-    { slug }: Actor,
+    actor: Actor,
     name: string,
     current: Target | undefined,
     body: TargetFields,
@@ -36,18 +39,21 @@ export class ServerAuth {
     const before = current && !isCommand(current) ? current : undefined;
     if (isCommand(target))
       return { target, warnings: [...warnings, ...this.closedHosts(body.sandbox?.hosts)] };
+    const { connector } = body;
+    if (connector) await this.store.read(actor, (tx) => requireConnector(tx, connector));
     if (body.auth === null) return { target, warnings };
     const settings = body.auth ?? before?.auth?.settings;
     if (!settings) return { target, warnings };
-    if (!body.auth && before && new URL(before.url).origin !== new URL(target.url).origin)
-      return { target, warnings: [...warnings, 'auth was dropped, as the URL has another origin'] };
+    const moved = before && whyMoved(before, target);
+    if (!body.auth && moved)
+      return { target, warnings: [...warnings, `auth was dropped, as ${moved}`] };
 
     if (Object.keys(target.headers).some((header) => header.toLowerCase() === 'authorization'))
       throw invalidField('headers', 'must not hold Authorization, which auth sets');
     if (!body.auth && before?.url === target.url)
       return { target: { ...target, auth: before.auth }, warnings };
-    const addresses = addressesOf(this.config, slug);
-    const wanted = { name, target, settings, addresses, before };
+    const addresses = addressesOf(this.config, actor.slug);
+    const wanted = { name, target, settings, addresses, before: moved ? undefined : before };
     const auth = await setUpAuth(this.accounts.egress, wanted).catch(explain);
     return { target: { ...target, auth }, warnings };
   }

@@ -100,6 +100,7 @@ export const ServerView = z.object({
   name: z.string(),
   enabled: z.boolean(),
   url: z.string().optional().describe('With the parts that may be secret masked'),
+  connector: z.string().optional().describe('The connector through which it is reached'),
   headerNames: names.optional(),
   auth: authViewSchema.optional(),
   command: z.string().optional(),

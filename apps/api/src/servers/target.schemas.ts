@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { HOME_KINDS } from '#libs/mcp/sandbox';
 import { LIMITS } from '#libs/platform/config';
 import { CommandRefused, formatHost, parseHost } from '#libs/mcp/sandbox';
+import { connectorName } from '../connectors/connectors.schemas.js';
 import { outboundUrl } from '../http/fields.js';
 import { authSchema } from './auth.schemas.js';
 
@@ -72,6 +73,9 @@ export const sandboxSchema = z.strictObject({
 
 export const httpFields = {
   url,
+  connector: connectorName
+    .nullable()
+    .describe('The connector through which it is reached. With null, Gatehouse connects directly.'),
   headers,
   auth: authSchema.nullable().describe('How Gatehouse gets OAuth tokens for it. Null removes it.'),
 };

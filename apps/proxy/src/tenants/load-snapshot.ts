@@ -5,6 +5,8 @@ import {
   Agent,
   ApiKey,
   AppView,
+  Connector,
+  ConnectorToken,
   Issuer,
   LoginProvider,
   Offboarded,
@@ -62,6 +64,8 @@ export async function loadSnapshot(
       tools: await tx.manager.find(Tool, { where: { tenantId }, order: { position: 'ASC' } }),
       changes: await tx.manager.findBy(ToolChange, { tenantId }),
       toolsets: await tx.manager.findBy(Toolset, { tenantId }),
+      connectors: await tx.manager.findBy(Connector, { tenantId }),
+      connectorTokens: await tx.manager.findBy(ConnectorToken, { tenantId }),
       views: await tx.manager.findBy(AppView, { tenantId }),
       policy: await tx.manager.findOneOrFail(PolicyVersion, {
         select: { version: true, document: true },
@@ -92,7 +96,9 @@ export async function loadSnapshot(
     suspended: rows.tenant.suspendedAt !== null,
     rate: parseRate(rows.tenant.quotas.rate ?? ''),
     credentials: new Map(credentials),
-    expiries: rows.keys.flatMap(({ expiresAt }) => expiresAt?.getTime() ?? []),
+    expiries: [...rows.keys, ...rows.connectorTokens].flatMap(
+      ({ expiresAt }) => expiresAt?.getTime() ?? [],
+    ),
     revoked: new Map(
       rows.keys
         .filter(({ revokedAt, expiresAt }) => revokedAt ?? expiresAt)
@@ -117,6 +123,16 @@ export async function loadSnapshot(
         rows.toolsets,
         ({ id, name, mode, tools }) =>
           [name, { id, mode, patterns: new ToolPatterns(tools) }] as const,
+      ),
+    ),
+    connectorTokens: new Map(
+      rows.connectors.flatMap(({ id, name }) =>
+        rows.connectorTokens
+          .filter(({ connectorId }) => connectorId === id)
+          .map(
+            ({ id: tokenId, hash, expiresAt }) =>
+              [hash.toString('base64'), { tokenId, connector: { id, name }, expiresAt }] as const,
+          ),
       ),
     ),
     secrets: secretsOf(...servers.map(({ target }) => target)),

@@ -2,7 +2,7 @@ import type { PinnedTool, PinnedView } from '#libs/policy/engine';
 import type { Caller, TrustedIssuer } from '#libs/auth/identity';
 import type { KnownSecrets } from '#libs/detectors';
 import type { Keyring } from '#libs/keyring';
-import type { ApiKey, LoginProvider, ServerSettings, Toolset } from '#libs/database';
+import type { ApiKey, Connector, LoginProvider, ServerSettings, Toolset } from '#libs/database';
 import type { Policy, ToolPatterns } from '#libs/policy';
 import type { Offer, StoredProfile, Target } from '#libs/upstreams/servers';
 import type { Rate } from '#libs/base/units';
@@ -43,6 +43,13 @@ export interface Credential extends Pick<ApiKey, 'revokedAt' | 'expiresAt'> {
   readonly caller: Caller;
 }
 
+/** A connector's token. A replaced one expires while its snapshot stays current. */
+export interface ConnectorCredential {
+  readonly tokenId: string;
+  readonly connector: Pick<Connector, 'id' | 'name'>;
+  readonly expiresAt: Date | null;
+}
+
 /** All that the proxy needs to decide a tenant's calls, as of one version. It never changes. */
 export interface Snapshot {
   readonly id: string;
@@ -56,7 +63,7 @@ export interface Snapshot {
 
   /** By the key's hash in base64. Members' keys are not here: they never call tools. */
   readonly credentials: ReadonlyMap<string, Credential>;
-  /** When agents' keys expire or have expired, in milliseconds since 1970. */
+  /** When agents' keys and connectors' tokens expire or have expired, in milliseconds since 1970. */
   readonly expiries: readonly number[];
   /** By the same hash, so that the log can say whose revoked or expired key is still being tried. */
   readonly revoked: ReadonlyMap<
@@ -75,6 +82,8 @@ export interface Snapshot {
   readonly servers: ReadonlyMap<string, RegisteredServer>;
   readonly toolsByCombinedName: ReadonlyMap<string, PinnedTool>;
   readonly toolsets: ReadonlyMap<string, CompiledToolset>;
+  /** By the token's hash in base64. They open a connector's socket, and nothing else. */
+  readonly connectorTokens: ReadonlyMap<string, ConnectorCredential>;
   /** The stored credentials of all its servers. */
   readonly secrets: KnownSecrets;
   /** Those of them that are masked in the answers of every server, and not only of their own. */

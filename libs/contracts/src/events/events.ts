@@ -3,7 +3,8 @@ import type { EventType } from '#libs/contracts/event-types';
 import * as part from './parts.js';
 
 const { text, texts, number, flag, seq, by, findings, tools, quotas } = part;
-const { agent, member, issuer, provider, server, toolset, webhook, schedule, siem } = part;
+const { agent, member, issuer, provider, server, connector, toolset, webhook, schedule, siem } =
+  part;
 
 interface Contract<Outcome extends string, Shape extends z.ZodRawShape> {
   /** An outcome outlives the detail, so it holds nothing personal. */
@@ -217,6 +218,19 @@ export const EVENTS = {
     instructions: z.object({ digest: text, findings }).optional(),
   }),
   'tool.accepted': change({ server: text, tools }),
+  'connector.created': change({ connector, tokenId: text }),
+  'connector.token_rotated': change({ connector, tokenId: text, replaces: texts, overlap: text }),
+  'connector.revoked': change({ connector, tokenIds: texts }),
+  'connector.removed': change({ connector }),
+  'connector.connected': change({
+    connector,
+    tokenId: text,
+    address: text,
+    instance: text,
+    version: text,
+    origins: texts,
+  }),
+  'connector.disconnected': change({ connector, lastSeenAt: text }),
   'toolset.created': change({ toolset }),
   'toolset.updated': change({ toolset, before: toolset }),
   'toolset.removed': change({ toolset }),

@@ -50,6 +50,7 @@ export const member = snapshot({ id: text, email: text, role: text, personId: te
 export const issuer = snapshot({ id: text, issuer: text });
 export const provider = snapshot({ issuer: text });
 export const server = snapshot({ id: text, name: text });
+export const connector = snapshot({ id: text, name: text });
 export const toolset = snapshot({ id: text, name: text, tools: texts, mode: text });
 export const webhook = snapshot({ id: text, origin: text.optional(), description: text.nullish() });
 export const schedule = snapshot({ id: text, format: text, description: text.nullish() });

@@ -4,6 +4,7 @@ export * from './audit.js';
 export * from './audit-counts.js';
 export * from './audit-jobs.js';
 export * from './callers.js';
+export * from './connectors.js';
 export * from './flows.js';
 export * from './issuers.js';
 export * from './logins.js';

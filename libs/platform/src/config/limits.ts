@@ -52,6 +52,10 @@ export const LIMITS = {
   taskBytesAtOnce: 512 * 2 ** 20,
   /** Servers of a tenant, unless it has a quota */
   serversPerTenant: 500,
+  /** Connectors of a tenant */
+  connectorsPerTenant: 100,
+  /** A connector's working tokens, while replaced ones overlap */
+  tokensPerConnector: 10,
   /** Toolsets of a tenant */
   toolsetsPerTenant: 100,
   /** Patterns of a toolset */

@@ -15,7 +15,7 @@ interface AuthDescription extends Omit<UpstreamAuth['provider'], 'sendsIssuer'> 
 }
 
 type TargetDescription =
-  | { url: string; headerNames: string[]; auth?: AuthDescription }
+  | { url: string; headerNames: string[]; auth?: AuthDescription; connector?: string }
   | (Omit<Command, 'env' | 'package'> & {
       package?: { name: string; version: string };
       envNames: string[];
@@ -37,6 +37,7 @@ export function describeTarget(target: Target): TargetDescription {
   return {
     url: masked(target.url),
     headerNames: Object.keys(target.headers),
+    ...(target.connector && { connector: target.connector }),
     ...(target.auth && { auth: describeAuth(target.auth) }),
   };
 }

@@ -11,6 +11,8 @@ interface History {
 
 export interface UrlTarget extends Pick<HttpTarget, 'url' | 'headers'>, History {
   readonly auth?: UpstreamAuth;
+  /** The name of the connector that makes the requests. */
+  readonly connector?: string;
 }
 
 /** Where a server is, and the credentials for it. */

@@ -1,0 +1,99 @@
+import { Connector, ConnectorToken, Server, type TenantTransaction } from '#libs/database';
+import { isUnexpired, liveSockets } from '#libs/upstreams/connectors';
+import { isCommand, openTarget } from '#libs/upstreams/servers';
+import { invalidField } from '../http/problem.js';
+import type { Work } from '../store/tenant-store.js';
+import type { ConnectorView } from './connectors.schemas.js';
+
+export interface RoutedServer {
+  readonly name: string;
+  readonly origin: string;
+  readonly connector: string;
+}
+
+type Instance = ConnectorView['instances'][number];
+
+/** A server's connector is sealed with its address, so every server has to be opened. */
+export async function routedServers({ manager, tenantId, keyring }: Work): Promise<RoutedServer[]> {
+  const servers = await manager.find(Server, {
+    select: { id: true, name: true, sealedTarget: true },
+    where: { tenantId },
+    order: { id: 'ASC' },
+  });
+  return servers.flatMap((server) => {
+    const target = openTarget(keyring, server);
+    if (isCommand(target) || !target.connector) return [];
+    return { name: server.name, origin: new URL(target.url).origin, connector: target.connector };
+  });
+}
+
+/** For the `connector` field of a server. */
+export async function requireConnector(
+  { manager, tenantId }: TenantTransaction,
+  name: string,
+): Promise<Connector> {
+  const row = await manager.findOneBy(Connector, { tenantId, name });
+  if (row) return row;
+  throw invalidField('connector', `there is no connector named ${name}; add it first`);
+}
+
+export async function usableTokens(
+  { manager }: TenantTransaction,
+  { tenantId, id: connectorId }: Connector,
+): Promise<ConnectorToken[]> {
+  const where = { tenantId, connectorId };
+  return (await manager.find(ConnectorToken, { where, order: { id: 'ASC' } })).filter(isUnexpired);
+}
+
+/** A socket whose token has ended gets no more calls, even if its proxy has yet to close it. */
+export async function instancesOf(tx: TenantTransaction, row: Connector): Promise<Instance[]> {
+  const tokens = await usableTokens(tx, row);
+  return (await liveSockets(tx, row.id)).flatMap((socket) => {
+    const { instance: id, version, origins, address, createdAt } = socket;
+    const token = tokens.find(({ id }) => id === socket.tokenId);
+    if (!token) return [];
+    const tokenExpiresAt = token.expiresAt?.toISOString() ?? null;
+    return { id, version, origins, address, connectedAt: createdAt.toISOString(), tokenExpiresAt };
+  });
+}
+
+export async function connectorView(
+  tx: TenantTransaction,
+  row: Connector,
+  routed: readonly RoutedServer[],
+  url: string,
+): Promise<ConnectorView> {
+  const instances = await instancesOf(tx, row);
+  const servers = routed.filter(({ connector }) => connector === row.name);
+  const isConnected = instances.length > 0;
+  const hasToken = isConnected || (await usableTokens(tx, row)).length > 0;
+  return {
+    id: row.id,
+    name: row.name,
+    url,
+    status: isConnected ? 'connected' : hasToken ? 'disconnected' : 'revoked',
+    connectedSince: isConnected ? (row.connectedSince?.toISOString() ?? null) : null,
+    lastSeenAt: row.lastSeenAt?.toISOString() ?? null,
+    instances,
+    servers: servers.map(({ name }) => name),
+    warnings: warningsOf(instances, servers),
+    createdAt: row.createdAt.toISOString(),
+  };
+}
+
+function warningsOf(instances: readonly Instance[], servers: readonly RoutedServer[]): string[] {
+  if (instances.length === 0)
+    return servers.length > 0 ? ['No instance is connected, so calls to its servers fail.'] : [];
+  const ofTokens = instances.flatMap(({ address, tokenExpiresAt }) =>
+    tokenExpiresAt
+      ? `The instance at ${address} uses a replaced token, and is cut off at ${tokenExpiresAt}.`
+      : [],
+  );
+  const ofServers = servers.flatMap(({ name, origin }) => {
+    const lacking = instances.filter(({ origins }) => !origins.includes(origin));
+    if (lacking.length === 0) return [];
+    const who = lacking.length === instances.length ? 'No instance' : 'Not every instance';
+    return `${who} has --allow ${origin}, which the server ${name} needs.`;
+  });
+  return [...ofTokens, ...ofServers];
+}

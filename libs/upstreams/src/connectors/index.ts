@@ -1,0 +1,3 @@
+export { ConnectorPresence, type OpenSocket } from './presence.js';
+export { HEARTBEAT_MS, liveSockets, noteGone, SILENCE_MS } from './status.js';
+export { hashConnectorToken, isUnexpired, mintConnectorToken } from './token.js';
