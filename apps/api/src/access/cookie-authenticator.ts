@@ -39,7 +39,7 @@ export class CookieAuthenticator {
     setCookie(tenant, response, 'key', sealed, browserSessionMs);
   }
 
-  private async byKey(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
+  async byKey(tenant: RequestTenant, request: Request): Promise<Visitor | undefined> {
     const cookie = readCookie(tenant, request, 'key');
     const ticket = openTicket<{ keyId: string }>(tenant, PLACE, cookie);
     if (!ticket) return undefined;

@@ -62,10 +62,12 @@ export class SessionController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<void> {
     const tenant = await this.tenants.find(String(request.params.slug));
-    const visitor = tenant && (await this.cookies.of(tenant, request));
+    if (!tenant) throw nobody();
+    const keyHolder = await this.cookies.byKey(tenant, request);
+    const session = await this.sessions.unconfirmed(tenant, request);
+    const visitor = keyHolder ?? session;
     if (!visitor) throw nobody();
     requireCsrfToken(visitor, request.headers['x-csrf-token']);
-    const session = await this.sessions.of(tenant, request);
     await this.database.forTenant(tenant.id, async (tx) => {
       if (session)
         await tx.manager.update(
@@ -77,7 +79,7 @@ export class SessionController {
         type: 'login.signed_out',
         actor: session?.personId ?? visitor.id,
         outcome: 'success',
-        detail: session ? { loginId: session.id } : { ...visitor.credential },
+        detail: session ? { loginId: session.id } : { ...keyHolder?.credential },
       });
     });
     this.sessions.end(tenant, response);

@@ -28,6 +28,17 @@ export class BrowserSessions {
     return login ? { ...login, csrfToken: csrfTokenOf(cookie) } : undefined;
   }
 
+  /** Whatever the provider would say of it now, since signing out must work while that is down. */
+  async unconfirmed(
+    tenant: RequestTenant,
+    request: Request,
+  ): Promise<Pick<BrowserSession, 'id' | 'personId' | 'csrfToken'> | undefined> {
+    const cookie = readCookie(tenant, request, 'session');
+    const login = cookie && (await this.tenants.logins.behindCookie(tenant, cookie));
+    if (!login) return undefined;
+    return { id: login.id, personId: login.personId, csrfToken: csrfTokenOf(cookie) };
+  }
+
   /** Without a session, the browser is sent to sign in and then back here. */
   async orSignIn(
     tenant: RequestTenant,

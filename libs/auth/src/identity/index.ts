@@ -9,6 +9,7 @@ export {
   addressesIn,
   addressOf,
   claimAt,
+  isLeftOut,
   isPersonId,
   nameOf,
   personAsCaller,

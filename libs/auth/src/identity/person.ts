@@ -28,6 +28,17 @@ export function claimAt(value: unknown, path: string): unknown {
   return undefined;
 }
 
+/**
+ * The provider has a value for the claim, and points elsewhere for it (OpenID Connect Core 5.6.2).
+ * Entra ID does so past 200 groups. That must never be read as having none.
+ */
+export function isLeftOut(claims: JsonObject, path: string): boolean {
+  const isPointedTo =
+    claimAt(claims._claim_names, path) !== undefined ||
+    (path === 'groups' && String(claims.hasgroups) === 'true');
+  return isPointedTo && claimAt(claims, path) === undefined;
+}
+
 /** With a map, a value that it leaves out gives nothing: a provider's "admin" is not ours. */
 function rolesOf(claims: Claims, { rolesClaim, roleMap }: RoleSource): string[] {
   const values = [claimAt(claims, rolesClaim)].flat().filter((value) => typeof value === 'string');

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { checkClaims, type Claims } from './claims.js';
 import { issuerFor, type KeyResolver } from './key-resolver.js';
 import { TOKEN_LIMITS } from './limits.js';
-import { personId } from './person.js';
+import { isLeftOut, personId } from './person.js';
 import { TokenRefused } from './token-refused.js';
 import type { TrustedIssuer } from './trusted-issuer.js';
 
@@ -51,13 +51,16 @@ export class TokenVerifier {
       throw new TokenRefused('token_signature_invalid');
     });
     const claims = checkClaims(payload, issuer.row);
-    const { id, jwksUrl, replay } = issuer.row;
+    const { id, jwksUrl, replay, rolesClaim } = issuer.row;
+    // With no roles, its holder would also escape the rules that deny something to a role.
+    if (isLeftOut(claims, rolesClaim)) throw new TokenRefused('token_roles_left_out');
     const token: VerifiedToken = {
       personId: personId(tenant.id, issuer.row.issuer, claims.sub),
       claims,
       issuerIn(issuers) {
         const latest = issuerFor(issuers, claims);
         if (latest?.row.id !== id || !latest.row.algorithms.includes(algorithm)) return undefined;
+        if (isLeftOut(claims, latest.row.rolesClaim)) return undefined;
         const hasKey = jwksUrl
           ? latest.row.jwksUrl === jwksUrl
           : latest.storedKeys.some((stored) => stored.key.equals(key));

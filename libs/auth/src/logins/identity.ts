@@ -1,5 +1,5 @@
 import type { LoginSettings, MemberRole, Person } from '#libs/database';
-import { addressOf, claimAt, nameOf } from '#libs/auth/identity';
+import { addressOf, claimAt, isLeftOut, nameOf } from '#libs/auth/identity';
 import { clip, type JsonObject } from '#libs/base/json';
 import { LoginRefused } from './faults.js';
 import { LOGIN_LIMITS } from './limits.js';
@@ -26,6 +26,7 @@ export function identityOf(claims: JsonObject, settings: LoginSettings): Identit
   const { sub: subject, email_verified: verified, xms_edov: domainVerified } = claims;
   if (!isStorable(subject))
     throw new LoginRefused('login_answer_invalid', 'The provider named no usable subject.');
+  requireGroups(claims, settings);
   for (const [claim, expected] of Object.entries(settings.requiredClaims)) {
     const values = [claimAt(claims, claim) ?? []].flat().map(String);
     if (!values.includes(expected)) {
@@ -49,6 +50,18 @@ export function identityOf(claims: JsonObject, settings: LoginSettings): Identit
       email !== null && (vouched === undefined ? settings.trustEmail : isTrue(vouched)),
     groups: withinLimit([...new Set(groups)], settings),
   };
+}
+
+/** Groups that are not known can neither give a right nor take one away. */
+function requireGroups(claims: JsonObject, settings: LoginSettings): void {
+  const { groups, groupsClaim, requiredClaims } = settings;
+  const areUsed = Object.keys(groups).length > 0 || Object.hasOwn(requiredClaims, groupsClaim);
+  if (!areUsed || !isLeftOut(claims, groupsClaim)) return;
+  throw new LoginRefused(
+    'login_groups_left_out',
+    "The provider left out this account's groups, as Entra ID does when there are more than 200. An owner can have it send only the groups that are assigned to the application.",
+    { claim: groupsClaim, expected: ['a list'], received: `none for ${clip(String(claims.sub))}` },
+  );
 }
 
 /** Past the limit, the groups that give nothing are the ones to go. */

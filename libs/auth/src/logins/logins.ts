@@ -102,6 +102,13 @@ export class Logins {
     return this.confirm(tenant, { cookieHash: hashOf(cookie), createdAt });
   }
 
+  /** Asks no provider, so it is only good for signing out. */
+  behindCookie(tenant: LoginTenant, cookie: string): Promise<Login | null> {
+    return this.within(tenant, ({ manager, tenantId }) =>
+      manager.findOneBy(Login, { tenantId, cookieHash: hashOf(cookie) }),
+    );
+  }
+
   /** With `usingToken`, the provider's access token in the answer is renewed if it is about to expire. */
   byId(tenant: LoginTenant, id: string, usingToken = false): Promise<Confirmed | undefined> {
     return this.confirm(tenant, { id }, usingToken);

@@ -17,6 +17,10 @@ export const PROBLEMS = {
   login_required: { status: 403, meaning: 'The approval rule counts only company login.' },
   login_denied_by_provider: { status: 403, meaning: 'The identity provider refused.' },
   login_claim_mismatch: { status: 403, meaning: "The person's claims are not the required ones." },
+  login_groups_left_out: {
+    status: 403,
+    meaning: "The provider left out the person's groups, as Entra ID does past 200.",
+  },
   login_offboarded: { status: 403, meaning: 'The person was offboarded.' },
   forbidden: { status: 403, meaning: "The credential's role does not allow it." },
   host_not_allowed: { status: 403, meaning: 'The `Host` or `Origin` header is not allowed.' },

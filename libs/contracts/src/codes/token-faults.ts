@@ -28,6 +28,10 @@ export const TOKEN_FAULTS = {
     `the token needs a valid sub, iat and exp, and a jti if it is single-use; sub and jti may have ${TOKEN_ID_LENGTH} characters`,
     'A required claim is missing, or a claim has the wrong type.',
   ),
+  token_roles_left_out: fault(
+    "the token's issuer left out the groups that give its roles, as Entra ID does past 200 groups",
+    'It names its `rolesClaim` in `_claim_names`, or has `hasgroups` in place of `groups`.',
+  ),
   token_expired: fault('the token has expired', '`exp` has passed.'),
   token_not_yet_valid: fault('the token is not valid yet', '`nbf` or `iat` is in the future.'),
   token_lifetime_too_long: fault(
