@@ -46,6 +46,7 @@ async function busyTenant() {
   await tenant.api('POST', '/siem-destinations', { url, headers: { authorization: SIEM_TOKEN } });
   await tenant.api('POST', '/report-schedules', { format: 'ocsf', frequency: 'daily' });
   await tenant.api('POST', '/toolsets', { name: 'all', tools: ['*'] });
+  await tenant.api('POST', '/connectors', { name: 'office' });
   return { ...connection, webhook };
 }
 
@@ -72,6 +73,7 @@ beforeAll(async () => {
     INSERT INTO app_views SELECT tenant_id, id, 'ui://a', true, 'a', '[]', 'a', NULL, now() FROM servers;
     INSERT INTO upstream_accounts SELECT tenant_id, id, now(), id, id, id, NULL, NULL, NULL, 0 FROM servers;
     INSERT INTO server_homes SELECT tenant_id, id, now(), id, 'shared', NULL, NULL, NULL, 0, 0, false, now() FROM servers;
+    INSERT INTO connector_sockets SELECT tenant_id, id, now(), id, id, 'a', 'a', '{}', 'a', now() FROM connectors;
     INSERT INTO removed_folders SELECT id, id FROM tenants;
     INSERT INTO process_uses SELECT tenant_id, id, 'a', 'a', now() FROM servers;
     INSERT INTO mount_claims SELECT tenant_id, id, now(), id, '/a', '/a', false FROM servers;

@@ -5,6 +5,7 @@ import { declareAgents } from './commands/agents.js';
 import { declareApprovals } from './commands/approvals.js';
 import { declareAudit } from './commands/audit.js';
 import { throwingUsage, withExamples } from './commands/declare.js';
+import { declareConnectors } from './commands/connectors.js';
 import { declareKeys } from './commands/keys.js';
 import { declareMembers } from './commands/members.js';
 import { declareOperator } from './commands/operator.js';
@@ -35,6 +36,7 @@ declareTenants(program);
 
 program.commandsGroup('Set up a tenant:');
 declareServers(program);
+declareConnectors(program);
 declareToolsets(program);
 declareAgents(program);
 declareMembers(program);

@@ -5,6 +5,9 @@ type Server = Item<'GET /servers'>;
 export const targetText = ({ url, command, args = [] }: Server): string =>
   url ?? [command, ...args].join(' ');
 
+export const connectorCommand = (url: string): string =>
+  `gatehouse connector ${url} --allow ORIGIN`;
+
 /** How many definitions wait for an admin, the server's instructions and views among them. */
 export const waitingAt = ({ tools, views, instructions }: Server): number =>
   [...tools, ...views].filter(({ status }) => status !== 'pinned').length +

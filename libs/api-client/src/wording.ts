@@ -19,6 +19,7 @@ export function subjectName({
   agent,
   member,
   server,
+  connector,
   toolset,
 }: EventView): string | undefined {
   const email = typeof member === 'object' ? member?.email : undefined;
@@ -26,7 +27,7 @@ export function subjectName({
     tool ??
     agent?.name ??
     email ??
-    (typeof server === 'string' ? server : (server ?? toolset)?.name)
+    (typeof server === 'string' ? server : (server ?? connector ?? toolset)?.name)
   );
 }
 

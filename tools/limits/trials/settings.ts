@@ -51,6 +51,13 @@ export const SETTINGS = [
     oneByOne((customer) => customer.api('POST', '/webhooks', { url: customer.mock.offer({}) })),
   ),
   trial(
+    'connectors',
+    5,
+    100,
+    /100 connectors/,
+    oneByOne(adding('/connectors', (size) => ({ name: key(size) }))),
+  ),
+  trial(
     'toolsets',
     5,
     100,

@@ -1,6 +1,6 @@
 import { Connector, ConnectorToken, Server, type TenantTransaction } from '#libs/database';
 import { isUnexpired, liveSockets } from '#libs/upstreams/connectors';
-import { isCommand, openTarget } from '#libs/upstreams/servers';
+import { isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import { invalidField } from '../http/problem.js';
 import type { Work } from '../store/tenant-store.js';
 import type { ConnectorView } from './connectors.schemas.js';
@@ -35,6 +35,11 @@ export async function requireConnector(
   const row = await manager.findOneBy(Connector, { tenantId, name });
   if (row) return row;
   throw invalidField('connector', `there is no connector named ${name}; add it first`);
+}
+
+/** It may have been removed while the server was probed. */
+export async function confirmConnector(tx: TenantTransaction, target: Target): Promise<void> {
+  if (!isCommand(target) && target.connector) await requireConnector(tx, target.connector);
 }
 
 export async function usableTokens(

@@ -24,7 +24,7 @@ export const ConnectorView = z.object({
   status: z
     .enum(['connected', 'disconnected', 'revoked'])
     .describe('A revoked one has no token until it is rotated'),
-  connectedSince: timestamp.nullable().describe('Gaps of under 15 seconds do not count'),
+  connectedSince: timestamp.nullable().describe('A gap of a few seconds does not count'),
   lastSeenAt: timestamp.nullable(),
   instances: z.array(
     z.object({

@@ -28,6 +28,10 @@ function describe({ type, data }: Notice): Omit<Alert, 'seq' | 'time'> | undefin
       ];
       return { type, summary: `${server} offered ${offers.join(' and ') || 'changes'}.`, server };
     }
+    case 'connector.disconnected': {
+      const { connector } = data;
+      return { type, summary: `The connector ${connector} lost its last instance.`, connector };
+    }
     case 'audit.broken': {
       const { reason, firstBadSeq, verificationId } = data;
       const place = firstBadSeq === null ? '' : ` at record ${firstBadSeq}`;

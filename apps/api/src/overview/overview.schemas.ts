@@ -16,11 +16,12 @@ const counts = z.object({
 export const Alert = z.object({
   seq: z.int(),
   time: timestamp,
-  type: z.enum(['threat.alert', 'tool.changed', 'audit.broken']),
+  type: z.enum(['threat.alert', 'tool.changed', 'connector.disconnected', 'audit.broken']),
   summary: z.string().describe('One sentence, in plain text'),
   callId: z.string().optional(),
   tool: z.string().optional(),
   server: z.string().optional(),
+  connector: z.string().optional(),
   caller: z.object({ id: z.string().nullable(), name: z.string().nullable() }).optional(),
   decision: z.string().optional(),
   threatScore: z.number().optional(),

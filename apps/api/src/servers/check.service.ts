@@ -7,6 +7,7 @@ import type { Config } from '#libs/platform/config';
 import { literalRefusal } from '#libs/platform/egress';
 import { Dialer, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
+import { instancesOf, requireConnector } from '../connectors/connector-views.js';
 import { invalidRequest, Problem } from '../http/problem.js';
 import { newRow } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
@@ -75,7 +76,12 @@ export class CheckService {
   }
 
   private async faultsOf(actor: Actor, target: Target): Promise<Fault[]> {
-    if (!isCommand(target)) return this.addressFaults(new URL(target.url).hostname);
+    if (!isCommand(target)) {
+      const { hostname, origin } = new URL(target.url);
+      return target.connector
+        ? this.connectorFaults(actor, target.connector, origin)
+        : this.addressFaults(hostname);
+    }
     // As a registration that fails, it claims its folders and gives them up.
     const { tenantId, id: serverId } = newRow(actor);
     const refusals = await this.dialer.sandbox
@@ -86,6 +92,16 @@ export class CheckService {
       allowance,
       folder,
     }));
+  }
+
+  /** The name and the address belong to the connector's network, so neither is judged here. */
+  private async connectorFaults(actor: Actor, name: string, origin: string): Promise<Fault[]> {
+    const instances = await this.store.read(actor, async (tx) =>
+      instancesOf(tx, await requireConnector(tx, name)),
+    );
+    if (instances.length === 0) return [{ message: `The connector ${name} is not connected.` }];
+    if (instances.some(({ origins }) => origins.includes(origin))) return [];
+    return [{ message: `The connector ${name} needs --allow ${origin}.` }];
   }
 
   private async addressFaults(host: string): Promise<Fault[]> {

@@ -14,6 +14,7 @@ import {
   withReplacedCredentials,
 } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
+import { confirmConnector } from '../connectors/connector-views.js';
 import { invalidField, Problem } from '../http/problem.js';
 import { keyOf } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
@@ -106,6 +107,7 @@ export class EditService {
 
     const { saved, unlinked } = await this.store.change(actor, async (tx) => {
       const before = await unchanged(tx, seen);
+      await confirmConnector(tx, target);
       const sealedTarget = retargets
         ? sealTarget(tx.keyring, before.id, withReplacedCredentials(current, target))
         : before.sealedTarget;

@@ -11,6 +11,7 @@ import {
   withPackage,
 } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
+import { confirmConnector } from '../connectors/connector-views.js';
 import { newRow } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { firstPin, harmlessOf, pinTools } from './pins.js';
@@ -59,6 +60,7 @@ export class RegistrationService {
 
     return this.store.change(actor, async (tx) => {
       await checkRoom(tx, name);
+      await confirmConnector(tx, target);
       const sealedTarget = sealTarget(tx.keyring, row.id, target);
       const server: Server = {
         ...row,

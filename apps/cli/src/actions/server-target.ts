@@ -3,6 +3,8 @@ import { Failure } from '../terminal/exit.js';
 import { readSecret } from '../terminal/prompt.js';
 
 export interface TargetOptions {
+  /** False for `--no-connector`. */
+  readonly connector?: string | false;
   readonly header?: string[];
   readonly headerFrom?: string[];
   readonly bearerFrom?: string;
@@ -52,6 +54,22 @@ function headersOf({ header = [], headerFrom = [], bearerFrom }: TargetOptions):
   return pairs;
 }
 
+const connectorOf = ({ connector }: TargetOptions): string | null | undefined =>
+  connector === false ? null : connector;
+
+export interface UrlOptions extends TargetOptions {
+  readonly url?: string;
+}
+
+export const editsUrl = ({ url, connector, header, headerFrom, bearerFrom }: UrlOptions): boolean =>
+  (url ?? connector ?? header ?? headerFrom ?? bearerFrom) !== undefined;
+
+/** The headers that are given replace all stored ones. */
+export async function urlEditOf(options: UrlOptions): Promise<Body<'PATCH /servers/{name}'>> {
+  const headers = await withSecrets(headersOf(options));
+  return { url: options.url, connector: connectorOf(options), headers };
+}
+
 /** Where a server is, with the secrets that were kept out of the arguments. */
 export async function targetOf(
   [first = '', ...args]: readonly string[],
@@ -65,10 +83,12 @@ export async function targetOf(
         'usage',
         'A URL takes no arguments, --env, --read, --write, --home, --host or --network.',
       );
-    return { url: first, headers: await withSecrets(headers) };
+    return { url: first, connector: connectorOf(options), headers: await withSecrets(headers) };
   }
   if (/^(localhost|[\w-]+(\.[\w-]+)+)(:\d+|\/)|^localhost$/.test(first))
     throw new Failure('usage', 'A URL must start with http:// or https://.');
+  if (options.connector !== undefined)
+    throw new Failure('usage', 'A connector reaches a URL. It runs no command.');
   if (headers.length > 0) throw new Failure('usage', 'A command takes --env, and no headers.');
   const variables = (env ?? [])
     .map((text) => split(text, /=/))

@@ -8,7 +8,13 @@ import { confirm } from '../terminal/prompt.js';
 import { fields, showList, time } from '../terminal/table.js';
 import { counted } from '../terminal/text.js';
 import { editSandbox, editsSandbox, type SandboxOptions } from './edit-sandbox.js';
-import { targetOf, type TargetOptions } from './server-target.js';
+import {
+  editsUrl,
+  targetOf,
+  urlEditOf,
+  type TargetOptions,
+  type UrlOptions,
+} from './server-target.js';
 import { suggestionLines } from './text-suggestion.js';
 
 type Server = Answer<'GET /servers/{name}'>;
@@ -49,7 +55,7 @@ export async function list(options: Common): Promise<void> {
       HEALTH: ({ health }) => health,
       TOOLS: ({ tools }) => tools.length,
       WAITING: waitingAt,
-      TARGET: targetText,
+      TARGET: (server) => targetText(server) + (server.connector ? ` via ${server.connector}` : ''),
     },
     'There are no servers. Add one: gatehouse servers add NAME URL',
   );
@@ -60,6 +66,7 @@ export async function describe(name: string, options: Common): Promise<void> {
   const lines = fields({
     Name: server.name,
     Target: targetText(server),
+    Connector: server.connector,
     Package: server.package && `${server.package.name} ${server.package.version}`,
     'Proxy URL': server.proxyUrl,
     Enabled: server.enabled,
@@ -106,10 +113,14 @@ export async function add(
 
 export async function edit(
   name: string,
-  options: Common & Settings & SandboxOptions,
+  options: Common & Settings & SandboxOptions & UrlOptions,
 ): Promise<void> {
   const { onTextChange, sampling, roots } = options;
-  if ((onTextChange ?? sampling ?? roots) === undefined && !editsSandbox(options))
+  if (
+    (onTextChange ?? sampling ?? roots) === undefined &&
+    !editsSandbox(options) &&
+    !editsUrl(options)
+  )
     throw new Failure('usage', 'Say what to change. See gatehouse servers edit --help.');
   const client = await signedIn(options);
   const before = editsSandbox(options)
@@ -118,7 +129,7 @@ export async function edit(
   if (before && !before.sandbox)
     throw new Failure('usage', `${name} is reached by a URL, so it has no folders, hosts or home.`);
   const sandbox = before?.sandbox && editSandbox(before.sandbox, options);
-  const body = { onTextChange, sampling, roots, sandbox };
+  const body = { onTextChange, sampling, roots, sandbox, ...(await urlEditOf(options)) };
   const server = await withProgress(options, 'Saving', () =>
     client.call('PATCH /servers/{name}', { name, body }),
   );

@@ -17,6 +17,20 @@ const home = (): Option =>
     'a home that lasts for each caller (the default), one for all, or none',
   ).choices(['caller', 'shared', 'none']);
 
+const HEADER = [
+  '--header <name[:value]>',
+  'without a value, it is asked for or read from stdin',
+  each,
+] as const;
+const HEADER_FROM = [
+  '--header-from <name=variable>',
+  "a header with a variable's value",
+  each,
+] as const;
+const BEARER_FROM = [
+  '--bearer-from <variable>',
+  "Authorization: Bearer, with a variable's value",
+] as const;
 const SAMPLING = ['--sampling', "let it ask to use the client's model"] as const;
 const ROOTS = ['--roots', "let it ask for the client's roots"] as const;
 
@@ -38,12 +52,14 @@ export function declareServers(program: Command): void {
     'gatehouse servers add notes http://127.0.0.1:4000/mcp',
     'gatehouse servers add crm https://crm.example.com/mcp --bearer-from CRM_TOKEN',
     'gatehouse servers add crm https://crm.example.com/mcp --header X-Api-Key < key.txt',
+    'gatehouse servers add wiki http://10.0.0.5:4000/mcp --connector office',
     'gatehouse servers add files --read /srv/mcp --env TOKEN -- node /srv/mcp/files.js',
   ])
     .optionsGroup('For a URL:')
-    .option('--header <name[:value]>', 'without a value, it is asked for or read from stdin', each)
-    .option('--header-from <name=variable>', "a header with a variable's value", each)
-    .option('--bearer-from <variable>', "Authorization: Bearer, with a variable's value")
+    .option('--connector <name>', 'reach it through this connector')
+    .option(...HEADER)
+    .option(...HEADER_FROM)
+    .option(...BEARER_FROM)
     .optionsGroup('For a command:')
     .option(
       '--env <name[=value]>',
@@ -67,7 +83,15 @@ export function declareServers(program: Command): void {
     'gatehouse servers edit notes --sampling',
     'gatehouse servers edit notes --on-text-change keep',
     "gatehouse servers edit playwright --host '*' --host localhost:3000",
+    'gatehouse servers edit wiki --connector office --bearer-from WIKI_TOKEN',
   ])
+    .optionsGroup('For a URL:')
+    .option('--url <url>', 'a new URL; at another origin, stored credentials are dropped')
+    .option('--connector <name>', 'move it to this connector; stored credentials are dropped')
+    .option('--no-connector', 'reach it directly; likewise')
+    .option(...HEADER)
+    .option(...HEADER_FROM)
+    .option(...BEARER_FROM)
     .optionsGroup('For a command:')
     .option('--read <folder>', 'the folders that it may read, in place of the present ones', each)
     .option('--write <folder>', 'the folders that it may write, likewise', each)

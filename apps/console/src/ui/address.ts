@@ -20,6 +20,7 @@ export const explainHref = (question: Values): string => hrefOf('/policy/explain
 
 export const agentHref = (id: string): string => `/agents/${encodeURIComponent(id)}`;
 export const serverHref = (name: string): string => `/servers/${encodeURIComponent(name)}`;
+export const connectorHref = (name: string): string => `/connectors/${encodeURIComponent(name)}`;
 export const callHref = (callId: string): string => `/audit/calls/${encodeURIComponent(callId)}`;
 
 export const sessionHref = (id: string): string => `/audit/sessions/${encodeURIComponent(id)}`;

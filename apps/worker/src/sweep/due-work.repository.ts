@@ -54,6 +54,10 @@ export class DueWorkRepository {
     return this.rows('servers_unchecked_since($1)', ago(everyMs));
   }
 
+  silentConnectors(silenceMs: number): Promise<Due[]> {
+    return this.rows('silent_connectors($1)', `${silenceMs} ms`);
+  }
+
   unfinished(): Promise<(Due & { job: 'verify' | 'report' })[]> {
     return this.database.acrossTenants(
       'SELECT job, tenant AS "tenantId", id FROM unfinished_work()',

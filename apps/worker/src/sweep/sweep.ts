@@ -11,6 +11,7 @@ import { RETENTION } from '#libs/retention';
 import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/check-state';
 import { pruneLogs } from '#libs/exports/webhooks';
+import { HEARTBEAT_MS, noteGone, SILENCE_MS } from '#libs/upstreams/connectors';
 import { WorkerContext } from '../worker-context.js';
 import { ChainScheduler } from './chain-scheduler.js';
 import { DueWorkRepository } from './due-work.repository.js';
@@ -23,6 +24,7 @@ import { DueWorkRepository } from './due-work.repository.js';
 export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   private loops: Promise<void>[] = [];
   private readonly chainScheduler = new ChainScheduler();
+  private silentBefore = new Set<string>();
   /** One tenant's damaged keys must not hold up the tenants after it. */
   private readonly tenantFailed: (error: unknown) => void;
 
@@ -31,7 +33,10 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly jobs: JobQueue,
     private readonly due: DueWorkRepository,
   ) {
-    this.tenantFailed = throttledLogger(context.log, "a tenant's schedules or approvals failed");
+    this.tenantFailed = throttledLogger(
+      context.log,
+      "a tenant's schedules, approvals or connectors failed",
+    );
   }
 
   onApplicationBootstrap(): void {
@@ -48,6 +53,7 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
       this.every(2000, () => this.runSchedules()),
       this.every(2000, () => this.queueUnfinished()),
       this.every(2000, () => this.queueKeys()),
+      this.every(HEARTBEAT_MS, () => this.noteGoneConnectors()),
       this.every(Math.min(10_000, this.context.config.recheckIntervalMs), () =>
         this.queueRechecks(),
       ),
@@ -118,6 +124,21 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
       await database
         .forTenant(id, async (tx) =>
           expireDue({ ...tx, keyring: await Keyring.load(tx, config.masterKey) }),
+        )
+        .catch(this.tenantFailed);
+  }
+
+  /** Only at the second look: after Gatehouse's own outage, all are silent until the next heartbeat. */
+  private async noteGoneConnectors(): Promise<void> {
+    const { database, config } = this.context;
+    const before = this.silentBefore;
+    this.silentBefore = new Set();
+    const silent = await this.due.silentConnectors(SILENCE_MS);
+    this.silentBefore = new Set(silent.map(({ id }) => id));
+    for (const { tenantId, id } of silent.filter(({ id }) => before.has(id)))
+      await database
+        .forTenant(tenantId, async (tx) =>
+          noteGone(tx, await Keyring.load(tx, config.masterKey), id),
         )
         .catch(this.tenantFailed);
   }

@@ -8,7 +8,11 @@ export type Counts = Pick<AuditCount, 'calls' | 'allowed' | 'refused' | 'held'>;
 
 export type Tally = Omit<AuditCount, 'tenantId'>;
 
-const ALARMING: readonly EventType[] = ['tool.changed', 'audit.head_mismatch'];
+const ALARMING: readonly EventType[] = [
+  'tool.changed',
+  'connector.disconnected',
+  'audit.head_mismatch',
+];
 const LONGEST_RULE = 150;
 const NONE: Counts = { calls: 0, allowed: 0, refused: 0, held: 0 };
 
@@ -21,7 +25,7 @@ interface Counted extends Pick<AuditEvent, 'type' | 'outcome'> {
 /** A call that was held is recorded again when its wait ends. */
 const isFirstDecision = ({ detail }: Counted): boolean => detail.heldMs === undefined;
 
-/** The events that webhooks announce as `threat.alert`, `tool.changed` or `audit.broken`. */
+/** The events that webhooks announce, but for those of approvals. */
 export function isAlert(event: Counted): boolean {
   const { type, outcome, detail } = event;
   if (isCall(type)) return detail.alert === true && isFirstDecision(event);

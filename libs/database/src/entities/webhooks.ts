@@ -11,6 +11,7 @@ export const WEBHOOK_EVENTS = [
   'approval.expired',
   'threat.alert',
   'tool.changed',
+  'connector.disconnected',
   'audit.broken',
 ] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];

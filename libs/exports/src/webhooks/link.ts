@@ -15,6 +15,8 @@ function pathOf({ type, data }: Notice): string[] {
       return ['audit', 'calls', data.callId];
     case 'tool.changed':
       return ['servers', data.server];
+    case 'connector.disconnected':
+      return ['connectors', data.connector];
     case 'audit.broken':
       return ['audit', 'verifications'];
     case 'webhook.summary':

@@ -38,6 +38,7 @@ export interface NoticeFields {
     readonly tools: readonly { readonly name: string | null; readonly change: string | null }[];
     readonly instructions: boolean;
   };
+  'connector.disconnected': { readonly connector: string; readonly lastSeenAt: string | null };
   'audit.broken': {
     readonly cause: 'verification' | 'head_mismatch' | 'intake_rejected' | 'rewritten';
     readonly reason: string | null;

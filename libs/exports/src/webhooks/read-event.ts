@@ -11,6 +11,7 @@ export const OTHER_TYPES: readonly EventType[] = [
   'approval.voted',
   'approval.expired',
   'tool.changed',
+  'connector.disconnected',
   'audit.verified',
   'audit.head_mismatch',
   'audit.intake_rejected',
@@ -86,6 +87,11 @@ export function noticeOf(
         timestamp,
         data: { server, count, tools, instructions: Boolean(instructions) },
       };
+    }
+    case 'connector.disconnected': {
+      const connector = event.connector?.name;
+      if (typeof connector !== 'string' || !SERVER_NAME.test(connector)) return undefined;
+      return { type, timestamp, data: { connector, lastSeenAt: text(event.lastSeenAt) } };
     }
     case 'audit.verified':
       return outcome === 'broken' ? broken('verification', reason) : undefined;

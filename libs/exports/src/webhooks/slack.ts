@@ -10,6 +10,7 @@ const TITLES: Record<Notice['type'], string> = {
   'approval.expired': 'An approval expired',
   'threat.alert': 'A call raised a threat alert',
   'tool.changed': 'A server changed what it offers',
+  'connector.disconnected': 'A connector is no longer connected',
   'audit.broken': 'The audit chain is broken',
   'webhook.summary': 'More happened than was sent',
   'webhook.test': 'This is a test message',
@@ -73,6 +74,11 @@ function fieldsOf({ type, data }: Notice): Field[] {
         ['Instructions', data.instructions ? 'changed' : null],
       ];
     }
+    case 'connector.disconnected':
+      return [
+        ['Connector', data.connector],
+        ['Last seen', data.lastSeenAt && new Date(data.lastSeenAt).toUTCString()],
+      ];
     case 'audit.broken':
       return [
         ['Reason', data.reason],

@@ -1,6 +1,6 @@
 import { Box, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { callHref, serverHref } from '../../ui/address.js';
+import { callHref, connectorHref, serverHref } from '../../ui/address.js';
 import { Section } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
 import { Quiet, Shown, Tag, To } from '../../ui/text.js';
@@ -12,12 +12,14 @@ type Alert = Overview['alerts'][number];
 const KINDS = {
   'threat.alert': { tone: 'bad', label: 'Threat', link: 'See the call' },
   'tool.changed': { tone: 'warn', label: 'Tool changed', link: 'See the server' },
+  'connector.disconnected': { tone: 'warn', label: 'Connector gone', link: 'See the connector' },
   'audit.broken': { tone: 'bad', label: 'Chain broken', link: 'See the verification' },
 } as const;
 
-function hrefOf({ type, callId = '', server = '' }: Alert): string {
+function hrefOf({ type, callId = '', server = '', connector = '' }: Alert): string {
   if (type === 'threat.alert') return callHref(callId);
   if (type === 'tool.changed') return serverHref(server);
+  if (type === 'connector.disconnected') return connectorHref(connector);
   return '/audit/verifications';
 }
 

@@ -1,9 +1,10 @@
 import { Group, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { targetText } from '#libs/api-client';
+import { connectorHref } from '../../ui/address.js';
 import { CopyBlock } from '../../ui/block.js';
 import { Section } from '../../ui/page.js';
-import { Facts, Note, Quiet, Shown, Tag, Tags } from '../../ui/text.js';
+import { Facts, Note, Quiet, Shown, Tag, Tags, To } from '../../ui/text.js';
 import { Time } from '../../ui/time.js';
 import { ServerHealth } from './health.js';
 import { AUTH_TYPES, HOME_KINDS, type Server } from './server.js';
@@ -44,6 +45,9 @@ function Reach({ server }: { server: Server }): ReactNode {
             </>
           ),
           [server.command ? 'Command' : 'URL']: mono(targetText(server)),
+          Connector: server.connector && (
+            <To href={connectorHref(server.connector)}>{server.connector}</To>
+          ),
           Package: mono(server.package && `${server.package.name} ${server.package.version}`),
           Protocol: `${TRANSPORTS[server.transport]}, ${server.protocolVersions.join(' and ')}`,
           Headers: tags(server.headerNames),

@@ -3,6 +3,7 @@ import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { useChange, useInstallation } from '../../api/queries.js';
 import { Form, type FormProps } from '../../ui/form.js';
+import { ConnectorField } from './connector-field.js';
 import type { SavedServer, Server } from './server.js';
 import { CommandFields, CredentialFields, OptionFields } from './target-fields.js';
 import { settingsOf, valuesOf, type FieldsProps } from './values.js';
@@ -57,6 +58,7 @@ export function ServerForm({ server, lead, ...ends }: Props): ReactNode {
           {...form.getInputProps(byUrl ? 'url' : 'command')}
         />
       </Group>
+      {byUrl && <ConnectorField form={form} server={server} />}
       {byUrl ? (
         <CredentialFields form={form} server={server} />
       ) : (

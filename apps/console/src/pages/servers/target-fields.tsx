@@ -33,7 +33,7 @@ export function CredentialFields(props: FieldsProps): ReactNode {
         {...props}
         field="headers"
         label="Replace the stored headers"
-        description="Otherwise they are kept, unless the URL gets another origin."
+        description="Otherwise they are kept, unless the URL's origin or the connector changes."
       >
         <Pairs
           secret

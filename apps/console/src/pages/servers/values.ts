@@ -11,6 +11,7 @@ export interface ServerValues {
   name: string;
   kind: string;
   url: string;
+  connector: string;
   headers: Entry<string>[];
   auth: AuthValues;
   command: string;
@@ -45,6 +46,7 @@ export const valuesOf = (server?: Server): ServerValues => ({
   name: server?.name ?? '',
   kind: server?.command ? 'Command' : 'URL',
   url: server?.url ?? '',
+  connector: server?.connector ?? '',
   headers: blankEntries(server?.headerNames),
   auth: authValuesOf(server?.auth),
   command: server?.command ?? '',
@@ -75,6 +77,7 @@ function everythingOf(values: ServerValues): Settings {
     values.kind === 'URL'
       ? {
           url: values.url.trim(),
+          connector: values.connector || null,
           ...(replace.headers && { headers: recordOf(values.headers) }),
           ...(replace.auth && { auth: authOf(values.auth) }),
         }

@@ -25,6 +25,7 @@ const server: Describe = (event) =>
     labelled('changed:', namesOf(event.changed)),
     event.instructions ? 'its instructions' : '',
   );
+const connector: Describe = (event) => nameOf(event.connector);
 const toolset: Describe = (event) =>
   parts(nameOf(event.toolset), labelled('tools:', namesOf(fieldOf(event.toolset, 'tools'))));
 const key: Describe = (event) =>
@@ -66,6 +67,8 @@ const CHANGES: Partial<Record<EventType, readonly [ChangeKind, string, Describe]
   'tool.changed': ['Servers and tools', 'New definitions noticed', server],
   'tool.accepted': ['Servers and tools', 'Definitions accepted', server],
   'tool.annotated': ['Servers and tools', 'Annotations overridden', server],
+  'connector.created': ['Servers and tools', 'Connector added', connector],
+  'connector.removed': ['Servers and tools', 'Connector removed', connector],
   'toolset.created': ['Servers and tools', 'Toolset added', toolset],
   'toolset.updated': ['Servers and tools', 'Toolset changed', toolset],
   'toolset.removed': ['Servers and tools', 'Toolset removed', toolset],
@@ -77,6 +80,8 @@ const CHANGES: Partial<Record<EventType, readonly [ChangeKind, string, Describe]
   'key.scheduled': ['Keys', 'Rotation schedule set', key],
   'master_key.rotated': ['Keys', 'Master key rotated', key],
   'server.credential_rotated': ['Keys', 'Server credential replaced', key],
+  'connector.token_rotated': ['Keys', 'Connector token rotated', connector],
+  'connector.revoked': ['Keys', 'Connector tokens revoked', connector],
   'webhook.secret_rotated': ['Keys', 'Webhook secret rotated', key],
   'member.created': ['Access', 'Member added', holder],
   'member.updated': ['Access', 'Member changed', holder],
