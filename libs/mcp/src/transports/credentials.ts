@@ -5,13 +5,14 @@ import { discard } from './http-body.js';
 export interface HttpTarget {
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
+  readonly tls?: Outbound['tls'];
   /** Gives an access token: another than `rejected`, if that is named. Rejects with a `ServerFailure`. */
   readonly bearer?: (rejected?: string) => Promise<string>;
   /** Whether a text from the server repeats one of these credentials. */
   readonly holdsSecret?: (text: string) => boolean;
 }
 
-type Request = Omit<Outbound, 'credentials' | 'cookies'>;
+type Request = Omit<Outbound, 'credentials' | 'cookies' | 'tls'>;
 
 /** Sends a server's credentials with each request of one session, to its own origin only, and that session's cookies. */
 export class Credentials {
@@ -48,6 +49,6 @@ export class Credentials {
       token === undefined
         ? stored
         : { ...stored, headers: extend(stored.headers, { authorization: `Bearer ${token}` }) };
-    return this.egress.request(extend(request, { credentials, cookies }));
+    return this.egress.request(extend(request, { credentials, cookies, tls: this.target.tls }));
   }
 }

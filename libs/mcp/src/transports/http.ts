@@ -12,7 +12,7 @@ import {
   readText,
   statusFailure,
 } from './http-body.js';
-import { forgottenSession, readRejection, type Probe } from './rejection.js';
+import { certificateFailure, forgottenSession, readRejection, type Probe } from './rejection.js';
 import type { MemoryLimits } from './memory-limits.js';
 import { scopeFailure } from './scope-challenge.js';
 import { readEvents, type StreamPosition } from './sse.js';
@@ -116,8 +116,8 @@ export class HttpTransport implements Transport {
     reply: ResponseHandler | undefined,
   ): Promise<void> {
     const rejection = await readRejection(response, this.limits);
-    const lacksScope = scopeFailure(response, this.target);
-    if (lacksScope) throw lacksScope;
+    const refusal = scopeFailure(response, this.target) ?? certificateFailure(rejection);
+    if (refusal) throw refusal;
     const { status, text } = rejection;
     const forgotten =
       reply &&

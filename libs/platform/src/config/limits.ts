@@ -56,6 +56,12 @@ export const LIMITS = {
   connectorsPerTenant: 100,
   /** A connector's working tokens, while replaced ones overlap */
   tokensPerConnector: 10,
+  /** Each of a server's `tls.ca`, `tls.cert` and `tls.key` */
+  pemBytes: 64 * 2 ** 10,
+  /** Certificates in a server's `tls.ca` or `tls.cert` */
+  certificatesPerField: 20,
+  /** Servers with `tls` whose idle connections are kept, in each part of a process */
+  tlsPools: 1000,
   /** Toolsets of a tenant */
   toolsetsPerTenant: 100,
   /** Patterns of a toolset */

@@ -4,7 +4,7 @@ import type { Signal } from '#libs/base/hot-path';
 import { guardedAgent, type EgressSettings } from './agent.js';
 import { EgressRefused } from './connect.js';
 import type { CookieJar } from './cookie-jar.js';
-import type { StartTls } from './start-tls.js';
+import { TlsPools, type ServerTls } from './tls-pools.js';
 
 export interface Outbound {
   readonly url: URL;
@@ -15,6 +15,8 @@ export interface Outbound {
     readonly origin: string;
     readonly headers: Readonly<Record<string, string>>;
   };
+  /** Likewise for its own origin only. */
+  readonly tls?: ServerTls;
   /** Takes the cookies of each answer, and returns them with each request, redirects included. */
   readonly cookies?: CookieJar;
   readonly body?: string;
@@ -35,11 +37,10 @@ const MAX_REDIRECTS = 5;
 
 /** The one way out to an address that a tenant supplied. */
 export class Egress {
-  private readonly agent: Dispatcher;
+  private readonly pools: TlsPools;
 
-  /** `startTls` brings a server's own certificates. */
-  constructor(settings: EgressSettings, startTls?: StartTls) {
-    this.agent = guardedAgent(settings, startTls);
+  constructor(settings: EgressSettings) {
+    this.pools = new TlsPools((startTls) => guardedAgent(settings, startTls));
   }
 
   async request(outbound: Outbound): Promise<Inbound> {
@@ -51,7 +52,8 @@ export class Egress {
         throw new EgressRefused(url.protocol, 'only http and https are allowed');
       const headers = headersFor(url, outbound);
       const path = url.pathname + url.search;
-      const response = await this.agent.request({ origin, path, method, headers, body, signal });
+      const agent = this.pools.agentFor(origin, outbound.tls);
+      const response = await agent.request({ origin, path, method, headers, body, signal });
       const setCookie = response.headers['set-cookie'];
       if (cookies && setCookie) {
         // The body may fail during the wait, while nobody listens.
@@ -78,7 +80,7 @@ export class Egress {
   }
 
   close(): Promise<void> {
-    return this.agent.destroy();
+    return this.pools.close();
   }
 }
 

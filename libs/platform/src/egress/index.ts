@@ -6,3 +6,5 @@ export { fetchJson, fetchThrough } from './fetch.js';
 export { LookupQueue } from './lookup-queue.js';
 export { agentOver, type EgressSettings } from './agent.js';
 export { tlsStarter, type StartTls } from './start-tls.js';
+export { DEMANDS_CERTIFICATE, REJECTS_CERTIFICATE, tlsFailureOf } from './tls-failure.js';
+export { TlsPools, type ServerTls } from './tls-pools.js';
