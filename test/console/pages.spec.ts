@@ -39,7 +39,7 @@ test('every page suits an auditor on a phone in the dark, who can change nothing
   const page = await browser.open(tenant, '', { key: keys.auditor, ...PHONE, colorScheme: 'dark' });
   await button(page, 'Menu').click();
   const places = await menuOf(page).evaluateAll((links) => links.map((link) => link.pathname));
-  expect(places).toHaveLength(12);
+  expect(places).toHaveLength(13);
   for (const place of places) {
     await page.locator(`nav a.place[href="${place}"]`).click();
     await page.waitForURL((url) => url.pathname === place);
