@@ -197,8 +197,9 @@ test('settings that cannot work are refused, and the secret is never shown', asy
         await tenant.request('PUT', '/login-provider', { ...company.settings, ...changes })
       ).json()
     ).detail;
-  expect(await attempt({ issuer: `${company.issuer}/` })).toContain(
-    `calls itself ${company.issuer}, so give exactly that, and not ${company.issuer}/`,
+  const respelt = company.issuer.replace('http', 'HTTP');
+  expect(await attempt({ issuer: respelt })).toContain(
+    `calls itself ${company.issuer}, so give exactly that, and not ${respelt}`,
   );
   expect(await attempt({ issuer: 'http://login.example.com' })).toContain('https');
   expect(await attempt({ recheckEvery: '16m' })).toContain('15m');

@@ -168,8 +168,9 @@ test('client credentials give all callers one token, and a new secret is tried b
 
   const elsewhere = { ...auth, clientSecret: undefined, tokenEndpoint: notes.url };
   expect((await edit({ auth: elsewhere })).code).toBe('auth_set_up_failed');
-  expect((await edit({ auth: { ...auth, issuer: `${upstream.issuer}/` } })).detail).toContain(
-    `is ${upstream.issuer}, where ${upstream.issuer}/ was expected`,
+  const issuer = upstream.issuer.replace('http', 'HTTP');
+  expect((await edit({ auth: { ...auth, issuer } })).detail).toContain(
+    `is ${upstream.issuer}, where ${issuer} was expected`,
   );
 });
 

@@ -12,6 +12,13 @@ export interface LinkAttempt extends Attempt {
   readonly binding: string;
   /** What the server has asked for in addition. */
   readonly wantedScopes?: readonly string[];
+  /** It follows one that fell short, and is the last. */
+  readonly isRepeat?: boolean;
+}
+
+export interface Departure {
+  readonly url: string;
+  readonly attempt: LinkAttempt;
 }
 
 const placeOf = (server: string): string => `link-attempt/${server}`;

@@ -90,7 +90,11 @@ export class OwnAccountsController {
 
     const { search } = new URL(request.originalUrl, tenant.addresses.home);
     const person = { tenant, session, address: remoteAddressOf(request) };
-    await this.accounts.finish(person, server, attempt, search);
+    const again = await this.accounts.finish(person, server, attempt, search);
+    if (again) {
+      keepAttempt(tenant, server, response, again.attempt);
+      return response.redirect(303, again.url);
+    }
     sendPage(
       response,
       200,

@@ -2,13 +2,17 @@ import { Inject, Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import {
   Accounts,
+  hasLapsed,
+  isClientRefusal,
   isSignedStepUp,
   link,
   mayLink,
   NotLinked,
   readAccount,
   redirectUriOf,
+  registerAgain,
   scopesToAsk,
+  SetUpFailed,
   TokenService,
   TokenUnavailable,
   union,
@@ -17,7 +21,15 @@ import {
   type ProtectedServer,
 } from '#libs/upstreams/accounts';
 import type { Config } from '#libs/platform/config';
-import { Agent, Database, Login, Member, raiseVersion, Server } from '#libs/database';
+import {
+  Agent,
+  Database,
+  Login,
+  Member,
+  raiseVersion,
+  Server,
+  UpstreamAccount,
+} from '#libs/database';
 import { clip } from '#libs/base/json';
 import { Keyring, type KeyedTransaction } from '#libs/keyring';
 import { LoginRefused } from '#libs/auth/logins';
@@ -31,8 +43,9 @@ import type { RequestTenant } from '../sessions/tenant-lookup.js';
 import { ServersService } from '../servers/servers.service.js';
 import { workAs } from '../store/tenant-store.js';
 import type { AccountView } from './accounts.schemas.js';
-import type { LinkAttempt } from './link-attempts.js';
+import type { Departure, LinkAttempt } from './link-attempts.js';
 import { linkedAccounts, unlinkWhere } from './accounts.repository.js';
+import { replaceClient } from './replace-client.js';
 
 /** A person who is signed in, and need not be a member. */
 export interface SignedIn {
@@ -52,6 +65,8 @@ export interface Linkable {
   readonly wantedScopes: readonly string[];
   /** Those of the present account, with the wanted ones added. */
   readonly held: HeldScopes;
+  /** The holder has an account there already, if only an expired one. */
+  readonly isRelink: boolean;
 }
 
 /** What a link's query says. */
@@ -97,19 +112,24 @@ export class OwnAccountsService {
     });
   }
 
-  async begin(
-    { tenant, session: { personId } }: SignedIn,
-    { server, holderId, wantedScopes, held }: Linkable,
-  ): Promise<{ url: string; attempt: LinkAttempt }> {
-    const { url, attempt } = await new TokenService(server.auth, this.accounts.egress).begin(
-      redirectUriOf(tenant.addresses, server.name),
-      scopesToAsk(server.auth, held),
+  async begin(person: SignedIn, linkable: Linkable): Promise<Departure> {
+    const { server, isRelink } = linkable;
+    const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
+    const isLapsed = await hasLapsed(this.accounts.egress, server.auth, redirectUri, isRelink);
+    return this.depart(
+      person,
+      isLapsed ? await this.registered(person, linkable) : linkable,
+      false,
     );
-    const { binding } = server.auth;
-    return { url, attempt: { ...attempt, personId, holderId, binding, wantedScopes } };
   }
 
-  async finish(person: SignedIn, name: string, attempt: LinkAttempt, query: string): Promise<void> {
+  /** Links the account, or else sends the browser to the provider once more. */
+  async finish(
+    person: SignedIn,
+    name: string,
+    attempt: LinkAttempt,
+    query: string,
+  ): Promise<Departure | undefined> {
     const { tenant, session } = person;
     const { personId, holderId } = attempt;
     if (personId !== session.personId) throw notYours(personId, session.personId);
@@ -119,15 +139,18 @@ export class OwnAccountsService {
       throw new Problem('conflict', "The server's settings were changed meanwhile. Start again.");
     };
 
-    const { server, provisional, held } = await this.within(tenant, check);
+    const current = await this.within(tenant, check);
+    const { server, provisional, held } = current;
     const callback = new URL(redirectUriOf(tenant.addresses, name) + query);
+    const mayRegister = server.auth.settings.clientId === undefined && !attempt.isRepeat;
     const tokens = await new TokenService(server.auth, this.accounts.egress)
       .finish(callback, attempt)
-      .catch(async (error: unknown) => {
-        if (!(error instanceof TokenUnavailable)) throw error;
-        await this.accounts.noteFailure(tenant.id, server, holderId, 'link', error);
-        throw new Problem('link_failed', `No account at ${name} was linked, as ${error.message}.`);
-      });
+      .catch((error: unknown) =>
+        mayRegister && isClientRefusal(error) ? undefined : this.fail(person, current, error),
+      );
+    if (!tokens) return this.depart(person, await this.registered(person, current), true);
+    if (attempt.mayNeedConsent && !tokens.refreshToken && tokens.renewAt !== undefined)
+      return this.depart(person, current, true);
     await this.change(person, async (tx) => {
       await check(tx);
       await link(tx, server, attempt, { ...tokens, addedScopes: held.addedScopes });
@@ -136,6 +159,7 @@ export class OwnAccountsService {
       throw error;
     });
     if (provisional && holderId === personId) await this.pinIfAdmin(person, name);
+    return undefined;
   }
 
   async unlink(person: SignedIn, id: string): Promise<void> {
@@ -145,6 +169,44 @@ export class OwnAccountsService {
       : [];
     found(removed[0], 'linked account');
     void this.accounts.revoke(removed);
+  }
+
+  private async depart(
+    { tenant, session: { personId } }: SignedIn,
+    { server, holderId, wantedScopes, held }: Linkable,
+    isRepeat: boolean,
+  ): Promise<Departure> {
+    const { url, attempt } = await new TokenService(server.auth, this.accounts.egress).begin(
+      redirectUriOf(tenant.addresses, server.name),
+      scopesToAsk(server.auth, held),
+      isRepeat,
+    );
+    const { binding } = server.auth;
+    return { url, attempt: { ...attempt, personId, holderId, binding, wantedScopes, isRepeat } };
+  }
+
+  /** With a new registration of Gatehouse at the server's provider. */
+  private async registered(person: SignedIn, linkable: Linkable): Promise<Linkable> {
+    const { server } = linkable;
+    const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
+    const client = await registerAgain(this.accounts.egress, server.auth, redirectUri).catch(
+      (error: unknown) => this.fail(person, linkable, error),
+    );
+    const auth = await this.change(person, (tx) => replaceClient(tx, server, client));
+    return { ...linkable, server: { ...server, auth } };
+  }
+
+  private async fail(
+    { tenant }: SignedIn,
+    { server, holderId }: Linkable,
+    error: unknown,
+  ): Promise<never> {
+    if (!(error instanceof TokenUnavailable || error instanceof SetUpFailed)) throw error;
+    await this.accounts.noteFailure(tenant.id, server, holderId, 'link', error);
+    throw new Problem(
+      'link_failed',
+      `No account at ${server.name} was linked, as ${error.message}.`,
+    );
   }
 
   private async pinIfAdmin({ tenant, session, address }: SignedIn, name: string): Promise<void> {
@@ -218,6 +280,7 @@ async function linkable(
     holderId,
     agentName: agent?.name,
     wantedScopes,
+    isRelink: await manager.existsBy(UpstreamAccount, { tenantId, serverId: server.id, holderId }),
     held: { defaultScopes, addedScopes: added.length > 0 ? added : undefined },
   };
 }

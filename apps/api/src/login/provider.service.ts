@@ -33,9 +33,9 @@ export class ProviderService {
 
   async set(
     actor: Actor,
-    { issuer, clientId, clientSecret, ...given }: SetProvider,
+    { issuer: typed, clientId, clientSecret, ...given }: SetProvider,
   ): Promise<ProviderView> {
-    const metadata = await discoverProvider(this.tenants.egress, issuer).catch((error: unknown) => {
+    const metadata = await discoverProvider(this.tenants.egress, typed).catch((error: unknown) => {
       throw error instanceof EgressRefused
         ? new Problem('address_not_allowed', `${error.message}.`)
         : new Problem(
@@ -43,6 +43,8 @@ export class ProviderService {
             `The provider cannot be used: ${describeError(error)}.`,
           );
     });
+    // As its tokens spell it, with or without a trailing slash.
+    const { issuer } = JSON.parse(metadata) as { issuer: string };
     const settings = { ...given, scopes: given.scopes ?? usualScopes(metadata) };
 
     return this.store.change(actor, async (tx) => {

@@ -9,6 +9,15 @@ import { isPlainLoopback } from './discover-provider.js';
 import { explain, rootOf } from './explain.js';
 import { LoginRefused, ProviderDown } from './faults.js';
 import { LOGIN_LIMITS } from './limits.js';
+import {
+  acceptedScopes,
+  GRANT_ENDED,
+  kindOf,
+  offlineParametersOf,
+  quirksOf,
+  type Quirks,
+} from './quirks.js';
+import { clientAuthOf, withStandardAnswers, type ClientCredentials } from './token-endpoint.js';
 
 /** What a browser keeps while it is away at the provider. */
 export interface Attempt {
@@ -33,13 +42,7 @@ export interface Answer {
 type Tokens = client.TokenEndpointResponse & client.TokenEndpointResponseHelpers;
 
 /** Other errors are Gatehouse's own, and a wrong client secret must not sign everyone out. */
-const OF_THE_PERSON = [
-  'invalid_grant',
-  'access_denied',
-  'interaction_required',
-  'login_required',
-  'consent_required',
-];
+const OF_THE_PERSON = [...GRANT_ENDED, 'access_denied'];
 const SECRET_PLACE = 'login-provider';
 
 export const sealClientSecret = (keyring: Keyring, secret: string): Buffer =>
@@ -48,6 +51,7 @@ export const sealClientSecret = (keyring: Keyring, secret: string): Buffer =>
 /** Gatehouse as a client of the company's OIDC provider. */
 export class CompanyProvider {
   private readonly configuration: client.Configuration;
+  private readonly quirks: Quirks;
 
   constructor(
     private readonly row: LoginProvider,
@@ -58,14 +62,19 @@ export class CompanyProvider {
     const secret = row.sealedSecret && keyring.decrypt(row.sealedSecret, SECRET_PLACE);
     const takesBasic =
       metadata.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
-    const withSecret = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost;
+    const credentials: ClientCredentials = {
+      id: row.clientId,
+      secret: secret ?? undefined,
+      authentication: takesBasic ? 'basic' : 'post',
+    };
+    this.quirks = quirksOf(kindOf(metadata));
     this.configuration = new client.Configuration(
       metadata,
       row.clientId,
       undefined,
-      secret ? withSecret(secret) : client.None(),
+      clientAuthOf(credentials),
     );
-    const fetch = fetchThrough(egress, LOGIN_LIMITS.fetch);
+    const fetch = withStandardAnswers(fetchThrough(egress, LOGIN_LIMITS.fetch), credentials);
     this.configuration[client.customFetch] = async (url, options) => {
       const response = await fetch(url, options).catch((error: unknown) => {
         throw new ProviderDown(describeError(error));
@@ -86,9 +95,11 @@ export class CompanyProvider {
     };
     const { scopes, parameters } = this.row.settings;
     const url = client.buildAuthorizationUrl(this.configuration, {
+      // An owner who sets `access_type` has decided how refresh tokens are asked for.
+      ...(!parameters.access_type && offlineParametersOf(this.quirks, scopes)),
       ...parameters,
       redirect_uri: callback,
-      scope: scopes.join(' '),
+      scope: acceptedScopes(this.quirks, scopes).join(' '),
       state: attempt.state,
       nonce: attempt.nonce,
       code_challenge: await client.calculatePKCECodeChallenge(attempt.verifier),

@@ -2,6 +2,7 @@ import { isLoopback } from '#libs/platform/config';
 import { fetchThrough, type Egress } from '#libs/platform/egress';
 import { clip, isObject } from '#libs/base/json';
 import { LOGIN_LIMITS } from './limits.js';
+import { isSameIssuer } from './quirks.js';
 
 const ENDPOINTS = ['authorization_endpoint', 'token_endpoint', 'jwks_uri'] as const;
 
@@ -15,7 +16,7 @@ export async function discoverProvider(egress: Egress, issuer: string): Promise<
   if (!response.ok) throw new Error(`${url} answered with HTTP ${response.status}`);
   const metadata: unknown = await response.json().catch(() => undefined);
   if (!isObject(metadata)) throw new Error(`${url} is not a JSON object`);
-  if (metadata.issuer !== issuer)
+  if (typeof metadata.issuer !== 'string' || !isSameIssuer(metadata.issuer, issuer))
     throw new Error(
       `it calls itself ${clip(String(metadata.issuer))}, so give exactly that, and not ${issuer}`,
     );

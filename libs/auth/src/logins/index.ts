@@ -7,5 +7,22 @@ export { mappedOf, rightsOf } from './identity.js';
 export { LOGIN_LIMITS } from './limits.js';
 export { Logins, type Confirmed } from './logins.js';
 export { removeMember, syncMember } from './membership.js';
+export {
+  acceptedScopes,
+  CLIENT_REFUSED,
+  GRANT_ENDED,
+  isSameIssuer,
+  kindOf,
+  offlineParametersOf,
+  quirksOf,
+  type ProviderKind,
+  type Quirks,
+} from './quirks.js';
+export {
+  clientAuthOf,
+  objectIn,
+  withStandardAnswers,
+  type ClientCredentials,
+} from './token-endpoint.js';
 export { endLogins, forgetExpired, revokeTokens } from './revoke.js';
 export type { LoginTenant } from './login-tenant.js';

@@ -7,6 +7,12 @@ interface Bounds {
   readonly timeoutMs: number;
 }
 
+export class UnexpectedStatus extends Error {
+  constructor(readonly status: number) {
+    super(`it answered with HTTP ${status}`);
+  }
+}
+
 /** Reads a small public document. No error repeats any of the answer's body. */
 export async function fetchJson(egress: Egress, url: string, bounds: Bounds): Promise<unknown> {
   const { statusCode, body } = await egress.request({
@@ -18,7 +24,7 @@ export async function fetchJson(egress: Egress, url: string, bounds: Bounds): Pr
   });
   if (statusCode !== 200) {
     await body.dump();
-    throw new Error(`it answered with HTTP ${statusCode}`);
+    throw new UnexpectedStatus(statusCode);
   }
   const chunks: Buffer[] = [];
   let size = 0;

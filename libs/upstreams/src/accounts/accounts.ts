@@ -4,16 +4,17 @@ import type { Config } from '#libs/platform/config';
 import type { Database } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { KnownSecrets } from '#libs/detectors';
-import { addressesOf, Logins, type LoginTenant } from '#libs/auth/logins';
-import type { ProtectedServer } from './auth.js';
+import { addressesOf, GRANT_ENDED, Logins, type LoginTenant } from '#libs/auth/logins';
+import type { ProtectedServer, UpstreamAuth } from './auth.js';
 import { NotLinked, TokenUnavailable } from './faults.js';
 import type { Removed } from './links.js';
+import { scopesToAsk } from './step-up.js';
 import { isCompanyProvider, subjectFor, type Holder } from './subject.js';
-import { TokenService } from './token-service.js';
+import { isClientRefusal, TokenService } from './token-service.js';
 import { TokenStore, type Need } from './token-store.js';
 import { isUsable, placeOf, type Place, type Tokens } from './tokens.js';
 
-export interface CachedTokens extends Omit<Tokens, 'refreshToken'> {
+export interface CachedTokens extends Omit<Tokens, 'refreshToken' | 'client'> {
   readonly accountId?: string;
   readonly secrets: KnownSecrets;
 }
@@ -27,9 +28,14 @@ export interface VersionedSite extends LoginTenant {
 
 /** Who Gatehouse says it is when it asks a server for its tools. No caller has this id. */
 const GATEHOUSE: Holder = { caller: { id: 'gatehouse', name: 'Gatehouse', email: '', roles: [] } };
-/** The second is GitHub's word for the first. Other errors speak of the client, and end nobody's link. */
-const GRANT_ENDED = ['invalid_grant', 'bad_refresh_token'];
+const REGISTRATION_LAPSED =
+  "the linked account has expired, with Gatehouse's registration at its provider";
 const REPEAT_FAILURE_MS = 60_000;
+
+const withClientOf = (auth: UpstreamAuth, { client = auth.client }: Tokens): UpstreamAuth => ({
+  ...auth,
+  client,
+});
 
 function held(tokens: Tokens, accountId?: string): CachedTokens {
   const { accessToken, refreshToken, renewAt, defaultScopes, addedScopes } = tokens;
@@ -100,7 +106,7 @@ export class Accounts {
   async revoke(removed: readonly Omit<Removed, 'wasLinked'>[]): Promise<void> {
     for (const { tenantId, server, holderId, tokens } of removed)
       if (tokens)
-        await new TokenService(server.auth, this.egress)
+        await new TokenService(withClientOf(server.auth, tokens), this.egress)
           .revoke(tokens)
           .catch((error: Error) => this.noteFailure(tenantId, server, holderId, 'revoke', error));
   }
@@ -171,7 +177,7 @@ export class Accounts {
     const service = new TokenService(auth, this.egress);
     switch (auth.settings.type) {
       case 'personal':
-        return () => refreshed(service, last);
+        return () => refreshed(auth, this.egress, last);
       case 'client_credentials':
         return () => service.clientCredentials();
       case 'token_exchange': {
@@ -183,14 +189,25 @@ export class Accounts {
   }
 }
 
-async function refreshed(service: TokenService, last: Tokens | undefined): Promise<Tokens> {
+async function refreshed(
+  auth: UpstreamAuth,
+  egress: Egress,
+  last: Tokens | undefined,
+): Promise<Tokens> {
   if (!last?.refreshToken)
     throw new NotLinked('the linked account has expired, as its provider gave no refresh token');
-  const tokens = await service.refresh(last.refreshToken).catch((error: unknown) => {
-    throw error instanceof TokenUnavailable && GRANT_ENDED.includes(error.code ?? '')
-      ? new NotLinked(`the linked account has expired, as ${error.message}`)
-      : error;
-  });
+  // These were stored before tokens named their registration, and that one has been replaced.
+  if (auth.client.registration && !last.client) throw new NotLinked(REGISTRATION_LAPSED);
+  const tokens = await new TokenService(withClientOf(auth, last), egress)
+    .refresh(last.refreshToken, scopesToAsk(auth, last))
+    .catch((error: unknown) => {
+      // An admin can mend a client of theirs, so its refusal ends nobody's link.
+      if (auth.settings.clientId === undefined && isClientRefusal(error))
+        throw new NotLinked(REGISTRATION_LAPSED);
+      throw error instanceof TokenUnavailable && GRANT_ENDED.includes(error.code ?? '')
+        ? new NotLinked(`the linked account has expired, as ${error.message}`)
+        : error;
+    });
   const { defaultScopes = tokens.defaultScopes, addedScopes } = last;
-  return { ...tokens, defaultScopes, addedScopes };
+  return { ...tokens, defaultScopes, addedScopes, client: last.client };
 }

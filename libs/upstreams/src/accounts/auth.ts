@@ -1,3 +1,4 @@
+import type { ClientCredentials, ProviderKind } from '#libs/auth/logins';
 import { isLoopback } from '#libs/platform/config';
 
 export const AUTH_TYPES = ['client_credentials', 'personal', 'token_exchange'] as const;
@@ -26,12 +27,25 @@ export interface Provider {
   readonly revocationEndpoint?: string;
   /** It names itself in every authorization response (RFC 9207). */
   readonly sendsIssuer: boolean;
+  /** As its metadata showed. */
+  readonly kind?: ProviderKind;
+  /** It is an OpenID provider, and yet lists no `offline_access`. */
+  readonly lacksOfflineScope?: boolean;
 }
 
-export interface OauthClient {
-  readonly id: string;
-  readonly secret?: string;
-  readonly authentication: 'basic' | 'post';
+export interface RegistrationRequest {
+  readonly endpoint: string;
+  readonly method: 'client_secret_post' | 'client_secret_basic' | 'none';
+  readonly scope?: string;
+}
+
+export interface OauthClient extends ClientCredentials {
+  /** If Gatehouse registered itself. The times are in milliseconds since 1970. */
+  readonly registration?: {
+    readonly request: RegistrationRequest;
+    readonly at: number;
+    readonly expiresAt?: number;
+  };
 }
 
 /** How Gatehouse gets tokens for a server. It is stored in the server's encrypted target. */

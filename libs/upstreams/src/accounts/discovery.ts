@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { EgressRefused, fetchJson, tokenChallenge, type Egress } from '#libs/platform/egress';
+import {
+  EgressRefused,
+  fetchJson,
+  tokenChallenge,
+  UnexpectedStatus,
+  type Egress,
+} from '#libs/platform/egress';
+import { isSameIssuer, kindOf, quirksOf } from '#libs/auth/logins';
 import { clip } from '#libs/base/json';
 import { describeError } from '#libs/platform/log';
 import type { HttpTarget } from '#libs/mcp';
@@ -7,8 +14,14 @@ import { isSafeEndpoint } from './auth.js';
 import { SetUpFailed } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
 
-const words = z.array(z.string().max(500)).max(1000).optional();
+const words = z
+  .array(z.string().max(500))
+  .max(1000)
+  .nullish()
+  .transform((list) => list ?? undefined);
 const endpoint = z.string().max(2000).refine(isSafeEndpoint, 'must be an https URL');
+const optionalEndpoint = endpoint.nullish().transform((url) => url ?? undefined);
+const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const resourceSchema = z.object({
   resource: z.url().max(2000),
@@ -18,60 +31,125 @@ const resourceSchema = z.object({
 
 const providerSchema = z.object({
   issuer: z.string(),
-  authorization_endpoint: endpoint.optional(),
+  authorization_endpoint: optionalEndpoint,
   token_endpoint: endpoint,
-  revocation_endpoint: endpoint.optional(),
-  registration_endpoint: endpoint.optional(),
+  revocation_endpoint: optionalEndpoint,
+  registration_endpoint: optionalEndpoint,
   scopes_supported: words,
   code_challenge_methods_supported: words,
   token_endpoint_auth_methods_supported: words,
-  authorization_response_iss_parameter_supported: z.boolean().optional(),
+  authorization_response_iss_parameter_supported: z.boolean().nullish(),
+  id_token_signing_alg_values_supported: words,
+  cloud_instance_name: z.unknown().optional(),
 });
 
-export type ResourceMetadata = z.infer<typeof resourceSchema>;
 export type ProviderMetadata = z.infer<typeof providerSchema>;
+
+/** What a server says of its protection. */
+export interface Protection {
+  readonly provider: ProviderMetadata;
+  readonly resource?: string;
+  readonly scopes?: string[];
+}
+
+/** Every place answered that it has no such document. */
+class NotPublished extends SetUpFailed {}
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '');
 
-/** What an MCP server says of its protection (RFC 9728). */
-export async function discoverResource(
-  egress: Egress,
-  target: HttpTarget,
-): Promise<ResourceMetadata> {
+export const isOpenId = (metadata: ProviderMetadata): boolean =>
+  metadata.id_token_signing_alg_values_supported !== undefined ||
+  Boolean(metadata.scopes_supported?.includes('openid'));
+
+/** By the server's resource metadata (RFC 9728). A server without any is its own provider, as in MCP 2025-03-26. */
+export async function discoverProtection(egress: Egress, target: HttpTarget): Promise<Protection> {
   const url = new URL(target.url);
   const challenge = await challengeOf(egress, target);
+  const scopes = challenge.get('scope')?.split(' ').filter(Boolean);
   const named = challenge.get('resource_metadata');
   const wellKnown = `${url.origin}/.well-known/oauth-protected-resource`;
-  const metadata = await firstOf(
-    egress,
-    named ? [named] : [wellKnown + pathOf(url), wellKnown],
-    resourceSchema,
-    "the server's resource metadata",
-  );
+  const places = named ? [named] : [wellKnown + pathOf(url), wellKnown];
+  let metadata: z.infer<typeof resourceSchema>;
+  try {
+    metadata = await firstOf(egress, places, resourceSchema, "the server's resource metadata");
+  } catch (error) {
+    if (named || !(error instanceof NotPublished) || !isSafeEndpoint(url.origin)) throw error;
+    const own = await metadataAt(egress, url.origin).catch((second: unknown) => {
+      throw second instanceof NotPublished ? error : second;
+    });
+    // The server has named no issuer, so this document may.
+    return { provider: await confirmed(egress, own, url.origin, true), scopes };
+  }
   // Or a server could have tokens that are meant for another one sent to itself.
   const resource = new URL(metadata.resource);
   if (resource.origin !== url.origin || !`${pathOf(url)}/`.startsWith(`${pathOf(resource)}/`))
     throw new SetUpFailed(
       `the server's metadata is for the resource ${clip(metadata.resource)}, where its own URL at ${url.origin} was expected`,
     );
-  const scopes = challenge.get('scope')?.split(' ').filter(Boolean);
-  return { ...metadata, scopes_supported: scopes ?? metadata.scopes_supported };
+  const [issuer = ''] = metadata.authorization_servers;
+  const found = await metadataAt(egress, issuer);
+  // Atlassian names a path below its issuer, which has a registration endpoint of its own.
+  const isAtRoot = isSameIssuer(found.issuer, new URL(issuer).origin);
+  return {
+    provider: await confirmed(egress, found, issuer, isAtRoot),
+    resource: metadata.resource,
+    scopes: scopes ?? metadata.scopes_supported,
+  };
+}
+
+export async function discoverIssuer(egress: Egress, issuer: string): Promise<ProviderMetadata> {
+  return confirmed(egress, await metadataAt(egress, issuer), issuer, false);
 }
 
 /** By RFC 8414 or OpenID Connect, in the order that MCP gives. */
-export async function discoverIssuer(egress: Egress, issuer: string): Promise<ProviderMetadata> {
+function metadataAt(egress: Egress, issuer: string): Promise<ProviderMetadata> {
   const url = new URL(issuer);
   const places = [
     `${url.origin}/.well-known/oauth-authorization-server${pathOf(url)}`,
     `${url.origin}/.well-known/openid-configuration${pathOf(url)}`,
     `${url.origin}${pathOf(url)}/.well-known/openid-configuration`,
   ];
-  const metadata = await firstOf(egress, places, providerSchema, `the metadata of ${issuer}`);
-  if (metadata.issuer !== issuer)
-    throw new SetUpFailed(
-      `the provider's issuer is ${clip(metadata.issuer)}, where ${issuer} was expected`,
-    );
-  return metadata;
+  return firstOf(egress, places, providerSchema, `the metadata of ${issuer}`);
+}
+
+/**
+ * No document can speak for another issuer than the one that it was read from. Where it `mayDiffer`,
+ * the issuer that it names must itself publish the same places for people, codes and tokens.
+ */
+async function confirmed(
+  egress: Egress,
+  metadata: ProviderMetadata,
+  expected: string,
+  mayDiffer: boolean,
+): Promise<ProviderMetadata> {
+  const { issuer } = metadata;
+  if (isSameIssuer(issuer, expected)) return metadata;
+  if (quirksOf(kindOf(metadata)).tenantAliases && isTenantAlias(expected, issuer))
+    return issuer.includes('{tenantid}') ? { ...metadata, issuer: expected } : metadata;
+  const own =
+    mayDiffer &&
+    isSafeEndpoint(issuer) &&
+    (await metadataAt(egress, issuer).catch(() => undefined));
+  if (
+    own &&
+    own.issuer === issuer &&
+    own.authorization_endpoint === metadata.authorization_endpoint &&
+    own.token_endpoint === metadata.token_endpoint
+  )
+    return { ...own, registration_endpoint: metadata.registration_endpoint };
+  throw new SetUpFailed(`the provider's issuer is ${clip(issuer)}, where ${expected} was expected`);
+}
+
+/** They differ only in the tenant, and that was not asked for by its id. */
+function isTenantAlias(expected: string, issuer: string): boolean {
+  const { origin, pathname } = new URL(expected);
+  const [, alias = '', ...rest] = pathname.split('/');
+  const tenant = issuer.split('/')[3] ?? '';
+  return (
+    !GUID.test(alias) &&
+    (tenant === '{tenantid}' || GUID.test(tenant)) &&
+    isSameIssuer(issuer, [origin, tenant, ...rest].join('/'))
+  );
 }
 
 async function challengeOf(egress: Egress, target: HttpTarget): Promise<Map<string, string>> {
@@ -103,18 +181,22 @@ async function firstOf<T>(
   what: string,
 ): Promise<T> {
   const faults = new Set<string>();
+  let isAbsent = true;
   for (const place of new Set(places)) {
     try {
       const read = schema.safeParse(await fetchJson(egress, place, ACCOUNT_LIMITS.fetch));
       if (read.success) return read.data;
+      isAbsent = false;
       const [issue] = read.error.issues;
       faults.add(`${issue?.path.join('.')}: ${issue?.message}`);
     } catch (cause) {
       if (cause instanceof EgressRefused) throw new SetUpFailed(cause.message, { cause });
+      // Some servers answer 401 to every path that they do not know.
+      isAbsent &&= cause instanceof UnexpectedStatus && cause.status < 500 && cause.status !== 429;
       faults.add(describeError(cause));
     }
   }
-  throw new SetUpFailed(
+  throw new (isAbsent ? NotPublished : SetUpFailed)(
     `${what} cannot be read (${[...faults].join('; ')}); give the endpoints by hand`,
   );
 }

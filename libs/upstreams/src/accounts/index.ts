@@ -4,9 +4,10 @@ export { AUTH_TYPES, isSafeEndpoint, type ProtectedServer, type UpstreamAuth } f
 export { NotLinked, SetUpFailed, TokenUnavailable } from './faults.js';
 export { ACCOUNT_LIMITS } from './limits.js';
 export { link, mayLink, unlink, type Change, type Removed } from './links.js';
+export { hasLapsed, registerAgain } from './register-client.js';
 export { setUpAuth } from './set-up.js';
 export { isSignedStepUp, scopesToAsk, stepUpLinkOf, union } from './step-up.js';
 export type { Holder } from './subject.js';
-export { TokenService, type Attempt } from './token-service.js';
+export { isClientRefusal, TokenService, type Attempt } from './token-service.js';
 export { readAccount } from './token-store.js';
 export type { HeldScopes } from './tokens.js';

@@ -2,7 +2,7 @@
 export const ACCOUNT_LIMITS = {
   /** One answer from a server's OAuth provider */
   fetch: { maxBytes: 256 * 1024, timeoutMs: 10_000 },
-  /** How long one process has to renew a token, which covers its one request */
+  /** How long one process has to renew a token, which covers its request and one repeat */
   leaseMs: 20_000,
   /** The time to finish linking an account */
   attemptMs: 600_000,

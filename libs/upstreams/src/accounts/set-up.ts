@@ -1,12 +1,18 @@
 import { v7 as uuid } from 'uuid';
 import type { Egress } from '#libs/platform/egress';
-import type { Addresses } from '#libs/auth/logins';
+import { kindOf, quirksOf, type Addresses } from '#libs/auth/logins';
 import type { HttpTarget } from '#libs/mcp';
 import { redirectUriOf } from './addresses.js';
 import type { AuthSettings, OauthClient, Provider, UpstreamAuth } from './auth.js';
-import { discoverIssuer, discoverResource, type ProviderMetadata } from './discovery.js';
+import {
+  discoverIssuer,
+  discoverProtection,
+  isOpenId,
+  type ProviderMetadata,
+} from './discovery.js';
 import { SetUpFailed } from './faults.js';
-import { methodFor, registerClient } from './register-client.js';
+import { hasLapsed, registerClient, registrationAt } from './register-client.js';
+import { scopesAndResource } from './scopes.js';
 
 export interface AuthRequest {
   readonly name: string;
@@ -27,11 +33,11 @@ function canonical(url: string): string {
 const placesOf = ({ issuer, tokenEndpoint, revocationEndpoint }: Provider): string =>
   JSON.stringify([issuer, tokenEndpoint, revocationEndpoint]);
 
-/** Offline access changes nothing of what a token may do. */
-const grantOf = ({ settings, client, scopes, resource }: Omit<UpstreamAuth, 'binding'>): string =>
+/** Offline access changes nothing of what a token may do, and tokens keep Gatehouse's own registration with them. */
+const grantOf = ({ settings, scopes, resource }: Omit<UpstreamAuth, 'binding'>): string =>
   JSON.stringify([
     settings.type,
-    client.id,
+    settings.clientId,
     resource,
     settings.audience,
     scopes.filter((scope) => scope !== 'offline_access').sort(),
@@ -40,13 +46,14 @@ const grantOf = ({ settings, client, scopes, resource }: Omit<UpstreamAuth, 'bin
 /** Completes an admin's settings. Neither a stored secret nor a token follows a server to a new place. */
 export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<UpstreamAuth> {
   const { target, before, addresses } = wanted;
-  const { clientSecret, ...settings } = wanted.settings;
+  const { clientSecret, ...given } = wanted.settings;
   const ofServer =
-    settings.issuer || settings.tokenEndpoint ? undefined : await discoverResource(egress, target);
-  const issuer = settings.issuer ?? ofServer?.authorization_servers[0];
+    given.issuer || given.tokenEndpoint ? undefined : await discoverProtection(egress, target);
   const metadata =
-    issuer && !settings.tokenEndpoint ? await discoverIssuer(egress, issuer) : undefined;
-  const provider = providerOf(settings, metadata);
+    given.issuer && !given.tokenEndpoint
+      ? await discoverIssuer(egress, given.issuer)
+      : ofServer?.provider;
+  const provider = providerOf(given, metadata);
   // The endpoint is the audience of the tokens that Gatehouse signs.
   if (canonical(provider.tokenEndpoint).startsWith(addresses.proxy))
     throw new SetUpFailed("the token endpoint is Gatehouse's own proxy");
@@ -57,21 +64,23 @@ export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<Up
     placesOf(before.auth.provider) === placesOf(provider)
       ? before.auth
       : undefined;
-  const offline =
-    settings.type === 'personal' && metadata?.scopes_supported?.includes('offline_access');
-  const found = new Set([
-    ...(ofServer?.scopes_supported ?? []),
-    ...(offline && ofServer?.scopes_supported ? ['offline_access'] : []),
-  ]);
+  // A form sends back the id that it was shown, which does not make that client the admin's.
+  const isEcho =
+    kept?.settings.clientId === undefined &&
+    given.type === 'personal' &&
+    given.clientId === kept?.client.id &&
+    clientSecret === undefined;
+  const settings = isEcho ? { ...given, clientId: undefined } : given;
   const auth = {
     settings,
     provider,
-    client: await clientOf(egress, wanted, metadata, clientSecret, kept),
-    scopes: settings.scopes ?? [...found],
-    resource:
-      settings.resource === null
-        ? undefined
-        : (settings.resource ?? ofServer?.resource ?? canonical(target.url)),
+    client: await clientOf(egress, { ...wanted, settings }, metadata, clientSecret, kept),
+    ...scopesAndResource(settings, {
+      quirks: quirksOf(provider.kind),
+      serverScopes: ofServer?.scopes,
+      providerScopes: metadata?.scopes_supported,
+      resource: ofServer?.resource ?? canonical(target.url),
+    }),
   };
   const isSame =
     before &&
@@ -90,7 +99,7 @@ function providerOf(settings: AuthSettings, metadata: ProviderMetadata | undefin
   if (!tokenEndpoint) throw new SetUpFailed('no tokenEndpoint is known');
   if (settings.type === 'personal') {
     if (!authorizationEndpoint) throw new SetUpFailed('no authorizationEndpoint is known');
-    if (metadata && !metadata.code_challenge_methods_supported?.includes('S256'))
+    if (metadata && !hasPkce(metadata, settings))
       throw new SetUpFailed(
         'the provider does not say that it supports PKCE with S256; if it does, give the endpoints by hand',
       );
@@ -101,7 +110,26 @@ function providerOf(settings: AuthSettings, metadata: ProviderMetadata | undefin
     tokenEndpoint,
     revocationEndpoint,
     sendsIssuer: metadata?.authorization_response_iss_parameter_supported ?? false,
+    kind: kindOf({
+      ...metadata,
+      authorization_endpoint: authorizationEndpoint,
+      token_endpoint: tokenEndpoint,
+    }),
+    lacksOfflineScope:
+      metadata && isOpenId(metadata) && !metadata.scopes_supported?.includes('offline_access'),
   };
+}
+
+/**
+ * In OAuth's metadata, silence means no. OpenID Connect's has no such field, so there it counts as
+ * yes at a provider that an admin has chosen, by registering a client with it.
+ */
+function hasPkce(metadata: ProviderMetadata, { clientId }: AuthSettings): boolean {
+  return (
+    metadata.code_challenge_methods_supported?.includes('S256') ??
+    quirksOf(kindOf(metadata)).unlistedPkce ??
+    (isOpenId(metadata) && clientId !== undefined)
+  );
 }
 
 async function clientOf(
@@ -113,14 +141,20 @@ async function clientOf(
 ): Promise<OauthClient> {
   if (clientId === undefined) {
     if (type !== 'personal') throw new SetUpFailed(`${type} needs a clientId`);
-    if (kept && kept.settings.clientId === undefined) return kept.client;
-    return registerClient(egress, metadata, redirectUriOf(addresses, name));
+    const redirectUri = redirectUriOf(addresses, name);
+    const own = kept?.settings.clientId === undefined ? kept : undefined;
+    if (own && !(await hasLapsed(egress, own, redirectUri, true))) return own.client;
+    const request = registrationAt(metadata) ?? own?.client.registration?.request;
+    return registerClient(egress, request, redirectUri);
   }
   const secret = givenSecret ?? (kept?.client.id === clientId ? kept.client.secret : undefined);
   if (type === 'client_credentials' && secret === undefined)
     throw new SetUpFailed(
       'client_credentials needs a clientSecret; a stored one does not follow a server to another origin, provider or client',
     );
-  const usual = methodFor(metadata) === 'client_secret_post' ? 'post' : 'basic';
+  const methods = metadata?.token_endpoint_auth_methods_supported ?? [];
+  const takesOnlyPost =
+    methods.includes('client_secret_post') && !methods.includes('client_secret_basic');
+  const usual = takesOnlyPost ? 'post' : 'basic';
   return { id: clientId, secret, authentication: clientAuthentication ?? usual };
 }

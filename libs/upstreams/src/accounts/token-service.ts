@@ -1,8 +1,18 @@
 import * as client from 'openid-client';
 import { fetchThrough, type Egress } from '#libs/platform/egress';
-import { clip, isObject } from '#libs/base/json';
+import { clip } from '#libs/base/json';
 import { describeError } from '#libs/platform/log';
-import { LoginRefused } from '#libs/auth/logins';
+import {
+  CLIENT_REFUSED,
+  clientAuthOf,
+  kindOf,
+  LoginRefused,
+  objectIn,
+  offlineParametersOf,
+  quirksOf,
+  withStandardAnswers,
+  type Quirks,
+} from '#libs/auth/logins';
 import type { UpstreamAuth } from './auth.js';
 import { TokenUnavailable } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
@@ -16,6 +26,8 @@ export interface Subject {
 export interface Attempt {
   readonly state: string;
   readonly verifier: string;
+  /** If it brings no refresh token, one with `prompt=consent` may. */
+  readonly mayNeedConsent?: boolean;
 }
 
 const TOKEN_TYPE = 'urn:ietf:params:oauth:token-type:';
@@ -25,44 +37,62 @@ const SCOPES = /^[\x20\x21\x23-\x5b\x5d-\x7e]{1,2000}$/;
 /** Gatehouse as a client of one server's authorization server. Its methods throw `TokenUnavailable`. */
 export class TokenService {
   private readonly configuration: client.Configuration;
+  private readonly quirks: Quirks;
 
   constructor(
     private readonly auth: UpstreamAuth,
     egress: Egress,
   ) {
     const { provider } = auth;
-    const { id, secret, authentication } = auth.client;
-    const withSecret =
-      authentication === 'post' ? client.ClientSecretPost : client.ClientSecretBasic;
+    const metadata = {
+      issuer: provider.issuer,
+      authorization_endpoint: provider.authorizationEndpoint,
+      token_endpoint: provider.tokenEndpoint,
+      revocation_endpoint: provider.revocationEndpoint,
+    };
+    this.quirks = quirksOf(provider.kind ?? kindOf(metadata));
     this.configuration = new client.Configuration(
-      {
-        issuer: provider.issuer,
-        authorization_endpoint: provider.authorizationEndpoint,
-        token_endpoint: provider.tokenEndpoint,
-        revocation_endpoint: provider.revocationEndpoint,
-      },
-      id,
+      metadata,
+      auth.client.id,
       undefined,
-      secret ? withSecret(secret) : client.None(),
+      clientAuthOf(auth.client),
     );
-    const fetch = fetchThrough(egress, ACCOUNT_LIMITS.fetch);
+    const fetch = withStandardAnswers(fetchThrough(egress, ACCOUNT_LIMITS.fetch), auth.client);
     this.configuration[client.customFetch] = (url, options) =>
-      fetch(url, options).then(normalized, (error: unknown) => {
+      fetch(url, options).then(withoutIdToken, (error: unknown) => {
         throw new TokenUnavailable(`its provider cannot be reached (${describeError(error)})`);
       });
     // Each endpoint was found to be https or loopback when it was stored.
     client.allowInsecureRequests(this.configuration);
   }
 
+  /**
+   * OpenID Connect gives offline access only with `prompt=consent`. Most providers need none, and it
+   * stops those who may not consent, so it is sent once an attempt without it has fallen short. A
+   * client that registered itself needs everyone's consent anyway.
+   */
   async begin(
     redirectUri: string,
     scopes: readonly string[],
+    needsConsent = false,
   ): Promise<{ url: string; attempt: Attempt }> {
-    const attempt = { state: client.randomState(), verifier: client.randomPKCECodeVerifier() };
+    const { settings, provider } = this.auth;
+    const isOwnClient = settings.clientId === undefined;
+    const hasScope = scopes.includes('offline_access');
+    const mayPrompt =
+      !this.quirks.neverPrompt && (hasScope || (provider.lacksOfflineScope && !isOwnClient));
+    const parameters: Record<string, string> = {
+      ...(!isOwnClient && offlineParametersOf(this.quirks, scopes)),
+      ...(mayPrompt && (needsConsent || isOwnClient) && { prompt: 'consent' }),
+      ...settings.parameters,
+    };
+    const attempt = {
+      state: client.randomState(),
+      verifier: client.randomPKCECodeVerifier(),
+      mayNeedConsent: mayPrompt && parameters.prompt === undefined,
+    };
     const url = client.buildAuthorizationUrl(this.configuration, {
-      // OpenID Connect ignores a request for offline access without it.
-      ...(scopes.includes('offline_access') && { prompt: 'consent' }),
-      ...this.auth.settings.parameters,
+      ...parameters,
       ...this.wanted(scopes),
       response_type: 'code',
       redirect_uri: redirectUri,
@@ -90,14 +120,34 @@ export class TokenService {
     if (error !== null)
       throw new LoginRefused('login_denied_by_provider', `The provider refused: ${codeOf(error)}.`);
     const checks = { expectedState: state, pkceCodeVerifier: verifier };
-    return this.tokensIn(
+    const tokens = await this.tokensIn(
       client.authorizationCodeGrant(this.configuration, callback, checks, this.resource),
     );
+    const { settings, client: own } = this.auth;
+    return { ...tokens, client: settings.clientId === undefined ? own : undefined };
   }
 
-  async refresh(refreshToken: string): Promise<Tokens> {
+  /** A provider checks the client before the code, so a made-up code shows whether it takes the client. */
+  refusesClient(redirectUri: string): Promise<boolean> {
+    return client
+      .genericGrantRequest(this.configuration, 'authorization_code', {
+        ...this.resource,
+        code: client.randomState(),
+        code_verifier: client.randomPKCECodeVerifier(),
+        redirect_uri: redirectUri,
+      })
+      .catch(explain)
+      .then(() => false, isClientRefusal);
+  }
+
+  async refresh(refreshToken: string, scopes: readonly string[]): Promise<Tokens> {
+    // There a refresh token is good for several audiences, so the request must name one.
+    const namesScopes = this.quirks.audienceInScopes && scopes.length > 0;
     const tokens = await this.tokensIn(
-      client.refreshTokenGrant(this.configuration, refreshToken, this.resource),
+      client.refreshTokenGrant(this.configuration, refreshToken, {
+        ...this.resource,
+        ...(namesScopes && { scope: scopes.join(' ') }),
+      }),
     );
     return { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken };
   }
@@ -164,17 +214,15 @@ export class TokenService {
   }
 }
 
-/** Some providers send errors with HTTP 200. An ID token is of no use here, so it cannot be a reason to fail. */
-async function normalized(response: Response): Promise<Response> {
+export const isClientRefusal = (error: unknown): boolean =>
+  error instanceof TokenUnavailable && CLIENT_REFUSED.includes(error.code ?? '');
+
+/** An ID token is of no use here, so it cannot be a reason to fail. */
+async function withoutIdToken(response: Response): Promise<Response> {
   if (response.status >= 500 || response.status === 429)
     throw new TokenUnavailable(`its provider answered HTTP ${response.status}`);
-  const body: unknown = await response
-    .clone()
-    .json()
-    .catch(() => undefined);
-  if (!isObject(body)) return response;
-  if (typeof body.error === 'string') return Response.json({ error: body.error }, { status: 400 });
-  return response.status === 200 ? Response.json({ ...body, id_token: undefined }) : response;
+  const body = response.status === 200 && (await objectIn(response));
+  return body ? Response.json({ ...body, id_token: undefined }) : response;
 }
 
 function usableTokens(answer: client.TokenEndpointResponse): Tokens {
@@ -202,7 +250,10 @@ function explain(error: unknown): never {
   if (error instanceof client.ResponseBodyError)
     throw new TokenUnavailable(`its provider answered ${codeOf(error.error)}`, error.error);
   if (error instanceof client.WWWAuthenticateChallengeError)
-    throw new TokenUnavailable("its provider does not accept Gatehouse's client id and secret");
+    throw new TokenUnavailable(
+      "its provider does not accept Gatehouse's client id and secret",
+      'invalid_client',
+    );
   const code = error instanceof client.ClientError ? ` (${error.code})` : '';
   throw new TokenUnavailable(`its provider's answer is not valid${code}`);
 }

@@ -1,5 +1,6 @@
 import type { UpstreamAccount } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
+import type { OauthClient } from './auth.js';
 
 /** What an account has beside the scopes in its server's settings. */
 export interface HeldScopes {
@@ -14,6 +15,8 @@ export interface Tokens extends HeldScopes {
   readonly refreshToken?: string;
   /** Shortly before the access token expires, in milliseconds since 1970. */
   readonly renewAt?: number;
+  /** The registration of Gatehouse's own that got them. They stay with it when the server has a newer one. */
+  readonly client?: OauthClient;
 }
 
 export type Place = Pick<UpstreamAccount, 'serverId' | 'binding' | 'holderId'>;

@@ -1,0 +1,49 @@
+import { acceptedScopes, type Quirks } from '#libs/auth/logins';
+import type { AuthSettings } from './auth.js';
+import { union } from './step-up.js';
+
+const OF_OPENID = ['openid', 'profile', 'email', 'offline_access'];
+
+/** What was discovered, or else is usual. */
+export interface Found {
+  readonly quirks: Quirks;
+  readonly serverScopes: readonly string[] | undefined;
+  readonly providerScopes: readonly string[] | undefined;
+  readonly resource: string;
+}
+
+const ofApis = (scopes: readonly string[]): string[] =>
+  scopes.filter((scope) => !OF_OPENID.includes(scope));
+
+function defaultScopes(type: AuthSettings['type'], found: Found): string[] {
+  const { quirks, serverScopes, providerScopes, resource } = found;
+  const isOffline =
+    type === 'personal' && (quirks.offlineScope ?? providerScopes?.includes('offline_access'));
+  const offline = isOffline ? ['offline_access'] : [];
+  // Alone, it would take the place of the provider's default scopes.
+  if (!quirks.audienceInScopes) return serverScopes ? union(serverScopes, offline) : [];
+
+  // Such a provider wants a scope. `.default` is all that the client was granted at that audience,
+  // and the only one that a client can ask for itself.
+  const named = ofApis(serverScopes ?? []);
+  if (named.length === 0) return union([`${new URL(resource).origin}/.default`], offline);
+  return type === 'client_credentials'
+    ? union(named.map((scope) => scope.replace(/\/[^/]*$/, '/.default')))
+    : union(serverScopes, offline);
+}
+
+/** What tokens are asked for: their scopes, and their audience as a resource indicator. */
+export function scopesAndResource(
+  settings: AuthSettings,
+  found: Found,
+): { scopes: string[]; resource: string | undefined } {
+  const { quirks } = found;
+  const scopes = acceptedScopes(quirks, settings.scopes ?? defaultScopes(settings.type, found));
+  // Entra ID takes a bare scope for Microsoft Graph's. Then `resource` stays, so that it refuses,
+  // and no server is sent a token for Graph.
+  const named = ofApis(scopes);
+  const namesAudience =
+    quirks.audienceInScopes && named.length > 0 && named.every((scope) => scope.includes('/'));
+  const { resource = namesAudience ? null : found.resource } = settings;
+  return { scopes, resource: resource ?? undefined };
+}
