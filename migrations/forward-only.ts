@@ -1,7 +1,15 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+const CREATES =
+  /\b(?:CREATE (?:OR REPLACE |UNLOGGED |MATERIALIZED )?(?:TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE|TYPE|DOMAIN)(?: IF NOT EXISTS)?|RENAME TO)\s+(\w+)/g;
+
 export abstract class ForwardOnlyMigration implements MigrationInterface {
   protected abstract readonly sql: string;
+
+  /** Other roles lose their rights on these at every migration. A test checks that none is missed. */
+  createdNames(): string[] {
+    return [...this.sql.matchAll(CREATES)].map(([, name]) => name as string);
+  }
 
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(this.sql);

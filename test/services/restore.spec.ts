@@ -4,7 +4,7 @@ import { verifyPack } from '#libs/audit/evidence';
 import { Postgres, programPath, sql } from '../../tools/harness/postgres.js';
 import { eventually, Program } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';
-import { chained, superuserUrl } from '../support/database.js';
+import { chained } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
 import { withKeeper } from '../support/keeper.js';
 import { forgersKey, joined, linesOf, relinked, sha256, zipOf } from '../support/pack-files.js';
@@ -30,7 +30,7 @@ const lastSigned = async (tenant) =>
 
 let busy, quiet, newcomer, key, early, lost, from, to;
 
-test('a backup is taken, work goes on, and the backup is restored on a new server', async () => {
+test('a backup is taken, work goes on, and the backup is restored on a new server, with no superuser', async () => {
   const { gatehouse, postgres } = deployment;
   [busy, quiet] = [await withApprovals(deployment, { hold: '0s' }), await deployment.signUp()];
   const { tenant, agent } = busy;
@@ -42,9 +42,13 @@ test('a backup is taken, work goes on, and the backup is restored on a new serve
   [key] = await fingerprintsOf(tenant);
 
   await Promise.all([tenant, quiet].map((each) => chained(deployment, each)));
-  const [dump, roles] = ['dump', 'roles.sql'].map((name) => `${gatehouse.dataDir}/${name}`);
-  await tool('pg_dump', '-Fc', '-f', dump, superuserUrl(deployment));
-  await tool('pg_dumpall', '--roles-only', '-f', roles, '-d', postgres.url());
+  const dump = `${gatehouse.dataDir}/dump`;
+  await sql(gatehouse.env.DATABASE_URL, 'CREATE ROLE gatehouse_backup LOGIN');
+  await gatehouse.run('migrate').succeeds();
+  const flags = ['--role=gatehouse_backup', '--enable-row-security', '-Fc', '-f', dump];
+  // As the owner it must fail, since row security would leave the tables empty.
+  await expect(tool('pg_dump', ...flags, gatehouse.env.DATABASE_URL)).rejects.toThrow('set role');
+  await tool('pg_dump', ...flags, postgres.url('gatehouse_backup', 'gatehouse'));
   from = (await tenant.events()).length + 1;
 
   await Promise.all(Array.from({ length: 15 }, () => agent.call('read', { n: 2 })));
@@ -64,10 +68,12 @@ test('a backup is taken, work goes on, and the backup is restored on a new serve
 
   await postgres.destroy();
   const server = (deployment.postgres = await Postgres.create());
-  gatehouse.env.DATABASE_URL = server.url('owner', 'gatehouse');
-  await tool('psql', '-f', roles, server.url());
-  await sql(server.url(), 'CREATE DATABASE gatehouse OWNER owner');
-  await tool('pg_restore', '--exit-on-error', '-d', superuserUrl(deployment), dump);
+  const url = (gatehouse.env.DATABASE_URL = await server.addManagedDatabase());
+  await sql(
+    url,
+    'CREATE ROLE gatehouse_app; GRANT gatehouse_app TO CURRENT_USER; CREATE ROLE gatehouse_backup LOGIN',
+  );
+  await tool('pg_restore', '--exit-on-error', '-d', url, dump);
   await gatehouse.run('migrate').succeeds();
 });
 

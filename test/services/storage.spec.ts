@@ -5,9 +5,11 @@ import * as s3 from '@aws-sdk/client-s3';
 import { readSettings } from '#libs/platform/config';
 import { openStorage, StorageUnavailable } from '#libs/platform/storage';
 import { BucketStorage } from '../../libs/platform/src/storage/bucket.js';
+import { checkStorage } from '../../apps/cli/src/doctor/storage.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { eventually, temporaryFolder } from '../../tools/harness/program.js';
 import { awsVariables, Seaweed } from '../support/seaweed.js';
+import { BUCKET_SERVICES, imitate } from '../support/bucket-services.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { fingerprintsOf, runVerify, savePack } from '../support/packs.js';
@@ -120,6 +122,41 @@ it("removes a killed writer's parts with the file", async () => {
   expect(await uploads()).toHaveLength(1);
   await open(`s3://${Bucket}`).remove('killed/a');
   expect(await uploads()).toEqual([]);
+});
+
+it.each(Object.keys(BUCKET_SERVICES))('keeps to the rules of %s', async (service) => {
+  const server = await imitate(service, seaweed.variables.AWS_ENDPOINT_URL);
+  useVariables(awsVariables(server.origin, seaweed.variables.AWS_SECRET_ACCESS_KEY));
+  const storage = open(`s3://${Bucket}/${service.replaceAll(' ', '-')}`);
+  try {
+    await storage.write('a/large', mebibytes(11));
+    await storage.write('a/empty', []);
+    await storage.write('a/small', ['text']);
+    const whole = Buffer.concat(Array(11).fill(MEBIBYTE));
+    expect((await buffer(await storage.read('a/large'))).equals(whole)).toBe(true);
+    expect(await all(storage.list('a', 'a/empty'))).toEqual(['a/large', 'a/small']);
+    await storage.remove('a/large');
+    await storage.remove('a/large');
+    expect(await storage.read('a/large')).toBeUndefined();
+
+    // The SDK as it comes does not.
+    if (service === 'a bucket with Object Lock') return;
+    const plain = new s3.S3Client({ forcePathStyle: true });
+    const put = new s3.PutObjectCommand({ Bucket, Key: 'plain', Body: 'text' });
+    await expect(plain.send(put)).rejects.toThrow('checksum');
+  } finally {
+    server.stop();
+  }
+});
+
+it.each([
+  [{}, { status: 'ok' }],
+  [{ AWS_SECRET_ACCESS_KEY: 'wrong' }, { fix: expect.stringContaining('AWS_SECRET_ACCESS_KEY') }],
+  [{ AWS_REGION: undefined }, { fix: expect.stringContaining('AWS_REGION') }],
+])('doctor tries an upload in parts, with %j', async (variables, expected) => {
+  useVariables(JSON.parse(JSON.stringify({ ...seaweed.variables, ...variables })));
+  const settings = readSettings({ ...process.env, GATEHOUSE_STORAGE_URL: `s3://${Bucket}/doctor` });
+  expect(await checkStorage(settings)).toMatchObject([expected]);
 });
 
 describe('failures are StorageUnavailable', () => {

@@ -4,10 +4,13 @@ import { freePort, Program } from './program.js';
 export class RedisServer {
   private server: Program | undefined;
 
-  private constructor(private readonly port: number) {}
+  private constructor(
+    private readonly port: number,
+    private readonly settings: readonly string[],
+  ) {}
 
-  static async create(): Promise<RedisServer> {
-    const redis = new RedisServer(await freePort());
+  static async create(...settings: string[]): Promise<RedisServer> {
+    const redis = new RedisServer(await freePort(), settings);
     await redis.start();
     return redis;
   }
@@ -21,7 +24,15 @@ export class RedisServer {
   }
 
   async start(): Promise<void> {
-    const flags = ['--bind', '127.0.0.1', '--port', String(this.port), '--save', ''];
+    const flags = [
+      '--bind',
+      '127.0.0.1',
+      '--port',
+      String(this.port),
+      '--save',
+      '',
+      ...this.settings,
+    ];
     this.server = await new Program('redis-server', flags).ready(/Ready to accept connections/);
   }
 

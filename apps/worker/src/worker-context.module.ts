@@ -22,8 +22,9 @@ export const QUEUE_BACKEND = Symbol('QueueBackend');
     },
     {
       provide: QUEUE_BACKEND,
-      inject: [CONFIG, JobQueue],
-      useFactory: (config: Config, jobs: JobQueue) => openBackend(config, jobs.names.length),
+      inject: [CONFIG, Database, JobQueue],
+      useFactory: (config: Config, { pooler }: Database, jobs: JobQueue) =>
+        openBackend(config, pooler, jobs.names.length),
     },
   ],
   exports: [WorkerContext, QUEUE_BACKEND],

@@ -6,9 +6,14 @@ import {
   type QueryRunner,
 } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { StartupError } from '#libs/platform/config';
-import { describeError } from '#libs/platform/log';
-import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
+import {
+  cannotConnect,
+  dropReadOnlyConnections,
+  PooledClient,
+  poolOptionsFor,
+  probeDatabase,
+  type Pooler,
+} from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
 import * as entities from './entities/index.js';
 
@@ -45,13 +50,11 @@ const optionsFor = (url: string, pool: pg.PoolConfig = {}): PostgresOptions => (
   poolErrorHandler: () => undefined,
 });
 
-export function cannotConnect(error: unknown): never {
-  throw new StartupError(`Cannot connect to the database at DATABASE_URL: ${describeError(error)}`);
-}
-
 /** For migrations: its queries run as the role in the URL. */
-export const openDataSource = (url: string): Promise<DataSource> =>
-  new DataSource(optionsFor(url)).initialize().catch(cannotConnect);
+export async function openDataSource(url: string): Promise<DataSource> {
+  await probeDatabase(url);
+  return new DataSource(optionsFor(url)).initialize().catch(cannotConnect);
+}
 
 /**
  * The data source of the apps. A repository, entity manager or query builder taken from it would run as the
@@ -61,12 +64,23 @@ export class TenantDataSource extends DataSource {
   declare readonly options: PostgresOptions;
   private destroying: Promise<void> | undefined;
 
+  private constructor(
+    options: PostgresOptions,
+    readonly pooler: Pooler,
+  ) {
+    super({
+      ...options,
+      extra: { ...(options.extra as pg.PoolConfig), ...poolOptionsFor(pooler) },
+    });
+  }
+
   static optionsFor(url: string): PostgresOptions {
     return optionsFor(url, { Client: PooledClient, query_timeout: 60_000 });
   }
 
   static async open(options: PostgresOptions): Promise<TenantDataSource> {
-    const source = await new TenantDataSource(options).initialize().catch(cannotConnect);
+    const pooler = await probeDatabase(options.url as string);
+    const source = await new TenantDataSource(options, pooler).initialize().catch(cannotConnect);
     dropReadOnlyConnections((source.driver as PostgresDriver).master as pg.Pool);
     return source;
   }

@@ -4,7 +4,12 @@ import { throttledLogger, type Logger } from '#libs/platform/log';
 import { POOL_OPTIONS, TenantDataSource } from './data-source.js';
 import { DatabaseUnavailable, DISK_FULL, isOutage } from './errors.js';
 import { checkSchemaVersion } from './migrate.js';
-import { dropReadOnlyConnections, PooledClient } from '#libs/platform/postgres';
+import {
+  dropReadOnlyConnections,
+  PooledClient,
+  poolOptionsFor,
+  type Pooler,
+} from '#libs/platform/postgres';
 
 export interface TenantTransaction {
   readonly tenantId: string;
@@ -49,6 +54,7 @@ export class Database {
   static async on(source: TenantDataSource, log?: Logger): Promise<Database> {
     const statements = new pg.Pool({
       ...POOL_OPTIONS,
+      ...poolOptionsFor(source.pooler),
       Client: PooledClient,
       connectionString: source.options.url,
       max: 4,
@@ -62,6 +68,10 @@ export class Database {
       throw error;
     });
     return database;
+  }
+
+  get pooler(): Pooler {
+    return this.source.pooler;
   }
 
   /**

@@ -8,6 +8,7 @@ it.each([
   [true, new Error('Connection terminated unexpectedly')],
   [true, new Error('read ECONNRESET')],
   [true, fromServer('57P01')],
+  [true, fromServer('08P01')],
   [false, new Error('timeout exceeded when trying to connect')],
   [false, new Error('Connection terminated due to connection timeout')],
   [false, new Error('connect EHOSTUNREACH 10.0.0.1:5432')],

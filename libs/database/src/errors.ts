@@ -46,7 +46,8 @@ export class DatabaseUnavailable extends Error {
   /** The answer to a statement was lost or late. One that was refused, or found no connection, has stored nothing. */
   get mayHaveCommitted(): boolean {
     const cause = driverError(this.cause);
-    if (cause instanceof pg.DatabaseError) return /^57P0[12]/.test(cause.code ?? '');
+    // With class 08 a pooler reports that it lost the server.
+    if (cause instanceof pg.DatabaseError) return /^(57P0[12]|08)/.test(cause.code ?? '');
     return cause instanceof Error && LOST_ANSWER.test(cause.message);
   }
 }

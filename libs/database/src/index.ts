@@ -5,5 +5,6 @@ export * from './entities/index.js';
 export { DatabaseUnavailable, DISK_FULL, isUniqueViolation } from './errors.js';
 export { lockFreeNames, lockName, lockTenant, raiseVersion, readVersion } from './locks.js';
 export { installationAt, migrate, MIGRATION_NAMES, schemaDrift } from './migrate.js';
+export { foreignRights, holdersOf, missingBackupGrants, type Query } from './privileges.js';
 export * from './queries/installation.js';
 export * from './queries/tenants.js';

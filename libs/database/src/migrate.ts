@@ -1,10 +1,12 @@
 import pg from 'pg';
-import { MigrationExecutor } from 'typeorm';
+import { MigrationExecutor, type EntityManager } from 'typeorm';
 import { StartupError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
+import { cannotConnect, cannotMigrate, probeDatabase } from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
-import { cannotConnect, openDataSource, POOL_OPTIONS } from './data-source.js';
+import { openDataSource, POOL_OPTIONS } from './data-source.js';
 import type { Installation } from './entities/tenant.js';
+import { missingBackupGrants, revokeForeignRights, type Query } from './privileges.js';
 
 const MIGRATION_LOCK = 0x47617465;
 export const MIGRATION_NAMES = migrations.map((migration) => migration.name);
@@ -18,22 +20,51 @@ function refuseNewerSchema(applied: readonly string[]): void {
   }
 }
 
-/** Applies what is missing in one transaction. Several processes may call it at once. */
-export async function migrate(url: string): Promise<number> {
+const queryOf =
+  (manager: EntityManager): Query =>
+  (sql, values) =>
+    manager.query(sql, values);
+
+/**
+ * Applies what is missing in one transaction, which also revokes other roles' rights: `onRevoked` hears whose.
+ * Several processes may call it at once.
+ */
+export async function migrate(url: string, onRevoked?: (roles: string[]) => void): Promise<number> {
   const source = await openDataSource(url);
+  const exclusively = <T>(
+    summary: string,
+    work: (manager: EntityManager) => Promise<T>,
+  ): Promise<T> =>
+    source
+      .transaction(async (manager) => {
+        await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+        await manager.query('SET LOCAL search_path = public; SET LOCAL jit = off');
+        return work(manager);
+      })
+      .catch((error: unknown) => {
+        if (error instanceof StartupError) throw error;
+        return cannotMigrate(summary, error);
+      });
   try {
-    return await source.transaction(async (manager) => {
-      await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-      await manager.query('SET LOCAL search_path = public');
-      const executor = new MigrationExecutor(source, manager.queryRunner);
-      refuseNewerSchema((await executor.getExecutedMigrations()).map(({ name }) => name));
-      return (await executor.executePendingMigrations()).length;
-    });
-  } catch (error) {
-    if (error instanceof StartupError) throw error;
-    throw new StartupError(
-      `The database could not be migrated, and is unchanged: ${describeError(error)}`,
+    const { applied, revoked, grants } = await exclusively(
+      'The database could not be migrated, and is unchanged',
+      async (manager) => {
+        const executor = new MigrationExecutor(source, manager.queryRunner);
+        refuseNewerSchema((await executor.getExecutedMigrations()).map(({ name }) => name));
+        return {
+          applied: (await executor.executePendingMigrations()).length,
+          revoked: await revokeForeignRights(queryOf(manager)),
+          grants: await missingBackupGrants(queryOf(manager)),
+        };
+      },
     );
+    onRevoked?.(revoked);
+    // A policy locks its table. One at a time, they cannot deadlock with a running Gatehouse.
+    for (const sql of grants)
+      await exclusively('gatehouse_backup could not be given its rights', (manager) =>
+        manager.query(sql),
+      );
+    return applied;
   } finally {
     await source.destroy();
   }
@@ -57,6 +88,7 @@ export async function checkSchemaVersion(pool: pg.Pool): Promise<void> {
 /** What a database says of its master key, whichever release migrated it. It only reads. */
 export async function installationAt(url: string): Promise<Installation | undefined> {
   type Row = { id: number; master_key_check: Buffer; previous_key_check?: Buffer | null };
+  await probeDatabase(url);
   const client = new pg.Client({ ...POOL_OPTIONS, connectionString: url });
   await client.connect().catch(cannotConnect);
   try {

@@ -12,7 +12,8 @@ import { CONFIG, LOG } from './config.module.js';
       provide: JobQueue,
       // The queues may live in the database, so they wait until it has passed its checks.
       inject: [CONFIG, LOG, Database],
-      useFactory: (config: Config, log: Logger) => new JobQueue(config, log),
+      useFactory: (config: Config, log: Logger, { pooler }: Database) =>
+        new JobQueue(config, pooler, log),
     },
   ],
   exports: [JobQueue],

@@ -1,7 +1,16 @@
 import pg from 'pg';
-import { DatabaseUnavailable, DISK_FULL, DISK_PROBE, MIGRATION_NAMES } from '#libs/database';
+import {
+  DatabaseUnavailable,
+  DISK_FULL,
+  DISK_PROBE,
+  MIGRATION_NAMES,
+  type Query,
+} from '#libs/database';
+import type { ServiceError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
-import { failed, ok, warning, type Finding } from './finding.js';
+import { cannotConnect, probeDatabase, type Pooler } from '#libs/platform/postgres';
+import { failed, fromStartupError, ok, warning, type Finding } from './finding.js';
+import { checkPrivileges } from './privileges.js';
 
 export interface DatabaseReport {
   readonly findings: readonly Finding[];
@@ -19,9 +28,11 @@ interface DatabaseStatus {
   readonly createsRoles: boolean;
   readonly createsTables: boolean;
   readonly migrated: boolean;
-  /** These two are null if gatehouse_app does not exist. */
+  readonly createsQueues: boolean;
+  /** These three are null if gatehouse_app does not exist. */
   readonly isMember: boolean | null;
   readonly bypasses: boolean | null;
+  readonly seesSchema: boolean | null;
 }
 
 const TESTED_VERSION = 15;
@@ -33,24 +44,30 @@ const FACTS = `
     me.rolname AS "user", me.rolsuper OR me.rolcreaterole AS "createsRoles",
     has_schema_privilege('public', 'CREATE') AS "createsTables",
     to_regclass('public.migrations') IS NOT NULL AS migrated,
-    pg_has_role(app.oid, 'MEMBER') AS "isMember", app.rolsuper OR app.rolbypassrls AS bypasses
+    to_regnamespace('bullmq') IS NOT NULL OR has_database_privilege(current_database(), 'CREATE') AS "createsQueues",
+    has_schema_privilege(app.oid, 'public', 'USAGE') AS "seesSchema",
+    -- From version 16, a role's maker is its member without the right to switch to it.
+    pg_has_role(app.oid, CASE WHEN current_setting('server_version_num')::int < 160000 THEN 'MEMBER' ELSE 'SET' END)
+      AS "isMember",
+    app.rolsuper OR app.rolbypassrls AS bypasses
   FROM pg_roles me LEFT JOIN pg_roles app ON app.rolname = 'gatehouse_app'
   WHERE me.rolname = current_user`;
 
 export async function checkDatabase(url: string, embedded = false): Promise<DatabaseReport> {
-  const client = new pg.Client({ connectionString: url, application_name: 'gatehouse doctor' });
-  client.on('error', () => undefined);
+  let pooler: Pooler, client: pg.Client;
   try {
-    await client.connect();
+    pooler = await probeDatabase(url);
+    client = new pg.Client({ connectionString: url, application_name: 'gatehouse doctor' });
+    await client
+      .on('error', () => undefined)
+      .connect()
+      .catch(cannotConnect);
   } catch (error) {
-    const fix =
-      'Start PostgreSQL, and check the host, port, user, password and name in DATABASE_URL.';
-    return {
-      findings: [
-        asFullDisk(error) ?? failed('database', `Cannot connect: ${describeError(error)}.`, fix),
-      ],
-    };
+    const refusal = error as ServiceError;
+    return { findings: [asFullDisk(refusal.cause) ?? fromStartupError('database', refusal)] };
   }
+  const query: Query = async <Row extends pg.QueryResultRow>(sql: string, values?: unknown[]) =>
+    (await client.query<Row>(sql, values)).rows;
   try {
     const [facts] = (await client.query<DatabaseStatus>(FACTS)).rows as [DatabaseStatus];
     const applied = facts.migrated
@@ -62,7 +79,14 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
     return {
       url,
       upToDate,
-      findings: [full ?? checkServer(facts, embedded), schema, checkRole(facts, upToDate)],
+      findings: [
+        full ?? checkServer(facts, embedded),
+        ...checkPooler(pooler),
+        schema,
+        checkRole(facts, upToDate),
+        // The embedded database has no other roles.
+        ...(upToDate && !embedded && facts.isMember ? await checkPrivileges(query) : []),
+      ],
     };
   } catch (error) {
     const fix = 'Name the owner of the database in DATABASE_URL.';
@@ -105,6 +129,18 @@ function checkServer({ version, readOnly, fsync }: DatabaseStatus, embedded: boo
   return ok('database', `${name} answers.`);
 }
 
+function checkPooler(pooler: Pooler): Finding[] {
+  if (pooler === 'none') return [];
+  if (pooler === 'transaction') return [ok('pooler', 'A pooler in transaction mode is in use.')];
+  return [
+    warning(
+      'pooler',
+      'A pooler in session mode seems to be in use, so connections are renewed every second.',
+      'Use transaction mode, or connect to PostgreSQL directly.',
+    ),
+  ];
+}
+
 function checkSchema(applied: readonly string[]): Finding {
   if (applied.some((name) => !MIGRATION_NAMES.includes(name)))
     return failed(
@@ -123,7 +159,7 @@ function checkSchema(applied: readonly string[]): Finding {
 
 function checkRole(facts: DatabaseStatus, upToDate: boolean): Finding {
   const { user, createsRoles, createsTables, migrated, isMember, bypasses } = facts;
-  const asSuperuser = (sql: string): string => `As a superuser, run: ${sql};`;
+  const asSuperuser = (sql: string): string => `As an administrator, run: ${sql};`;
   const grant = `GRANT gatehouse_app TO ${pg.escapeIdentifier(user)}`;
   if (bypasses)
     return failed(
@@ -138,10 +174,16 @@ function checkRole(facts: DatabaseStatus, upToDate: boolean): Finding {
       `${user} cannot switch to the role gatehouse_app.`,
       asSuperuser(isMember === null ? `CREATE ROLE gatehouse_app; ${grant}` : grant),
     );
-  if (!upToDate && !createsTables)
+  if (facts.seesSchema === false)
     return failed(
       'role',
-      `${user} cannot create tables, so no migration can run.`,
+      'gatehouse_app cannot use the schema public.',
+      asSuperuser('GRANT USAGE ON SCHEMA public TO gatehouse_app'),
+    );
+  if ((!upToDate && !createsTables) || !facts.createsQueues)
+    return failed(
+      'role',
+      `${user} cannot create tables and schemas, so no migration can run.`,
       'Name the owner of the database in DATABASE_URL.',
     );
   return ok('role', `${user} can ${isMember ? 'switch to' : 'set up'} the role gatehouse_app.`);

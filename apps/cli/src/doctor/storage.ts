@@ -1,10 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
-import type { StorageSettings } from '#libs/platform/config';
+import { remedyFor, type Remedies, type StorageSettings } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
 import { openStorage } from '#libs/platform/storage';
 import { failed, ok, type Finding } from './finding.js';
 import { isThere } from './folder.js';
+
+/** Just over one part, since a bucket may take small files and refuse an upload in parts. */
+const MULTIPART_BYTES = 5 * 2 ** 20 + 1;
+
+const BUCKET_REMEDIES: Remedies = [
+  [
+    /Region is missing|^(PermanentRedirect|AuthorizationHeaderMalformed|InvalidRegion)/,
+    "Set AWS_REGION to the bucket's region. Google and Cloudflare take auto, and most others us-east-1.",
+  ],
+  [
+    /^(SignatureDoesNotMatch|InvalidAccessKeyId|CredentialsProviderError)/,
+    'Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Google Cloud Storage needs an HMAC key.',
+  ],
+  [/^NoSuchBucket/, 'Create the bucket, or correct GATEHOUSE_STORAGE_URL or AWS_ENDPOINT_URL_S3.'],
+  [/^RequestTimeTooSkewed/, "Correct this machine's clock."],
+  [
+    /SELF_SIGNED_|^UNABLE_TO_(GET_ISSUER|VERIFY)/,
+    "Name the server's CA certificate in NODE_EXTRA_CA_CERTS.",
+  ],
+];
 
 export async function checkStorage(settings: StorageSettings): Promise<Finding[]> {
   const { bucket, storageDir } = settings;
@@ -16,11 +36,13 @@ export async function checkStorage(settings: StorageSettings): Promise<Finding[]
   try {
     if (!bucket && !(await isThere(storageDir)))
       return [ok('storage', `${place} will be made when it is first needed.`)];
-    await storage.write(key, [key]);
+    const content = bucket ? key.padEnd(MULTIPART_BYTES) : key;
+    await storage.write(key, [content]);
     try {
       step = 'read from';
       const stream = await storage.read(key);
-      if (!stream || (await text(stream)) !== key) throw new Error('the probe did not come back');
+      if (!stream || (await text(stream)) !== content)
+        throw new Error('the probe did not come back');
       step = 'list';
       await storage.list('checkpoints').next();
     } finally {
@@ -32,7 +54,8 @@ export async function checkStorage(settings: StorageSettings): Promise<Finding[]
     return [ok('storage', `Wrote, read and removed a probe in ${place}.`)];
   } catch (error) {
     const fix = bucket
-      ? 'Check that the bucket exists, the AWS_ variables, and the permissions in docs/reference/deployment.md.'
+      ? (remedyFor((error as Error).cause, BUCKET_REMEDIES) ??
+        'Check that the bucket exists, the AWS_ variables, and the permissions in docs/reference/deployment.md.')
       : 'Set GATEHOUSE_STORAGE_URL to a folder that this user may write in, on a disk with room.';
     return [failed('storage', `Cannot ${step} ${place}: ${describeError(error)}.`, fix)];
   }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import ipaddr from 'ipaddr.js';
 import type { z } from 'zod';
+import { withExplicitTls } from './database-url.js';
 import { isLoopback } from './hosts.js';
 import { StartupError } from './startup-error.js';
 import { storageSettings } from './storage.js';
@@ -128,7 +129,10 @@ export function readSettings(environment: Environment): Settings {
   const parsed = settingsSchema.safeParse(
     Object.fromEntries(given.map(([name, value]) => [name, value?.trim()])),
   );
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    const url = parsed.data.databaseUrl;
+    return { ...parsed.data, databaseUrl: url && withExplicitTls(url, environment) };
+  }
   const faults = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
   throw new StartupError([...new Set(faults)].join('\n'));
 }

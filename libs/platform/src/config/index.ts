@@ -13,7 +13,14 @@ export {
 export { isLoopback, isWithin, unexpectedHostOrOrigin, type Cidr } from './hosts.js';
 export { LIMITS } from './limits.js';
 export { listen, type RunningApp } from './listen.js';
-export { StartupError } from './startup-error.js';
+export { ServiceError, StartupError } from './startup-error.js';
+export {
+  certificateRemedies,
+  readTlsFiles,
+  remedyFor,
+  TLS_FILES,
+  type Remedies,
+} from './tls-files.js';
 export { warningsAbout } from './warnings.js';
 export { DEPENDENCIES, USER_AGENT, VERSION } from './version.js';
 export type { Bucket, StorageSettings } from './storage.js';

@@ -16,7 +16,8 @@ export interface StorageSettings {
   readonly bucket?: Bucket;
 }
 
-const BUCKET_URL = /^s3:\/\/([a-z\d][a-z\d.-]{1,61}[a-z\d])((?:\/(?!\.\.?(?:\/|$))[\w.=-]+)*)\/?$/;
+/** Google's bucket names may have underscores. */
+const BUCKET_URL = /^s3:\/\/([a-z\d][a-z\d._-]{1,61}[a-z\d])((?:\/(?!\.\.?(?:\/|$))[\w.=-]+)*)\/?$/;
 
 export function storageSettings(env: Variables, dataDir: string): StorageSettings {
   const url = env.GATEHOUSE_STORAGE_URL;

@@ -1,5 +1,8 @@
 import pg from 'pg';
 
+export { poolOptionsFor, probeDatabase, type Pooler } from './pooler.js';
+export { cannotConnect, cannotMigrate } from './remedy.js';
+
 const READ_ONLY_SETTINGS = ['default_transaction_read_only', 'in_hot_standby'];
 
 /** PostgreSQL announces these settings by itself, so knowing them costs no query. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import type { Config } from '#libs/platform/config';
 import { throttledLogger, type Logger } from '#libs/platform/log';
+import type { Pooler } from '#libs/platform/postgres';
 import { openBackend, type QueueBackend } from './options.js';
 
 /** One tenant, or a batch. `since` tells a job that goes on with a batch from the one that began it. */
@@ -55,9 +56,9 @@ export class JobQueue {
   private readonly logError: (error: unknown) => void;
   private readonly adding = new Set<string>();
 
-  constructor(config: Config, log: Logger) {
+  constructor(config: Config, pooler: Pooler, log: Logger) {
     this.logError = throttledLogger(log, 'the job queue is unavailable');
-    this.backend = openBackend(config);
+    this.backend = openBackend(config, pooler);
     const open = (name: JobName): Queue =>
       new Queue(name, this.backend.options).on('error', this.logError);
     this.queues = {

@@ -1,7 +1,7 @@
-import { Redis } from 'ioredis';
-import { StartupError } from '#libs/platform/config';
+import { Redis, type Result } from 'ioredis';
 import { Batcher, sharedProbe } from '#libs/base/async';
-import { describeError, throttledLogger, type Logger } from '#libs/platform/log';
+import { throttledLogger, type Logger } from '#libs/platform/log';
+import { cannotConnectToRedis, redisOptions, requireUsableRedis } from '#libs/platform/redis';
 import type { Peers } from './peers.js';
 import { RedisPeers } from './redis-peers.js';
 import { RECORD_KEY, TICKET_SCRIPTS } from './redis-tickets.js';
@@ -25,6 +25,17 @@ interface Spending {
 
 const MAX_SPENDINGS = 500;
 const CHECK_RECORD_EVERY_MS = 1000;
+
+/** GETEX would need Redis 6.2, and Azure's is 6.0. */
+const RENEW = `
+redis.call('PEXPIRE', KEYS[1], ARGV[1])
+return redis.call('GET', KEYS[1])`;
+
+declare module 'ioredis' {
+  interface RedisCommander<Context> {
+    renew(key: string, ttlMs: number): Result<string | null, Context>;
+  }
+}
 
 export class RedisState extends SharedState {
   readonly isReachable = sharedProbe(() => this.redis.ping());
@@ -53,8 +64,10 @@ export class RedisState extends SharedState {
   }
 
   static async connect(url: string, log: Logger): Promise<RedisState> {
+    await requireUsableRedis(url);
     // While Redis is down, a command fails at once and is never replayed.
     const redis = new Redis(url, {
+      ...redisOptions(url),
       keyPrefix: 'gatehouse:state:',
       lazyConnect: true,
       enableOfflineQueue: false,
@@ -64,7 +77,7 @@ export class RedisState extends SharedState {
       socketTimeout: 5000,
       reconnectOnError: isDemoted,
       retryStrategy: () => 250,
-      scripts: { ...WINDOW_SCRIPTS, ...TICKET_SCRIPTS },
+      scripts: { ...WINDOW_SCRIPTS, ...TICKET_SCRIPTS, renew: { lua: RENEW, numberOfKeys: 1 } },
     });
     redis.on('error', throttledLogger(log, 'Redis is unavailable'));
     try {
@@ -72,7 +85,7 @@ export class RedisState extends SharedState {
       await redis.startRecord(RECORD_KEY);
     } catch (error) {
       redis.disconnect();
-      throw new StartupError(`Cannot connect to Redis at REDIS_URL: ${describeError(error)}`);
+      cannotConnectToRedis(error);
     }
     return new RedisState(redis, log);
   }
@@ -90,7 +103,7 @@ export class RedisState extends SharedState {
   }
 
   async renew(key: string, ttlMs: number): Promise<string | undefined> {
-    return (await this.redis.getex(key, 'PX', ttlMs).catch(unavailable)) ?? undefined;
+    return (await this.redis.renew(key, ttlMs).catch(unavailable)) ?? undefined;
   }
 
   async delete(key: string): Promise<boolean> {

@@ -5,6 +5,7 @@ import {
   GetObjectCommand,
   ListMultipartUploadsCommand,
   ListObjectsV2Command,
+  type ListObjectsV2CommandOutput,
   type S3Client,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
@@ -19,6 +20,11 @@ const PARTS_AT_ONCE = 2;
 function fail(error: unknown): never {
   throw new StorageUnavailable(error);
 }
+
+const unless =
+  (...names: string[]) =>
+  (error: Error): undefined =>
+    names.includes(error.name) ? undefined : fail(error);
 
 export class BucketStorage implements Storage {
   private readonly client: S3Client;
@@ -58,7 +64,7 @@ export class BucketStorage implements Storage {
   async read(key: string): Promise<Readable | undefined> {
     const found = await this.client
       .send(new GetObjectCommand(this.placeOf(key)))
-      .catch((error: Error) => (error.name === 'NoSuchKey' ? undefined : fail(error)));
+      .catch(unless('NoSuchKey'));
     if (!found) return undefined;
     const body = found.Body as Readable;
     // A failure before the first read is thrown by that read.
@@ -75,8 +81,9 @@ export class BucketStorage implements Storage {
     let previous = '';
     let ContinuationToken: string | undefined;
     do {
-      const page = await this.client
-        .send(new ListObjectsV2Command({ Bucket: name, Prefix, StartAfter, ContinuationToken }))
+      const from = ContinuationToken ? { ContinuationToken } : { StartAfter };
+      const page: ListObjectsV2CommandOutput = await this.client
+        .send(new ListObjectsV2Command({ Bucket: name, Prefix, ...from }))
         .catch(fail);
       // A web page from a wrong endpoint parses as an empty listing, which would hide a rollback.
       if (page.IsTruncated === undefined || (page.IsTruncated && !page.NextContinuationToken))
@@ -95,12 +102,15 @@ export class BucketStorage implements Storage {
   /** With it go the parts that a killed writer left of it. */
   async remove(key: string): Promise<void> {
     const place = this.placeOf(key);
-    await this.client.send(new DeleteObjectCommand(place)).catch(fail);
-    const { Uploads = [] } = await this.client
+    // Google answers 404 for a file that is not there, and a gateway may list no uploads.
+    await this.client.send(new DeleteObjectCommand(place)).catch(unless('NoSuchKey'));
+    const unfinished = await this.client
       .send(new ListMultipartUploadsCommand({ Bucket: place.Bucket, Prefix: place.Key }))
-      .catch(fail);
-    for (const { UploadId } of Uploads.filter(({ Key }) => Key === place.Key))
-      await this.client.send(new AbortMultipartUploadCommand({ ...place, UploadId })).catch(fail);
+      .catch(unless('NotImplemented'));
+    for (const { UploadId } of unfinished?.Uploads?.filter(({ Key }) => Key === place.Key) ?? [])
+      await this.client
+        .send(new AbortMultipartUploadCommand({ ...place, UploadId }))
+        .catch(unless('NoSuchUpload'));
   }
 
   private placeOf(key: string): { Bucket: string; Key: string } {

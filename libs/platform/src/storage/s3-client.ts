@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { S3Client } from '@aws-sdk/client-s3';
 import type { Bucket } from '#libs/platform/config';
 
@@ -20,6 +21,9 @@ export function s3Client({ pathStyle }: Bucket, timeoutMs: number): S3Client {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
     forcePathStyle: pathStyle,
+    // Google and other servers refuse the SDK's own checksums.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
     requestHandler: {
       connectionTimeout: Math.min(timeoutMs, 5000),
       requestTimeout: timeoutMs,
@@ -34,5 +38,14 @@ export function s3Client({ pathStyle }: Bucket, timeoutMs: number): S3Client {
     step: 'deserialize',
     priority: 'high',
   });
+  // In their place goes the one that all take. A bucket with Object Lock accepts no upload without one.
+  client.middlewareStack.add(
+    (next) => (args) => {
+      const { input } = args;
+      if (!('Body' in input && input.Body instanceof Uint8Array)) return next(args);
+      return next({ ...args, input: { ...input, ContentMD5: hash('md5', input.Body, 'base64') } });
+    },
+    { step: 'initialize' },
+  );
   return client;
 }

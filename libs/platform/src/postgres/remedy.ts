@@ -1,0 +1,52 @@
+import { certificateRemedies, remedyFor, ServiceError, type Remedies } from '#libs/platform/config';
+import { describeError } from '#libs/platform/log';
+
+const REMEDIES: Remedies = [
+  ...certificateRemedies('DATABASE_URL'),
+  [
+    /^ERR_TLS_CERT_ALTNAME_INVALID/,
+    'Use the host name that the certificate has. If its CA signs for this server alone, set sslmode=verify-ca with sslrootcert.',
+  ],
+  [
+    /no encryption|SSL off|SSL (connection is )?required|connection is insecure/,
+    'Add ?sslmode=verify-full to DATABASE_URL, and sslrootcert if the CA is private. Check that the server admits this address.',
+  ],
+  [
+    /does not support SSL/,
+    'Turn TLS on in the server, or set sslmode=disable in DATABASE_URL if the way there is private.',
+  ],
+  [
+    /unsupported startup parameter/,
+    'The connection pooler refuses it: remove it from DATABASE_URL, and unset PGOPTIONS.',
+  ],
+  [/statement pooling/, 'Set pool_mode = transaction in the connection pooler.'],
+  [
+    /Query read timeout|query_wait_timeout|max_client_conn|max clients|^53300/i,
+    'Allow more connections in PostgreSQL and its pooler, and check that the pooler reaches PostgreSQL.',
+  ],
+];
+
+const OTHERWISE =
+  'Start PostgreSQL, and check the host, port, user, password and name in DATABASE_URL.';
+
+export function cannotConnect(error: unknown): never {
+  throw new ServiceError(
+    'Cannot connect to the database at DATABASE_URL',
+    describeError(error),
+    remedyFor(error, REMEDIES) ?? OTHERWISE,
+    error,
+  );
+}
+
+const MIGRATION_REMEDIES: Remedies = [
+  [
+    /^42501 .*\brole\b/,
+    'Have an administrator run CREATE ROLE gatehouse_app, and grant that role to the user in DATABASE_URL.',
+  ],
+  [/^42501/, 'Name the owner of the database in DATABASE_URL.'],
+];
+
+export function cannotMigrate(summary: string, error: unknown): never {
+  const remedy = remedyFor(error, MIGRATION_REMEDIES) ?? 'Mend that, and try again.';
+  throw new ServiceError(summary, describeError(error), remedy, error);
+}

@@ -1,0 +1,124 @@
+import { Database, migrate } from '#libs/database';
+import { probeDatabase } from '#libs/platform/postgres';
+import { checkDatabase } from '../../apps/cli/src/doctor/database.js';
+import { Gatehouse } from '../../tools/harness/gatehouse.js';
+import { Postgres, sql } from '../../tools/harness/postgres.js';
+import { RedisServer } from '../../tools/harness/redis.js';
+import { Tenant } from '../../tools/harness/tenant.js';
+import { MockServer } from '../support/mock-server.js';
+import { startPgBouncer } from '../support/pgbouncer.js';
+import { codeOf, RawAgent } from '../support/raw-agent.js';
+
+let postgres, server, direct;
+const cleanUps = [];
+
+beforeAll(async () => {
+  [postgres, server] = await Promise.all([Postgres.create(), MockServer.start()]);
+  direct = await postgres.addManagedDatabase();
+});
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+});
+afterAll(() => Promise.all([postgres.destroy(), server.stop()]));
+
+async function pooled(settings, url = direct) {
+  const pooler = await startPgBouncer(url, settings);
+  cleanUps.push(() => pooler.stop());
+  return pooler.url;
+}
+
+// With Redis the jobs leave the database alone. Transaction mode with Redis is in managed-redis.spec.ts.
+test.each([
+  ['transaction', false, 3],
+  ['session', false, 20],
+  ['session', true, 20],
+])(
+  'in %s mode (Redis: %s, pool: %i), calls are served and jobs run',
+  async (mode, withRedis, size) => {
+    const name = `${mode}_${withRedis}`;
+    await sql(postgres.url(), `CREATE DATABASE ${name} OWNER owner`);
+    const url = await pooled(
+      { pool_mode: mode, default_pool_size: size },
+      postgres.url('owner', name),
+    );
+    const redis = withRedis ? await RedisServer.create() : undefined;
+    const gatehouse = await Gatehouse.prepare({ DATABASE_URL: url, REDIS_URL: redis?.url });
+    cleanUps.push(
+      () => redis?.stop(),
+      () => gatehouse.destroy(),
+    );
+    expect(await probeDatabase(url)).toBe(mode);
+    await gatehouse.start();
+
+    // More at once than the pooler has connections.
+    await Promise.all(
+      Array.from({ length: 6 }, async (_, n) => {
+        const tenant = await Tenant.signUp(gatehouse.apiUrl);
+        await tenant.api('POST', '/servers', { name: `mock${n}`, url: server.url });
+        const { apiKey } = await tenant.addAgent('admin');
+        const agent = await new RawAgent(`${tenant.proxyUrl}/mock${n}`, apiKey).initialize();
+        await Promise.all(
+          Array.from({ length: 4 }, async () => {
+            const [answer, listed] = await Promise.all([
+              agent.call('read'),
+              tenant.api('GET', '/servers'),
+            ]);
+            expect(codeOf(answer)).toBe('ok');
+            expect(JSON.stringify(listed).match(/mock\d/g)).toContain(`mock${n}`);
+            expect(JSON.stringify(listed)).not.toMatch(new RegExp(`mock[^${n}]`));
+          }),
+        );
+        expect(await tenant.verify()).toMatchObject({ status: 'intact' });
+      }),
+    );
+    expect(gatehouse.output).not.toMatch(/unavailable|cannot be used|failed/);
+    await gatehouse.stop();
+    if (mode === 'session') return;
+
+    // Whoever gets a server connection next finds it as new.
+    const left = `SELECT current_user::text, current_setting('search_path') AS path, pg_sleep(0.1)::text,
+    coalesce(current_setting('gatehouse.tenant', true), '') AS tenant,
+    (SELECT count(*)::int FROM pg_listening_channels()) + (SELECT count(*)::int FROM pg_prepared_statements) +
+    (SELECT count(*)::int FROM pg_locks WHERE locktype = 'advisory') AS held`;
+    for (const [state] of await Promise.all(Array.from({ length: size }, () => sql(url, left))))
+      expect(state).toMatchObject({
+        current_user: 'owner',
+        path: '"$user", public',
+        tenant: '',
+        held: 0,
+      });
+  },
+);
+
+test('a statement whose server is lost behind the pooler may have committed', async () => {
+  await migrate(direct);
+  const database = await Database.connect(await pooled({ pool_mode: 'transaction' }));
+  cleanUps.push(() => database.close());
+  await expect(
+    database.acrossTenants('SELECT pg_terminate_backend(pg_backend_pid())'),
+  ).rejects.toMatchObject({ mayHaveCommitted: true });
+});
+
+test.each([
+  [{ pool_mode: 'statement' }, '', /pool_mode = transaction/],
+  [{ pool_mode: 'transaction' }, '?options=-cjit%3Doff', /remove it from DATABASE_URL/],
+  [
+    { pool_mode: 'session', default_pool_size: 1, query_wait_timeout: 0.2 },
+    '',
+    /Allow more connections/,
+  ],
+])('%j%s is refused with the remedy', async (settings, query, remedy) => {
+  const url = (await pooled(settings)) + query;
+  await expect(migrate(url)).rejects.toThrow(remedy);
+  expect((await checkDatabase(url)).findings).toMatchObject([
+    { status: 'failed', fix: expect.stringMatching(remedy) },
+  ]);
+});
+
+test.each([
+  ['transaction', 'ok'],
+  ['session', 'warning'],
+])('doctor notices %s mode', async (mode, status) => {
+  const { findings } = await checkDatabase(await pooled({ pool_mode: mode }));
+  expect(findings.find(({ check }) => check === 'pooler')).toMatchObject({ status });
+});
