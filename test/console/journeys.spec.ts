@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { PHONE } from '../../tools/harness/chromium.js';
+import { eventually } from '../../tools/harness/program.js';
 import { connectAgent } from '../../tools/harness/sdk-client.js';
 import { withApprovals } from '../support/approvals.js';
 import { useCompanyLogin } from '../support/company-login.js';
@@ -37,6 +38,21 @@ test('the first run leads from nothing to a call with the settings that it shows
   await expectAccessible(page);
   expect(server.calls).toHaveLength(1);
   expect(JSON.stringify(await page.context().storageState())).not.toContain(ownerKey);
+});
+
+test('a page that was opened while the provider is down can still sign out', async () => {
+  const { tenant, company } = await withCompanyLogin({ recheckEvery: '3s' });
+  company.browserOf('sam', { groups: ['security'] });
+  const page = await browser.stranger();
+  await page.context().addCookies([{ name: 'who', value: 'sam', url: company.issuer }]);
+  await page.goto(`${tenant.url}/login`);
+  company.isDown = true;
+  await eventually(async () => (await page.request.get(`${tenant.url}/visit`)).status() === 503);
+  await page.goto(`${deployment.gatehouse.apiUrl}/console/${tenant.slug}`);
+  await button(page, 'Sign out').click();
+  await page.getByRole('link', { name: 'Continue with company login' }).waitFor();
+  expect(await tenant.events({ type: 'login.signed_out' })).toHaveLength(1);
+  expect(browser.takeComplaints()).toEqual([expect.stringContaining('503')]);
 });
 
 test('an approver follows a link on a phone, signs in with the company, and lets the call run', async () => {

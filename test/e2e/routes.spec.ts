@@ -14,6 +14,7 @@ const PUBLIC = [
   'POST /v1/tenants',
   'GET /v1/tenants/{slug}/visit',
   'GET /v1/tenants/{slug}/session',
+  'GET /v1/tenants/{slug}/session/csrf-token',
   'DELETE /v1/tenants/{slug}/session',
 ];
 

@@ -23,6 +23,8 @@ const sessionSchema = z.object({
   csrfToken: csrfTokenField,
 });
 
+const csrfSchema = z.object({ csrfToken: csrfTokenField });
+
 const nobody = (): Problem => new Problem('unauthenticated', 'Nobody is signed in.');
 
 @TenantController('Browsers', 'session')
@@ -52,6 +54,16 @@ export class SessionController {
       member: member && memberView(member),
       csrfToken,
     };
+  }
+
+  @Get('csrf-token')
+  @Public()
+  @Answers(200, csrfSchema, "Read a company login's CSRF token, to sign out while its provider is down")
+  async csrfToken(@Req() request: Request): Promise<z.infer<typeof csrfSchema>> {
+    const tenant = await this.tenants.find(String(request.params.slug));
+    const session = tenant && (await this.sessions.unconfirmed(tenant, request));
+    if (!session) throw nobody();
+    return { csrfToken: session.csrfToken };
   }
 
   @Delete()

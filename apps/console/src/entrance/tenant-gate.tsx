@@ -1,6 +1,7 @@
 import { Button, Divider, Modal, Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { Fragment, useEffect, useMemo, useState, type ReactNode } from 'react';
+import { ApiError } from '#libs/api-client';
 import { queryClient, VISIT } from '../api/query-client.js';
 import { clientOf, VisitContext, visitOf, type Visitor } from '../api/visit.js';
 import { Failure, Loading } from '../ui/states.js';
@@ -9,6 +10,7 @@ import { Doorway } from './doorway.js';
 import { KeyForm } from './key-form.js';
 import { useLastTenant } from './last-tenant.js';
 import { companyLoginUrl, forgetEverything } from './sign-in.js';
+import { SignOutInOutage } from './sign-out-in-outage.js';
 
 /**
  * Asks for a sign-in first. When that ends, it asks again above the page, so that nothing typed is lost.
@@ -34,6 +36,7 @@ export function TenantGate({ slug, children }: { slug: string; children: ReactNo
   const ways = (
     <Stack>
       {error && <Failure error={error} retry={refetch} />}
+      {error instanceof ApiError && error.code === 'provider_unavailable' && <SignOutInOutage slug={slug} />}
       {data?.visitor && (
         <Note tone="warn">
           You are signed in as <Shown>{data.visitor.name}</Shown>, but not as a member. Ask an admin
