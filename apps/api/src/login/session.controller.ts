@@ -58,7 +58,11 @@ export class SessionController {
 
   @Get('csrf-token')
   @Public()
-  @Answers(200, csrfSchema, "Read a company login's CSRF token, to sign out while its provider is down")
+  @Answers(
+    200,
+    csrfSchema,
+    "Read a company login's CSRF token, to sign out while its provider is down",
+  )
   async csrfToken(@Req() request: Request): Promise<z.infer<typeof csrfSchema>> {
     const tenant = await this.tenants.find(String(request.params.slug));
     const session = tenant && (await this.sessions.unconfirmed(tenant, request));

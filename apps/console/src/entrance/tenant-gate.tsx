@@ -36,7 +36,9 @@ export function TenantGate({ slug, children }: { slug: string; children: ReactNo
   const ways = (
     <Stack>
       {error && <Failure error={error} retry={refetch} />}
-      {error instanceof ApiError && error.code === 'provider_unavailable' && <SignOutInOutage slug={slug} />}
+      {error instanceof ApiError && error.code === 'provider_unavailable' && (
+        <SignOutInOutage slug={slug} />
+      )}
       {data?.visitor && (
         <Note tone="warn">
           You are signed in as <Shown>{data.visitor.name}</Shown>, but not as a member. Ask an admin
