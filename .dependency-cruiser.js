@@ -8,6 +8,7 @@ const LIBS = [
   'platform',
   'database',
   'keyring',
+  'tunnel',
   'mcp',
   'audit',
   'auth',
@@ -43,6 +44,7 @@ const PURE_PACKAGES = [
 const PROXY = [
   'main',
   'drain',
+  'connectors',
   'serve',
   'pipeline',
   'methods',

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InFlightMap } from '#libs/base/hot-path';
+import type { ConnectorSockets } from './connectors/sockets.js';
 import type { Exchange } from './exchange/exchange.js';
 import type { Services } from './services.js';
 
@@ -13,21 +14,27 @@ async function until(isDone: () => boolean, withinMs: number): Promise<void> {
 }
 
 /** Ends a proxy's service without failing a call that can finish in time. */
-export async function drain(services: Services, underWay: InFlightMap<Exchange>): Promise<void> {
-  const { config, connections, approvals, sessions, tasks } = services;
+export async function drain(
+  services: Services,
+  underWay: InFlightMap<Exchange>,
+  sockets: ConnectorSockets,
+): Promise<void> {
+  const { config, connections, approvals, sessions, tasks, tunnels } = services;
   // `/readyz` now says 503, and a balancer needs time to notice.
   connections.stopKeepingAlive();
   await sleep(config.drainDelayMs);
 
   connections.stopAccepting();
   approvals.close();
+  sockets.drain();
   const isEmpty = (): boolean => {
     // A stream may still be opened on a connection that was accepted before.
     sessions.stopListening();
     connections.closeQuiet();
     return underWay.size === 0 && connections.size === 0;
   };
-  await until(isEmpty, config.drainTimeoutMs);
+  await until(() => isEmpty() && tunnels.relayedStreams === 0, config.drainTimeoutMs);
+  tunnels.stopRelaying();
 
   // Before their connections close, since it takes a request to cancel a task.
   await tasks.stop();
@@ -38,4 +45,5 @@ export async function drain(services: Services, underWay: InFlightMap<Exchange>)
   // These use a connection that their session had already let go of.
   for (const exchange of underWay) exchange.cancel();
   await until(() => underWay.size === 0, LAST_WORDS_MS);
+  await sockets.close();
 }

@@ -1,4 +1,5 @@
 import { createServer } from 'node:http';
+import type { Socket } from 'node:net';
 import { listen, type Config } from '#libs/platform/config';
 import {
   allowCrossOrigin,
@@ -8,13 +9,15 @@ import {
 } from '#libs/platform/inbound';
 import { InFlightMap } from '#libs/base/hot-path';
 import { monitorOf, type MonitoredApp } from '#libs/platform/telemetry';
+import { ConnectorSockets } from './connectors/sockets.js';
+import { ProxyRequest } from './connectors/upgrade.js';
 import { drain } from './drain.js';
 import { Exchange } from './exchange/exchange.js';
 import { serve, rejectOverloaded } from './serve.js';
 import { closeServices, openServices } from './services.js';
 
 export async function startProxy(config: Config): Promise<MonitoredApp> {
-  const server = createServer({ keepAliveTimeout: 75_000 });
+  const server = createServer({ keepAliveTimeout: 75_000, IncomingMessage: ProxyRequest });
   const fitting = await connectionsThatFit();
   const connections = new Connections(server, config.maxConnections ?? fitting);
   const services = await openServices(config, connections);
@@ -30,6 +33,10 @@ export async function startProxy(config: Config): Promise<MonitoredApp> {
     exchange.whenFinished(underWay.add(exchange));
     void serve(exchange, services);
   });
+  const sockets = new ConnectorSockets(services);
+  server.on('upgrade', (request, socket: Socket, head) => {
+    void sockets.upgrade(request, socket, head);
+  });
   await listen(server, config.host, config.proxyPort, 'GATEHOUSE_PROXY_PORT');
 
   const { metrics } = services.telemetry ?? {};
@@ -37,7 +44,7 @@ export async function startProxy(config: Config): Promise<MonitoredApp> {
   return {
     monitor: metrics && monitorOf(metrics, { database: services.database, redis: services.state }),
     async stop() {
-      await drain(services, underWay);
+      await drain(services, underWay, sockets);
       await closeServices(services);
     },
   };

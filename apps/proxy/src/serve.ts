@@ -39,7 +39,7 @@ export function rejectOverloaded(exchange: Exchange, services: Services): void {
   new Overload({ exchange, services, confirmed: false }, cause).deliver();
 }
 
-function explain(arrival: Arrival, error: unknown): Rejection {
+export function explain(arrival: Arrival, error: unknown): Rejection {
   const later = { 'retry-after': 1 };
   if (error instanceof DatabaseUnavailable)
     return new Rejection(arrival, 'audit_unavailable', error.reason, later);

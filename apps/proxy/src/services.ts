@@ -9,6 +9,8 @@ import type { Connections } from '#libs/platform/inbound';
 import { checkMasterKey } from '#libs/keyring';
 import { createLogger, type Logger } from '#libs/platform/log';
 import { AccessTokens } from '#libs/auth/logins';
+import type { Tunnels } from '#libs/tunnel/routing';
+import { openTunnels } from '#libs/upstreams/connectors';
 import { FolderCleaner, Homes } from '#libs/upstreams/homes';
 import { Dialer, StatusLog } from '#libs/upstreams/servers';
 import { MemoryState, openState, type SharedState } from '#libs/platform/state';
@@ -39,6 +41,7 @@ export interface Services {
   readonly tenants: Tenants;
   readonly changes: ChangeWatch;
   readonly approvals: ApprovalWatch;
+  readonly tunnels: Tunnels;
   readonly dialer: Dialer;
   readonly folderCleaner: FolderCleaner;
   readonly accounts: Accounts;
@@ -62,7 +65,8 @@ export async function openServices(config: Config, connections: Connections): Pr
   const rejections = new RefusalCoalescer((keyring, event) => audit.commitSoon(keyring, event));
   const tenants = new Tenants(database, config.masterKey);
   const changes = new ChangeWatch(tenants, log);
-  const dialer = new Dialer(config, database, readAnswer);
+  const tunnels = openTunnels(config, log);
+  const dialer = new Dialer(config, database, tunnels, readAnswer);
   const homes = new Homes(database, config.stdio);
   const accounts = new Accounts(database, config);
   const status = new StatusLog(database, log);
@@ -91,6 +95,7 @@ export async function openServices(config: Config, connections: Connections): Pr
     tenants,
     changes,
     approvals: new ApprovalWatch(database, log),
+    tunnels,
     dialer,
     folderCleaner: new FolderCleaner(database, config.stdio.dataDir, log).start(),
     accounts,
@@ -115,6 +120,7 @@ export async function closeServices(services: Services): Promise<void> {
     services.telemetry?.tracer?.close(),
     services.keys.close(),
     services.dialer.close(),
+    services.tunnels.close(),
     services.accounts.close(),
     services.database.close(),
   ]);

@@ -10,5 +10,6 @@ export {
   wrappingKey,
 } from './master-key.js';
 export { KEY_PURPOSES, PURPOSES } from './purposes.js';
+export { seal, unseal } from './seal.js';
 export { unwrap, wrap } from './wrap.js';
 export { keyPairOf } from './key-pair.js';

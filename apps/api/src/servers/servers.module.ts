@@ -1,8 +1,10 @@
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { Database } from '#libs/database';
-import { CONFIG } from '#libs/nest';
+import { CONFIG, LOG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
+import { Tunnels } from '#libs/tunnel/routing';
 import { Accounts } from '#libs/upstreams/accounts';
+import { openTunnels } from '#libs/upstreams/connectors';
 import { Dialer, ServerProber } from '#libs/upstreams/servers';
 import { ChangesService } from './changes.service.js';
 import { CheckService } from './check.service.js';
@@ -29,10 +31,12 @@ import { ToolsService } from './tools.service.js';
     ChangesService,
     CheckService,
     HomesService,
+    { provide: Tunnels, inject: [CONFIG, LOG], useFactory: openTunnels },
     {
       provide: Dialer,
-      inject: [CONFIG, Database],
-      useFactory: (config: Config, database: Database) => new Dialer(config, database),
+      inject: [CONFIG, Database, Tunnels],
+      useFactory: (config: Config, database: Database, tunnels: Tunnels) =>
+        new Dialer(config, database, tunnels),
     },
     {
       provide: Accounts,
@@ -52,9 +56,10 @@ export class ServersModule implements OnApplicationShutdown {
   constructor(
     private readonly dialer: Dialer,
     private readonly accounts: Accounts,
+    private readonly tunnels: Tunnels,
   ) {}
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.dialer.close(), this.accounts.close()]);
+    await Promise.all([this.dialer.close(), this.accounts.close(), this.tunnels.close()]);
   }
 }

@@ -30,4 +30,15 @@ export function declareStandalone(program: Command): void {
       await (await import('../connect/bridge.js')).connect(url);
       process.exit(0);
     });
+
+  withExamples(program.command('connector'), [
+    'GATEHOUSE_CONNECTOR_TOKEN="$TOKEN" gatehouse connector "$PROXY_URL" --allow http://10.0.0.5:4000',
+  ])
+    .description('let Gatehouse reach servers on this network, with GATEHOUSE_CONNECTOR_TOKEN')
+    .argument('<url>', "the tenant's proxy URL")
+    .requiredOption('--allow <origin...>', 'the only origins that it connects to')
+    .action(async (url: string, { allow }: { allow: string[] }) => {
+      await (await import('../connector/run.js')).runConnector(url, allow);
+      process.exit(0);
+    });
 }

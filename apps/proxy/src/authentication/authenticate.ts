@@ -11,7 +11,7 @@ import type { Snapshot } from '../tenants/snapshot.js';
 import { callerOfKey, streamEndOf, usableKey } from './api-key.js';
 import { authenticateToken, type BadToken } from './token.js';
 
-const FAILED_LOGINS: Rate = {
+export const FAILED_LOGINS: Rate = {
   limit: LIMITS.failedLoginsPerMinute,
   windowMs: 60_000,
   text: `${LIMITS.failedLoginsPerMinute}/min`,

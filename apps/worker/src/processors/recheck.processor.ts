@@ -1,6 +1,7 @@
 import { Processor } from '@nestjs/bullmq';
 import { LessThan } from 'typeorm';
 import { Accounts } from '#libs/upstreams/accounts';
+import { openTunnels } from '#libs/upstreams/connectors';
 import { lockTenant, raiseVersion, Server, type TenantTransaction } from '#libs/database';
 import { Keyring } from '#libs/keyring';
 import { ServerFailure } from '#libs/mcp';
@@ -28,10 +29,14 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
 
   constructor(context: WorkerContext) {
     super(context);
-    const { config, database, stopping } = context;
-    const [dialer, accounts] = [new Dialer(config, database), new Accounts(database, config)];
+    const { config, database, log, stopping } = context;
+    const tunnels = openTunnels(config, log);
+    const dialer = new Dialer(config, database, tunnels);
+    const accounts = new Accounts(database, config);
     this.prober = new ServerProber(dialer, accounts, database, config);
-    stopping.addEventListener('abort', () => void Promise.all([dialer.close(), accounts.close()]));
+    stopping.addEventListener('abort', () => {
+      void Promise.all([dialer.close(), accounts.close(), tunnels.close()]);
+    });
   }
 
   protected async run({ tenantId, id }: Jobs['recheck']): Promise<void> {

@@ -56,6 +56,12 @@ export const LIMITS = {
   connectorsPerTenant: 100,
   /** A connector's working tokens, while replaced ones overlap */
   tokensPerConnector: 10,
+  /** A connector's sockets on one proxy: one for each running copy */
+  socketsPerConnector: 20,
+  /** The sockets of all of a tenant's connectors, on one proxy */
+  socketsPerTenant: 200,
+  /** Sockets that a connector opens in a minute, on each proxy */
+  newSocketsPerMinute: 120,
   /** Each of a server's `tls.ca`, `tls.cert` and `tls.key` */
   pemBytes: 64 * 2 ** 10,
   /** Certificates in a server's `tls.ca` or `tls.cert` */

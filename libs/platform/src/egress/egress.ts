@@ -1,9 +1,9 @@
-import type { Dispatcher } from 'undici';
 import { USER_AGENT } from '#libs/platform/config';
 import type { Signal } from '#libs/base/hot-path';
 import { guardedAgent, type EgressSettings } from './agent.js';
 import { EgressRefused } from './connect.js';
 import type { CookieJar } from './cookie-jar.js';
+import type { Answer, SendHop } from './hop.js';
 import { TlsPools, type ServerTls } from './tls-pools.js';
 
 export interface Outbound {
@@ -25,7 +25,7 @@ export interface Outbound {
   readonly signal?: Signal;
 }
 
-export interface Inbound extends Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'> {
+export interface Inbound extends Answer {
   /** Where the answer came from, after redirects. */
   readonly url: URL;
 }
@@ -37,23 +37,31 @@ const MAX_REDIRECTS = 5;
 
 /** The one way out to an address that a tenant supplied. */
 export class Egress {
-  private readonly pools: TlsPools;
+  private readonly pools: TlsPools | undefined;
+  private readonly send: SendHop;
 
-  constructor(settings: EgressSettings) {
-    this.pools = new TlsPools((startTls) => guardedAgent(settings, startTls));
+  /** With a function, that sends each request, and this process resolves no name and opens no socket. */
+  constructor(way: EgressSettings | SendHop) {
+    if (typeof way === 'function') {
+      this.send = way;
+      return;
+    }
+    const pools = (this.pools = new TlsPools((startTls) => guardedAgent(way, startTls)));
+    this.send = ({ origin, path, method, headers, body, signal, tls }) =>
+      pools
+        .agentFor(origin, tls)
+        .request({ origin, path, method, headers, body, signal: signal as AbortSignal });
   }
 
   async request(outbound: Outbound): Promise<Inbound> {
-    const { method, body, cookies } = outbound;
-    const signal = outbound.signal as AbortSignal | undefined;
+    const { method, body, cookies, signal, tls } = outbound;
     for (let url = outbound.url, hops = 0; ; hops++) {
       const { origin } = url;
       if (!/^https?:$/.test(url.protocol))
         throw new EgressRefused(url.protocol, 'only http and https are allowed');
       const headers = headersFor(url, outbound);
       const path = url.pathname + url.search;
-      const agent = this.pools.agentFor(origin, outbound.tls);
-      const response = await agent.request({ origin, path, method, headers, body, signal });
+      const response = await this.send({ origin, path, method, headers, body, signal, tls });
       const setCookie = response.headers['set-cookie'];
       if (cookies && setCookie) {
         // The body may fail during the wait, while nobody listens.
@@ -79,8 +87,8 @@ export class Egress {
     }
   }
 
-  close(): Promise<void> {
-    return this.pools.close();
+  async close(): Promise<void> {
+    await this.pools?.close();
   }
 }
 
@@ -101,10 +109,7 @@ function headersFor(
   return all;
 }
 
-function redirectTarget(
-  { statusCode, headers }: Dispatcher.ResponseData,
-  from: URL,
-): URL | undefined {
+function redirectTarget({ statusCode, headers }: Answer, from: URL): URL | undefined {
   if (![301, 302, 307, 308].includes(statusCode) || typeof headers.location !== 'string')
     return undefined;
   return URL.parse(headers.location, from.href) ?? undefined;

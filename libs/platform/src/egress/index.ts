@@ -8,3 +8,5 @@ export { agentOver, type EgressSettings } from './agent.js';
 export { tlsStarter, type StartTls } from './start-tls.js';
 export { DEMANDS_CERTIFICATE, REJECTS_CERTIFICATE, tlsFailureOf } from './tls-failure.js';
 export { TlsPools, type ServerTls } from './tls-pools.js';
+export { noteTlsError, tlsStageOf } from './tls-failure.js';
+export type { Answer, Hop, SendHop } from './hop.js';

@@ -23,6 +23,9 @@ export function noteTlsError(error: Error, attempt: Attempt): Error {
   return error;
 }
 
+export const tlsStageOf = (error: unknown): TlsStage | undefined =>
+  error instanceof Error ? attempts.get(error)?.stage : undefined;
+
 const UNKNOWN_CA =
   /^(UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|.*SELF_SIGNED_CERT|CERT_SIGNATURE_FAILURE)/;
 const CLOSED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/;

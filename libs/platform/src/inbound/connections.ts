@@ -84,6 +84,17 @@ export class Connections {
     if (connection.responses.length === 0) this.idle.add(connection);
   }
 
+  /** Whether no request on it still waits for its answer. */
+  isAnswered(socket: Socket): boolean {
+    return this.all.get(socket)?.responses.length === 0;
+  }
+
+  /** After an upgrade, its new owner limits, times and closes it. */
+  handOver(socket: Socket): void {
+    const connection = this.all.get(socket);
+    if (connection) this.forget(connection);
+  }
+
   /** From now on each answer is its connection's last, and says so. */
   stopKeepingAlive(): void {
     this.lastAnswers = true;

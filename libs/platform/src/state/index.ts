@@ -1,8 +1,9 @@
 import type { Logger } from '#libs/platform/log';
+import { ThreadBus, type Bus } from './bus.js';
 import { MemoryState } from './memory-state.js';
 import type { SharedState } from './shared-state.js';
 
-export { MemoryState };
+export { MemoryState, type Bus };
 export type { Peers } from './peers.js';
 export {
   isDemoted,
@@ -18,4 +19,10 @@ export async function openState(redisUrl: string | undefined, log: Logger): Prom
   if (!redisUrl) return new MemoryState();
   const { RedisState } = await import('./redis-state.js');
   return RedisState.connect(redisUrl, log);
+}
+
+export async function openBus(redisUrl: string | undefined, log: Logger): Promise<Bus> {
+  if (!redisUrl) return new ThreadBus();
+  const { RedisBus } = await import('./redis-bus.js');
+  return new RedisBus(redisUrl, log).connect();
 }

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { TokenSource } from '#libs/upstreams/accounts';
 import { LIMITS, type Config } from '#libs/platform/config';
 import type { Database } from '#libs/database';
-import { Egress } from '#libs/platform/egress';
+import { Egress, type Hop } from '#libs/platform/egress';
 import { MemoryReservation, FairCapacity } from '#libs/platform/inbound';
 import type { KnownSecrets } from '#libs/detectors';
 import {
@@ -13,11 +13,12 @@ import {
   StdioTransport,
   type ConnectionOptions,
   type ProtocolVariant,
-  type HttpTarget,
   type OpenTransport,
   type Reader,
 } from '#libs/mcp';
 import { Sandbox, type Command, type Home, type SandboxedProcess } from '#libs/mcp/sandbox';
+import type { Tunnels } from '#libs/tunnel/routing';
+import { routeThrough } from '#libs/upstreams/connectors';
 import { describeSize } from '#libs/base/units';
 import { Backoff } from './backoff.js';
 import { Bearer } from './bearer.js';
@@ -27,7 +28,7 @@ import { ProcessCap, type ProcessSlot } from './process-cap.js';
 import { secretsOf } from './secrets.js';
 import { asServerFailure } from './packages.js';
 import { logTo, readStderr, withLastLines } from './stderr.js';
-import { isCommand, type Target } from './target.js';
+import { isCommand, type Target, type UrlTarget } from './target.js';
 
 /** A session's part in running a stdio server. A probe has none. */
 export interface ProcessHooks {
@@ -72,6 +73,11 @@ const slotOf = (connection: ServerConnection, { holder }: Connecting): Connectio
   evict: holder?.evict ?? (() => connection.disconnect()),
 });
 
+/** No answer to a call comes on such a stream, and it is opened again when it ends. */
+const onlyListens = ({ method, headers }: Hop, dialect: ProtocolVariant): boolean =>
+  headers['mcp-method'] === 'subscriptions/listen' ||
+  (dialect === 'session' && method === 'GET' && !headers['last-event-id']);
+
 /** Makes every connection to a tenant's server, within the operator's limits. */
 export class Dialer {
   readonly sandbox: Sandbox;
@@ -88,6 +94,7 @@ export class Dialer {
   constructor(
     private readonly config: Config,
     database: Database,
+    private readonly tunnels: Tunnels,
     private readonly read: TenantReader = (_tenantId, ...message) => readFromServer(...message),
   ) {
     this.egress = new Egress(config);
@@ -115,7 +122,7 @@ export class Dialer {
     await Promise.all([this.egress.close(), this.sandbox.close()]);
   }
 
-  private connectToUrl(target: HttpTarget, connecting: Connecting): ServerConnection {
+  private connectToUrl(target: UrlTarget, connecting: Connecting): ServerConnection {
     const { tenantId, tokens, placeholderKey } = connecting;
     const secrets = secretsOf(target);
     const bearer = tokens && new Bearer(tokens, secrets);
@@ -129,7 +136,12 @@ export class Dialer {
     };
     const open = (dialect: ProtocolVariant): OpenTransport => {
       const Transport = dialect === 'http+sse' ? HttpSseTransport : HttpTransport;
-      return (events) => new Transport(this.egress, authorized, limits, events);
+      const { connector: name } = target;
+      const mayEnd = (hop: Hop): boolean => connection.isIdle || onlyListens(hop, dialect);
+      const egress = name
+        ? new Egress(routeThrough(this.tunnels, { tenantId, name }, mayEnd))
+        : this.egress;
+      return (events) => new Transport(egress, authorized, limits, events);
     };
     const connection: ServerConnection = new ServerConnection({
       ...connecting,
