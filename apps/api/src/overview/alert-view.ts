@@ -28,6 +28,11 @@ function describe({ type, data }: Notice): Omit<Alert, 'seq' | 'time'> | undefin
       ];
       return { type, summary: `${server} offered ${offers.join(' and ') || 'changes'}.`, server };
     }
+    case 'server.certificate_expiring': {
+      const { server, subject, expiresAt } = data;
+      const summary = `The certificate ${subject} of ${server} is valid only until ${expiresAt.slice(0, 10)}.`;
+      return { type, summary, server };
+    }
     case 'connector.disconnected': {
       const { connector } = data;
       return { type, summary: `The connector ${connector} lost its last instance.`, connector };

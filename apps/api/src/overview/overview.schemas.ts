@@ -16,7 +16,13 @@ const counts = z.object({
 export const Alert = z.object({
   seq: z.int(),
   time: timestamp,
-  type: z.enum(['threat.alert', 'tool.changed', 'connector.disconnected', 'audit.broken']),
+  type: z.enum([
+    'threat.alert',
+    'tool.changed',
+    'server.certificate_expiring',
+    'connector.disconnected',
+    'audit.broken',
+  ]),
   summary: z.string().describe('One sentence, in plain text'),
   callId: z.string().optional(),
   tool: z.string().optional(),

@@ -51,7 +51,10 @@ export class ServerAuth {
     if (Object.keys(target.headers).some((header) => header.toLowerCase() === 'authorization'))
       throw invalidField('headers', 'must not hold Authorization, which auth sets');
     if (!body.auth && before?.url === target.url)
-      return { target: { ...target, auth: before.auth }, warnings };
+      return {
+        target: { ...target, auth: before.auth && { ...before.auth, tls: target.tls } },
+        warnings,
+      };
     const addresses = addressesOf(this.config, actor.slug);
     const wanted = { name, target, settings, addresses, before: moved ? undefined : before };
     const auth = await setUpAuth(this.accounts.egress, wanted).catch(explain);

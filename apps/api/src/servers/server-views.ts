@@ -4,7 +4,15 @@ import type { Config } from '#libs/platform/config';
 import { LoginProvider, Tool, type Server } from '#libs/database';
 import { addressesOf } from '#libs/auth/logins';
 import { STATELESS_VERSION } from '#libs/mcp';
-import { Dialer, describeTarget, openTarget, storedProfile } from '#libs/upstreams/servers';
+import {
+  Dialer,
+  describeTarget,
+  expiringIn,
+  expiryWarning,
+  hasExpired,
+  openTarget,
+  storedProfile,
+} from '#libs/upstreams/servers';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import type { Work } from '../store/tenant-store.js';
@@ -25,6 +33,7 @@ type Summary = Pick<
   | 'onTextChange'
   | 'url'
   | 'auth'
+  | 'tls'
   | 'command'
 >;
 
@@ -69,12 +78,15 @@ export class ServerViews {
       redirectUri: redirectUriOf(addresses, server.name),
       linkUrl: linkOf(addresses, server.name),
     };
+    const expiring = expiringIn(settings.tls);
+    const expiry = expiring.some(hasExpired) ? 'past' : expiring.length > 0 ? 'soon' : undefined;
     const ofTools = await toolStates(tx, server);
     const ofInstructions = instructionsState(server);
     const states = [...ofTools.values(), ...(ofInstructions ? [ofInstructions] : [])];
     return {
       ...settings,
       auth: settings.auth && { ...settings.auth, ...pages },
+      tls: settings.tls && { ...settings.tls, expiry },
       isolation: settings.command
         ? await this.dialer.sandbox.level().catch(() => 'unavailable' as const)
         : undefined,
@@ -85,7 +97,7 @@ export class ServerViews {
       checkedAt,
       lastError,
       lastErrorAt,
-      warnings: [...warnings],
+      warnings: [...expiring.map(expiryWarning), ...warnings],
       proxyUrl: `${this.config.proxyUrl}/t/${slug}/mcp/${server.name}`,
       createdAt: server.createdAt.toISOString(),
       tools: await toolStatuses(tx, server, ofTools),
@@ -106,7 +118,8 @@ export class ServerViews {
       view.auth?.type === 'personal' &&
       !(await tx.manager.existsBy(LoginProvider, { tenantId: tx.tenantId }));
     const more = lacksLogin ? ['nobody can link an account until company login is set up'] : [];
-    return { ...view, warnings: [...warnings, ...more] };
+    const ofExpiry = expiringIn(view.tls).map(expiryWarning);
+    return { ...view, warnings: [...ofExpiry, ...warnings, ...more] };
   }
 }
 

@@ -6,6 +6,7 @@ import { timestamp } from '../http/fields.js';
 import { ByNumber, NOT_A_CURSOR } from '../http/paging.js';
 import { authViewSchema, scopesSchema } from './auth.schemas.js';
 import { TargetFields } from './target.schemas.js';
+import { tlsViewSchema } from './tls/tls.schemas.js';
 
 const name = z
   .string()
@@ -103,6 +104,7 @@ export const ServerView = z.object({
   connector: z.string().optional().describe('The connector through which it is reached'),
   headerNames: names.optional(),
   auth: authViewSchema.optional(),
+  tls: tlsViewSchema.optional(),
   command: z.string().optional(),
   args: names.optional().describe('With the parts that may be secret masked'),
   envNames: names.optional(),
@@ -139,7 +141,9 @@ export const ServerView = z.object({
   lastErrorAt: timestamp.nullable(),
   warnings: z
     .array(z.string())
-    .describe('From the last time that it was asked for its tools, such as why one was left out'),
+    .describe(
+      'From the last time that it was asked for its tools, such as why one was left out, and of certificates that expire',
+    ),
   proxyUrl: z.url(),
   createdAt: timestamp,
   tools: z.array(toolSummarySchema),

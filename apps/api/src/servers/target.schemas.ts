@@ -5,6 +5,7 @@ import { CommandRefused, formatHost, parseHost } from '#libs/mcp/sandbox';
 import { connectorName } from '../connectors/connectors.schemas.js';
 import { outboundUrl } from '../http/fields.js';
 import { authSchema } from './auth.schemas.js';
+import { TlsFields } from './tls/tls.schemas.js';
 
 const url = outboundUrl('; put credentials in headers');
 
@@ -78,6 +79,9 @@ export const httpFields = {
     .describe('The connector through which it is reached. With null, Gatehouse connects directly.'),
   headers,
   auth: authSchema.nullable().describe('How Gatehouse gets OAuth tokens for it. Null removes it.'),
+  tls: TlsFields.nullable().describe(
+    'Its own CA and client certificate. An edit keeps what it leaves out, and null removes.',
+  ),
 };
 
 export const commandFields = {

@@ -1,8 +1,9 @@
 import type { Body } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { readSecret } from '../terminal/prompt.js';
+import { givesTls, tlsOf, type TlsOptions } from './server-tls.js';
 
-export interface TargetOptions {
+export interface TargetOptions extends TlsOptions {
   /** False for `--no-connector`. */
   readonly connector?: string | false;
   readonly header?: string[];
@@ -61,13 +62,17 @@ export interface UrlOptions extends TargetOptions {
   readonly url?: string;
 }
 
-export const editsUrl = ({ url, connector, header, headerFrom, bearerFrom }: UrlOptions): boolean =>
-  (url ?? connector ?? header ?? headerFrom ?? bearerFrom) !== undefined;
+export function editsUrl(options: UrlOptions): boolean {
+  const { url, connector, header, headerFrom, bearerFrom } = options;
+  return (
+    (url ?? connector ?? header ?? headerFrom ?? bearerFrom) !== undefined || givesTls(options)
+  );
+}
 
 /** The headers that are given replace all stored ones. */
 export async function urlEditOf(options: UrlOptions): Promise<Body<'PATCH /servers/{name}'>> {
   const headers = await withSecrets(headersOf(options));
-  return { url: options.url, connector: connectorOf(options), headers };
+  return { url: options.url, connector: connectorOf(options), headers, tls: await tlsOf(options) };
 }
 
 /** Where a server is, with the secrets that were kept out of the arguments. */
@@ -83,12 +88,19 @@ export async function targetOf(
         'usage',
         'A URL takes no arguments, --env, --read, --write, --home, --host or --network.',
       );
-    return { url: first, connector: connectorOf(options), headers: await withSecrets(headers) };
+    const tls = await tlsOf(options);
+    return {
+      url: first,
+      connector: connectorOf(options),
+      headers: await withSecrets(headers),
+      tls,
+    };
   }
   if (/^(localhost|[\w-]+(\.[\w-]+)+)(:\d+|\/)|^localhost$/.test(first))
     throw new Failure('usage', 'A URL must start with http:// or https://.');
   if (options.connector !== undefined)
     throw new Failure('usage', 'A connector reaches a URL. It runs no command.');
+  if (givesTls(options)) throw new Failure('usage', 'Certificates are for a URL, not a command.');
   if (headers.length > 0) throw new Failure('usage', 'A command takes --env, and no headers.');
   const variables = (env ?? [])
     .map((text) => split(text, /=/))

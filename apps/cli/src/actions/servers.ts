@@ -2,7 +2,7 @@ import { targetText, waitingAt, type Answer } from '#libs/api-client';
 import { signedIn } from '../account/signed-in.js';
 import type { Common, Confirmed } from '../commands/declare.js';
 import { Failure } from '../terminal/exit.js';
-import { show } from '../terminal/output.js';
+import { note, show } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { confirm } from '../terminal/prompt.js';
 import { fields, showList, time } from '../terminal/table.js';
@@ -15,6 +15,7 @@ import {
   type TargetOptions,
   type UrlOptions,
 } from './server-target.js';
+import { expiryNotes, tlsFields } from './server-tls.js';
 import { suggestionLines } from './text-suggestion.js';
 
 type Server = Answer<'GET /servers/{name}'>;
@@ -46,9 +47,10 @@ const sandboxFields = ({ sandbox }: Server): Parameters<typeof fields>[0] => ({
 });
 
 export async function list(options: Common): Promise<void> {
+  const servers = await (await signedIn(options)).all('GET /servers');
   showList(
     options,
-    await (await signedIn(options)).all('GET /servers'),
+    servers,
     {
       NAME: ({ name }) => name,
       ENABLED: ({ enabled }) => enabled,
@@ -59,6 +61,7 @@ export async function list(options: Common): Promise<void> {
     },
     'There are no servers. Add one: gatehouse servers add NAME URL',
   );
+  for (const warning of expiryNotes(servers)) note(warning);
 }
 
 export async function describe(name: string, options: Common): Promise<void> {
@@ -78,6 +81,7 @@ export async function describe(name: string, options: Common): Promise<void> {
     Headers: server.headerNames,
     OAuth: server.auth?.type,
     Scopes: server.auth?.scopes,
+    ...tlsFields(server),
     Variables: server.envNames,
     Isolation: server.isolation,
     ...sandboxFields(server),

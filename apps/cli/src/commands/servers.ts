@@ -31,6 +31,9 @@ const BEARER_FROM = [
   '--bearer-from <variable>',
   "Authorization: Bearer, with a variable's value",
 ] as const;
+const TLS_CA = ['--tls-ca <file>', 'the private CA that vouches for it, in PEM'] as const;
+const TLS_CERT = ['--tls-cert <file>', 'the client certificate that it demands, in PEM'] as const;
+const TLS_KEY = ['--tls-key <file>', "that certificate's key, unless its file has it"] as const;
 const SAMPLING = ['--sampling', "let it ask to use the client's model"] as const;
 const ROOTS = ['--roots', "let it ask for the client's roots"] as const;
 
@@ -52,6 +55,7 @@ export function declareServers(program: Command): void {
     'gatehouse servers add notes http://127.0.0.1:4000/mcp',
     'gatehouse servers add crm https://crm.example.com/mcp --bearer-from CRM_TOKEN',
     'gatehouse servers add crm https://crm.example.com/mcp --header X-Api-Key < key.txt',
+    'gatehouse servers add erp https://erp.example.com/mcp --tls-ca ca.pem --tls-cert client.pem',
     'gatehouse servers add wiki http://10.0.0.5:4000/mcp --connector office',
     'gatehouse servers add files --read /srv/mcp --env TOKEN -- node /srv/mcp/files.js',
   ])
@@ -60,6 +64,9 @@ export function declareServers(program: Command): void {
     .option(...HEADER)
     .option(...HEADER_FROM)
     .option(...BEARER_FROM)
+    .option(...TLS_CA)
+    .option(...TLS_CERT)
+    .option(...TLS_KEY)
     .optionsGroup('For a command:')
     .option(
       '--env <name[=value]>',
@@ -83,6 +90,7 @@ export function declareServers(program: Command): void {
     'gatehouse servers edit notes --sampling',
     'gatehouse servers edit notes --on-text-change keep',
     "gatehouse servers edit playwright --host '*' --host localhost:3000",
+    'gatehouse servers edit erp --tls-cert renewed.pem --tls-key renewed.key',
     'gatehouse servers edit wiki --connector office --bearer-from WIKI_TOKEN',
   ])
     .optionsGroup('For a URL:')
@@ -92,6 +100,11 @@ export function declareServers(program: Command): void {
     .option(...HEADER)
     .option(...HEADER_FROM)
     .option(...BEARER_FROM)
+    .option(...TLS_CA)
+    .option('--no-tls-ca', 'trust the public CAs again')
+    .option(...TLS_CERT)
+    .option('--no-tls-cert', 'remove the client certificate and its key')
+    .option(...TLS_KEY)
     .optionsGroup('For a command:')
     .option('--read <folder>', 'the folders that it may read, in place of the present ones', each)
     .option('--write <folder>', 'the folders that it may write, likewise', each)

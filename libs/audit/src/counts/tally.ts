@@ -10,6 +10,7 @@ export type Tally = Omit<AuditCount, 'tenantId'>;
 
 const ALARMING: readonly EventType[] = [
   'tool.changed',
+  'server.certificate_expiring',
   'connector.disconnected',
   'audit.head_mismatch',
 ];

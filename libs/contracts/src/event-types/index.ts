@@ -67,6 +67,11 @@ const WORDS = {
     'The files of one of its homes were deleted',
   ],
   'server.credential_rotated': ['Server credential rotated', 'Update', 'It has a new secret'],
+  'server.certificate_expiring': [
+    'Certificate expiring',
+    'Other',
+    "A certificate in a server's tls is about to expire",
+  ],
   'account.linked': ['Account linked', 'Create', 'A person linked an account at a server'],
   'account.unlinked': ['Account unlinked', 'Delete', 'The link to an account was removed'],
   'account.expired': ['Account expired', 'Update', 'The provider ended the grant of an account'],

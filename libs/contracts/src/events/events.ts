@@ -197,6 +197,17 @@ export const EVENTS = {
     }),
   }),
   'server.credential_rotated': change({ server: text, credentials: texts }),
+  'server.certificate_expiring': event(['noticed'], {
+    server: text,
+    certificate: z.object({
+      field: text.describe('ca or cert'),
+      subject: text,
+      issuer: text,
+      fingerprint: text,
+      validFrom: text,
+      expiresAt: text,
+    }),
+  }),
   'account.linked': change({
     ...account,
     issuer: text,

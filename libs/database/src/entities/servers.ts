@@ -21,6 +21,8 @@ export interface ServerHealth {
   readonly lastErrorAt: string;
   /** Of the last probe, such as the tools that it left out. */
   readonly warnings: readonly string[];
+  /** The fingerprints of those whose expiry was recorded. */
+  readonly announcedCertificates: readonly string[];
 }
 
 @Entity('servers')

@@ -11,6 +11,7 @@ export const WEBHOOK_EVENTS = [
   'approval.expired',
   'threat.alert',
   'tool.changed',
+  'server.certificate_expiring',
   'connector.disconnected',
   'audit.broken',
 ] as const;

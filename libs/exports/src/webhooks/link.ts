@@ -14,6 +14,7 @@ function pathOf({ type, data }: Notice): string[] {
     case 'threat.alert':
       return ['audit', 'calls', data.callId];
     case 'tool.changed':
+    case 'server.certificate_expiring':
       return ['servers', data.server];
     case 'connector.disconnected':
       return ['connectors', data.connector];

@@ -38,6 +38,9 @@ export interface NoticeFields {
     readonly tools: readonly { readonly name: string | null; readonly change: string | null }[];
     readonly instructions: boolean;
   };
+  'server.certificate_expiring': Readonly<
+    Record<'server' | 'field' | 'subject' | 'fingerprint' | 'expiresAt', string>
+  >;
   'connector.disconnected': { readonly connector: string; readonly lastSeenAt: string | null };
   'audit.broken': {
     readonly cause: 'verification' | 'head_mismatch' | 'intake_rejected' | 'rewritten';

@@ -11,6 +11,7 @@ export const OTHER_TYPES: readonly EventType[] = [
   'approval.voted',
   'approval.expired',
   'tool.changed',
+  'server.certificate_expiring',
   'connector.disconnected',
   'audit.verified',
   'audit.head_mismatch',
@@ -87,6 +88,18 @@ export function noticeOf(
         timestamp,
         data: { server, count, tools, instructions: Boolean(instructions) },
       };
+    }
+    case 'server.certificate_expiring': {
+      const { certificate } = event;
+      if (typeof server !== 'string' || !SERVER_NAME.test(server) || !certificate) return undefined;
+      const { field, subject, fingerprint, expiresAt } = certificate;
+      const facts = {
+        field: clip(field),
+        subject: clip(subject),
+        fingerprint: clip(fingerprint),
+        expiresAt: clip(expiresAt),
+      };
+      return { type, timestamp, data: { server, ...facts } };
     }
     case 'connector.disconnected': {
       const connector = event.connector?.name;

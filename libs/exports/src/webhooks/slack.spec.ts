@@ -26,6 +26,7 @@ function noticesWith(text) {
     'approval.expired': about,
     'threat.alert': { ...about, decision: text, threatScore: 80, detectors: [text] },
     'tool.changed': { server: text, count: 1, tools: [{ name: text, change: text }] },
+    'server.certificate_expiring': { server: text, field: text, subject: text, expiresAt: text },
     'connector.disconnected': { connector: text, lastSeenAt: text },
     'audit.broken': { reason: text, firstBadSeq: 1 },
     'webhook.summary': { counts: { 'threat.alert': 3 } },

@@ -10,6 +10,7 @@ const TITLES: Record<Notice['type'], string> = {
   'approval.expired': 'An approval expired',
   'threat.alert': 'A call raised a threat alert',
   'tool.changed': 'A server changed what it offers',
+  'server.certificate_expiring': "A server's certificate is about to expire",
   'connector.disconnected': 'A connector is no longer connected',
   'audit.broken': 'The audit chain is broken',
   'webhook.summary': 'More happened than was sent',
@@ -74,6 +75,12 @@ function fieldsOf({ type, data }: Notice): Field[] {
         ['Instructions', data.instructions ? 'changed' : null],
       ];
     }
+    case 'server.certificate_expiring':
+      return [
+        ['Server', data.server],
+        [data.field === 'ca' ? 'CA' : 'Client certificate', data.subject],
+        ['Expires', new Date(data.expiresAt).toUTCString()],
+      ];
     case 'connector.disconnected':
       return [
         ['Connector', data.connector],

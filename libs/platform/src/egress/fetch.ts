@@ -14,7 +14,11 @@ export class UnexpectedStatus extends Error {
 }
 
 /** Reads a small public document. No error repeats any of the answer's body. */
-export async function fetchJson(egress: Egress, url: string, bounds: Bounds): Promise<unknown> {
+export async function fetchJson(
+  egress: Pick<Egress, 'request'>,
+  url: string,
+  bounds: Bounds,
+): Promise<unknown> {
   const { statusCode, body } = await egress.request({
     url: new URL(url),
     method: 'GET',
@@ -47,7 +51,10 @@ interface Init {
 export type Fetch = (url: string | URL | Request, init?: Init) => Promise<Response>;
 
 /** For OAuth libraries, which send small forms and read small answers. It follows no redirect. */
-export function fetchThrough(egress: Egress, { maxBytes, timeoutMs }: Bounds): Fetch {
+export function fetchThrough(
+  egress: Pick<Egress, 'request'>,
+  { maxBytes, timeoutMs }: Bounds,
+): Fetch {
   return async (url, { method, headers, body } = {}) => {
     const given = new Headers(headers);
     // The library's own, in place of which Gatehouse names itself.

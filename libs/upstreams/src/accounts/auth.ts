@@ -1,5 +1,6 @@
 import type { ClientCredentials, ProviderKind } from '#libs/auth/logins';
 import { isLoopback } from '#libs/platform/config';
+import type { ServerTls } from '#libs/platform/egress';
 
 export const AUTH_TYPES = ['client_credentials', 'personal', 'token_exchange'] as const;
 
@@ -54,6 +55,8 @@ export interface UpstreamAuth {
   readonly binding: string;
   readonly settings: Omit<AuthSettings, 'clientSecret'>;
   readonly provider: Provider;
+  /** The server's, which its provider may need too. */
+  readonly tls?: ServerTls;
   readonly client: OauthClient;
   readonly scopes: readonly string[];
   readonly resource?: string;

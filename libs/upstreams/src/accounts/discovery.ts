@@ -1,18 +1,12 @@
 import { z } from 'zod';
-import {
-  EgressRefused,
-  fetchJson,
-  tokenChallenge,
-  UnexpectedStatus,
-  type Egress,
-} from '#libs/platform/egress';
+import { EgressRefused, fetchJson, tokenChallenge, UnexpectedStatus } from '#libs/platform/egress';
 import { isSameIssuer, kindOf, quirksOf } from '#libs/auth/logins';
 import { clip } from '#libs/base/json';
-import { describeError } from '#libs/platform/log';
 import type { HttpTarget } from '#libs/mcp';
 import { isSafeEndpoint } from './auth.js';
 import { SetUpFailed } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
+import { describeFailure, type Sender } from './provider-tls.js';
 
 const words = z
   .array(z.string().max(500))
@@ -62,7 +56,7 @@ export const isOpenId = (metadata: ProviderMetadata): boolean =>
   Boolean(metadata.scopes_supported?.includes('openid'));
 
 /** By the server's resource metadata (RFC 9728). A server without any is its own provider, as in MCP 2025-03-26. */
-export async function discoverProtection(egress: Egress, target: HttpTarget): Promise<Protection> {
+export async function discoverProtection(egress: Sender, target: HttpTarget): Promise<Protection> {
   const url = new URL(target.url);
   const challenge = await challengeOf(egress, target);
   const scopes = challenge.get('scope')?.split(' ').filter(Boolean);
@@ -97,12 +91,12 @@ export async function discoverProtection(egress: Egress, target: HttpTarget): Pr
   };
 }
 
-export async function discoverIssuer(egress: Egress, issuer: string): Promise<ProviderMetadata> {
+export async function discoverIssuer(egress: Sender, issuer: string): Promise<ProviderMetadata> {
   return confirmed(egress, await metadataAt(egress, issuer), issuer, false);
 }
 
 /** By RFC 8414 or OpenID Connect, in the order that MCP gives. */
-function metadataAt(egress: Egress, issuer: string): Promise<ProviderMetadata> {
+function metadataAt(egress: Sender, issuer: string): Promise<ProviderMetadata> {
   const url = new URL(issuer);
   const places = [
     `${url.origin}/.well-known/oauth-authorization-server${pathOf(url)}`,
@@ -117,7 +111,7 @@ function metadataAt(egress: Egress, issuer: string): Promise<ProviderMetadata> {
  * the issuer that it names must itself publish the same places for people, codes and tokens.
  */
 async function confirmed(
-  egress: Egress,
+  egress: Sender,
   metadata: ProviderMetadata,
   expected: string,
   mayDiffer: boolean,
@@ -152,7 +146,7 @@ function isTenantAlias(expected: string, issuer: string): boolean {
   );
 }
 
-async function challengeOf(egress: Egress, target: HttpTarget): Promise<Map<string, string>> {
+async function challengeOf(egress: Sender, target: HttpTarget): Promise<Map<string, string>> {
   const url = new URL(target.url);
   try {
     const { headers, body } = await egress.request({
@@ -170,12 +164,12 @@ async function challengeOf(egress: Egress, target: HttpTarget): Promise<Map<stri
     body.on('error', () => undefined).destroy();
     return tokenChallenge(headers['www-authenticate']);
   } catch (cause) {
-    throw new SetUpFailed(`the server cannot be reached (${describeError(cause)})`, { cause });
+    throw new SetUpFailed(`the server cannot be reached (${describeFailure(cause)})`, { cause });
   }
 }
 
 async function firstOf<T>(
-  egress: Egress,
+  egress: Sender,
   places: readonly string[],
   schema: z.ZodType<T>,
   what: string,
@@ -193,7 +187,7 @@ async function firstOf<T>(
       if (cause instanceof EgressRefused) throw new SetUpFailed(cause.message, { cause });
       // Some servers answer 401 to every path that they do not know.
       isAbsent &&= cause instanceof UnexpectedStatus && cause.status < 500 && cause.status !== 429;
-      faults.add(describeError(cause));
+      faults.add(describeFailure(cause));
     }
   }
   throw new (isAbsent ? NotPublished : SetUpFailed)(

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { fetchThrough, type Egress } from '#libs/platform/egress';
-import { describeError } from '#libs/platform/log';
+import { fetchThrough } from '#libs/platform/egress';
 import type { OauthClient, RegistrationRequest, UpstreamAuth } from './auth.js';
 import { discoverIssuer, isOpenId, type ProviderMetadata } from './discovery.js';
 import { SetUpFailed } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
 import { TokenService } from './token-service.js';
+import { describeFailure, withServerTls, type Sender } from './provider-tls.js';
 
 /** The body comes first: MCP's Python SDK lists Basic, and then misses `client_id` in the body. */
 const METHODS = ['client_secret_post', 'client_secret_basic', 'none'] as const;
@@ -35,7 +35,7 @@ export function registrationAt(
 
 /** Dynamic client registration (RFC 7591). */
 export async function registerClient(
-  egress: Egress,
+  egress: Sender,
   request: RegistrationRequest | undefined,
   redirectUri: string,
 ): Promise<OauthClient> {
@@ -60,7 +60,7 @@ export async function registerClient(
         scope,
       }),
     }).catch((error: unknown) => {
-      throw failed(`the provider cannot be reached (${describeError(error)})`, error);
+      throw failed(`the provider cannot be reached (${describeFailure(error)})`, error);
     });
   let response = await send(request.scope);
   // It may keep some of its scopes from clients that register themselves.
@@ -82,10 +82,12 @@ export async function registerClient(
 
 /** The same provider is asked, and never the server, which might name another by now. */
 export async function registerAgain(
-  egress: Egress,
-  { client, provider }: UpstreamAuth,
+  direct: Sender,
+  auth: UpstreamAuth,
   redirectUri: string,
 ): Promise<OauthClient> {
+  const { client, provider } = auth;
+  const egress = withServerTls(direct, auth);
   const request =
     client.registration?.request ?? registrationAt(await discoverIssuer(egress, provider.issuer));
   return registerClient(egress, request, redirectUri);
@@ -96,7 +98,7 @@ export async function registerAgain(
  * browser leaves, since a provider sends nobody back to a client that it does not know.
  */
 export async function hasLapsed(
-  egress: Egress,
+  egress: Sender,
   auth: UpstreamAuth,
   redirectUri: string,
   isInDoubt: boolean,

@@ -1,5 +1,4 @@
 import { v7 as uuid } from 'uuid';
-import type { Egress } from '#libs/platform/egress';
 import { kindOf, quirksOf, type Addresses } from '#libs/auth/logins';
 import type { HttpTarget } from '#libs/mcp';
 import { redirectUriOf } from './addresses.js';
@@ -13,6 +12,7 @@ import {
 import { SetUpFailed } from './faults.js';
 import { hasLapsed, registerClient, registrationAt } from './register-client.js';
 import { scopesAndResource } from './scopes.js';
+import { withServerTls, type Sender } from './provider-tls.js';
 
 export interface AuthRequest {
   readonly name: string;
@@ -44,9 +44,11 @@ const grantOf = ({ settings, scopes, resource }: Omit<UpstreamAuth, 'binding'>):
   ]);
 
 /** Completes an admin's settings. Neither a stored secret nor a token follows a server to a new place. */
-export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<UpstreamAuth> {
+export async function setUpAuth(direct: Sender, wanted: AuthRequest): Promise<UpstreamAuth> {
   const { target, before, addresses } = wanted;
   const { clientSecret, ...given } = wanted.settings;
+  const { tls } = target;
+  const egress = withServerTls(direct, { tls, settings: given });
   const ofServer =
     given.issuer || given.tokenEndpoint ? undefined : await discoverProtection(egress, target);
   const metadata =
@@ -62,7 +64,7 @@ export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<Up
     before?.auth &&
     new URL(before.url).origin === new URL(target.url).origin &&
     placesOf(before.auth.provider) === placesOf(provider)
-      ? before.auth
+      ? { ...before.auth, tls }
       : undefined;
   // A form sends back the id that it was shown, which does not make that client the admin's.
   const isEcho =
@@ -74,7 +76,8 @@ export async function setUpAuth(egress: Egress, wanted: AuthRequest): Promise<Up
   const auth = {
     settings,
     provider,
-    client: await clientOf(egress, { ...wanted, settings }, metadata, clientSecret, kept),
+    tls,
+    client: await clientOf(direct, { ...wanted, settings }, metadata, clientSecret, kept),
     ...scopesAndResource(settings, {
       quirks: quirksOf(provider.kind),
       serverScopes: ofServer?.scopes,
@@ -133,19 +136,20 @@ function hasPkce(metadata: ProviderMetadata, { clientId }: AuthSettings): boolea
 }
 
 async function clientOf(
-  egress: Egress,
-  { name, addresses, settings: { type, clientId, clientAuthentication } }: AuthRequest,
+  egress: Sender,
+  { name, addresses, settings, target: { tls } }: AuthRequest,
   metadata: ProviderMetadata | undefined,
   givenSecret: string | undefined,
   kept: UpstreamAuth | undefined,
 ): Promise<OauthClient> {
+  const { type, clientId, clientAuthentication } = settings;
   if (clientId === undefined) {
     if (type !== 'personal') throw new SetUpFailed(`${type} needs a clientId`);
     const redirectUri = redirectUriOf(addresses, name);
     const own = kept?.settings.clientId === undefined ? kept : undefined;
     if (own && !(await hasLapsed(egress, own, redirectUri, true))) return own.client;
     const request = registrationAt(metadata) ?? own?.client.registration?.request;
-    return registerClient(egress, request, redirectUri);
+    return registerClient(withServerTls(egress, { tls, settings }), request, redirectUri);
   }
   const secret = givenSecret ?? (kept?.client.id === clientId ? kept.client.secret : undefined);
   if (type === 'client_credentials' && secret === undefined)

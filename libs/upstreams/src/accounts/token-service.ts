@@ -1,7 +1,6 @@
 import * as client from 'openid-client';
-import { fetchThrough, type Egress } from '#libs/platform/egress';
+import { fetchThrough } from '#libs/platform/egress';
 import { clip } from '#libs/base/json';
-import { describeError } from '#libs/platform/log';
 import {
   CLIENT_REFUSED,
   clientAuthOf,
@@ -17,6 +16,7 @@ import type { UpstreamAuth } from './auth.js';
 import { TokenUnavailable } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
 import type { Tokens } from './tokens.js';
+import { describeFailure, withServerTls, type Sender } from './provider-tls.js';
 
 export interface Subject {
   readonly token: string;
@@ -41,7 +41,7 @@ export class TokenService {
 
   constructor(
     private readonly auth: UpstreamAuth,
-    egress: Egress,
+    egress: Sender,
   ) {
     const { provider } = auth;
     const metadata = {
@@ -57,10 +57,11 @@ export class TokenService {
       undefined,
       clientAuthOf(auth.client),
     );
-    const fetch = withStandardAnswers(fetchThrough(egress, ACCOUNT_LIMITS.fetch), auth.client);
+    const sender = withServerTls(egress, auth);
+    const fetch = withStandardAnswers(fetchThrough(sender, ACCOUNT_LIMITS.fetch), auth.client);
     this.configuration[client.customFetch] = (url, options) =>
       fetch(url, options).then(withoutIdToken, (error: unknown) => {
-        throw new TokenUnavailable(`its provider cannot be reached (${describeError(error)})`);
+        throw new TokenUnavailable(`its provider cannot be reached (${describeFailure(error)})`);
       });
     // Each endpoint was found to be https or loopback when it was stored.
     client.allowInsecureRequests(this.configuration);

@@ -1,6 +1,7 @@
 import { REDACTED, redactText } from '#libs/detectors';
 import type { Command } from '#libs/mcp/sandbox';
 import type { UpstreamAuth } from '#libs/upstreams/accounts';
+import type { TlsFacts } from './certificates.js';
 import { KEY_IN_PATH, queryOf, secretsOf } from './secrets.js';
 import { isCommand, type Target } from './target.js';
 
@@ -15,7 +16,13 @@ interface AuthDescription extends Omit<UpstreamAuth['provider'], 'sendsIssuer'> 
 }
 
 type TargetDescription =
-  | { url: string; headerNames: string[]; auth?: AuthDescription; connector?: string }
+  | {
+      url: string;
+      headerNames: string[];
+      auth?: AuthDescription;
+      connector?: string;
+      tls?: TlsFacts;
+    }
   | (Omit<Command, 'env' | 'package'> & {
       package?: { name: string; version: string };
       envNames: string[];
@@ -38,6 +45,7 @@ export function describeTarget(target: Target): TargetDescription {
     url: masked(target.url),
     headerNames: Object.keys(target.headers),
     ...(target.connector && { connector: target.connector }),
+    ...(target.tls && { tls: target.tls.facts }),
     ...(target.auth && { auth: describeAuth(target.auth) }),
   };
 }

@@ -8,7 +8,15 @@ export { storedProfile, type StoredProfile, type ProbeResult } from './probe.js'
 export { NoTokenToProbe, ServerProber } from './prober.js';
 export { replacedCredentials, withReplacedCredentials } from './replacement.js';
 export { distinctiveSecretsOf, secretsOf } from './secrets.js';
-export { asProtected, authOf, isCommand, openTarget, sealTarget, type Target } from './target.js';
+export {
+  asProtected,
+  authOf,
+  isCommand,
+  openTarget,
+  sealTarget,
+  type Target,
+  type UrlTarget,
+} from './target.js';
 export { reviewProfile, reviewTool } from './review.js';
 export { differenceFrom, fitsPin, keepsText, suggestionFor } from './differences.js';
 export { forgetDropped, noteListed } from './listed-tools.js';
@@ -19,3 +27,11 @@ export { withPackage } from './packages.js';
 export { pinnedViews } from './pinned-views.js';
 export { offeredView } from './read-views.js';
 export { acceptViews, forgetUnusedViews, noteViewChanges, pinFirstViews } from './view-changes.js';
+export { announceExpiry } from './announce-expiry.js';
+export {
+  describeCertificate,
+  expiringIn,
+  expiryWarning,
+  hasExpired,
+  type StoredTls,
+} from './certificates.js';

@@ -30,6 +30,8 @@ function valuesOf(target: Target): Map<string, string | undefined> {
   return new Map([
     ['url', credentialsIn({ url: target.url, headers: {} }).join()],
     ['auth.clientSecret', target.auth?.client.secret],
+    ['tls.cert', target.tls?.cert],
+    ['tls.key', target.tls?.key],
     ...Object.entries(target.headers).map(
       ([name, value]) => [`headers.${name.toLowerCase()}`, value] as const,
     ),

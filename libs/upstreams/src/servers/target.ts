@@ -3,6 +3,7 @@ import type { Server } from '#libs/database';
 import type { Keyring } from '#libs/keyring';
 import type { HttpTarget } from '#libs/mcp';
 import type { Command } from '#libs/mcp/sandbox';
+import type { StoredTls } from './certificates.js';
 
 interface History {
   /** Former credentials, which are still redacted until a time in milliseconds since 1970. */
@@ -11,6 +12,7 @@ interface History {
 
 export interface UrlTarget extends Pick<HttpTarget, 'url' | 'headers'>, History {
   readonly auth?: UpstreamAuth;
+  readonly tls?: StoredTls;
   /** The name of the connector that makes the requests. */
   readonly connector?: string;
 }
@@ -22,6 +24,9 @@ export const isCommand = (target: Target): target is Command => 'command' in tar
 
 export const authOf = (target: Target): UpstreamAuth | undefined =>
   isCommand(target) ? undefined : target.auth;
+
+export const tlsIn = (target: Target): StoredTls | undefined =>
+  isCommand(target) ? undefined : target.tls;
 
 const placeOf = (keyring: Keyring, serverId: string): string =>
   `server/${keyring.tenantId}/${serverId}`;

@@ -12,13 +12,14 @@ type Alert = Overview['alerts'][number];
 const KINDS = {
   'threat.alert': { tone: 'bad', label: 'Threat', link: 'See the call' },
   'tool.changed': { tone: 'warn', label: 'Tool changed', link: 'See the server' },
+  'server.certificate_expiring': { tone: 'warn', label: 'Certificate', link: 'See the server' },
   'connector.disconnected': { tone: 'warn', label: 'Connector gone', link: 'See the connector' },
   'audit.broken': { tone: 'bad', label: 'Chain broken', link: 'See the verification' },
 } as const;
 
 function hrefOf({ type, callId = '', server = '', connector = '' }: Alert): string {
   if (type === 'threat.alert') return callHref(callId);
-  if (type === 'tool.changed') return serverHref(server);
+  if (type === 'tool.changed' || type === 'server.certificate_expiring') return serverHref(server);
   if (type === 'connector.disconnected') return connectorHref(connector);
   return '/audit/verifications';
 }

@@ -6,6 +6,7 @@ import { Form, type FormProps } from '../../ui/form.js';
 import { ConnectorField } from './connector-field.js';
 import type { SavedServer, Server } from './server.js';
 import { CommandFields, CredentialFields, OptionFields } from './target-fields.js';
+import { TlsFields } from './tls-fields.js';
 import { settingsOf, valuesOf, type FieldsProps } from './values.js';
 
 interface Props extends Pick<FormProps<SavedServer>, 'outcome' | 'onDone'> {
@@ -64,6 +65,7 @@ export function ServerForm({ server, lead, ...ends }: Props): ReactNode {
       ) : (
         <CommandFields form={form} server={server} />
       )}
+      {byUrl && <TlsFields form={form} server={server} />}
       <OptionFields form={form} server={server} />
     </Form>
   );

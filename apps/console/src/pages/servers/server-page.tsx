@@ -10,6 +10,7 @@ import { Page } from '../../ui/page.js';
 import { Failure, Loaded } from '../../ui/states.js';
 import { count, Note } from '../../ui/text.js';
 import { savedWithWarnings, Warnings } from '../../ui/warnings.js';
+import { Certificates } from './certificates.js';
 import { Changes } from './changes.js';
 import { Connection } from './connection.js';
 import { Homes } from './homes.js';
@@ -103,6 +104,7 @@ export function ServerPage({ name }: { name: string }): ReactNode {
             <Warnings title="Warnings" of={(refresh.data ?? server).warnings} />
             {waitingAt(server) + server.keptChanges > 0 && <Changes server={server} />}
             <Connection server={server} />
+            {server.tls && <Certificates tls={server.tls} />}
             <Tools server={server} />
             {server.views.length > 0 && <Views server={server} />}
             {server.command && <Homes name={name} />}

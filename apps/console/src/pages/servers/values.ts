@@ -4,6 +4,7 @@ import { blankEntries, type Entry } from '../../ui/entries.js';
 import { changesIn, recordOf } from '../../ui/records.js';
 import { authOf, authValuesOf, type AuthValues } from './auth-values.js';
 import type { HOME_KINDS, Server } from './server.js';
+import { NO_TLS, tlsOf, type TlsValues } from './tls-values.js';
 
 type Settings = Body<'PATCH /servers/{name}'>;
 
@@ -14,6 +15,7 @@ export interface ServerValues {
   connector: string;
   headers: Entry<string>[];
   auth: AuthValues;
+  tls: TlsValues;
   command: string;
   args: string;
   env: Entry<string>[];
@@ -49,6 +51,7 @@ export const valuesOf = (server?: Server): ServerValues => ({
   connector: server?.connector ?? '',
   headers: blankEntries(server?.headerNames),
   auth: authValuesOf(server?.auth),
+  tls: NO_TLS,
   command: server?.command ?? '',
   args: server?.args?.join('\n') ?? '',
   env: blankEntries(server?.envNames),
@@ -78,6 +81,7 @@ function everythingOf(values: ServerValues): Settings {
       ? {
           url: values.url.trim(),
           connector: values.connector || null,
+          tls: tlsOf(values.tls),
           ...(replace.headers && { headers: recordOf(values.headers) }),
           ...(replace.auth && { auth: authOf(values.auth) }),
         }

@@ -8,6 +8,7 @@ export const EVENTS: Readonly<Record<Webhook['events'][number], string>> = {
   'approval.expired': 'An approval runs out unused',
   'threat.alert': "A call's threat score raises an alert",
   'tool.changed': "A server's tools or instructions change",
+  'server.certificate_expiring': "A server's CA or client certificate is about to expire",
   'connector.disconnected': "A connector's last instance goes away",
   'audit.broken': 'The audit chain fails a check',
 };

@@ -18,7 +18,12 @@ function severityOf({ type, alert }: EventView, outcome: string): keyof typeof S
   if (outcome === 'broken' || type === 'audit.head_mismatch' || type === 'audit.intake_rejected')
     return 'Critical';
   if (alert === true || type === 'audit.gap') return 'High';
-  if (REFUSALS.includes(outcome) || type === 'tool.changed' || type === 'flow.marked')
+  if (
+    REFUSALS.includes(outcome) ||
+    type === 'tool.changed' ||
+    type === 'server.certificate_expiring' ||
+    type === 'flow.marked'
+  )
     return 'Medium';
   return FAILURES.includes(outcome) ? 'Low' : 'Informational';
 }
