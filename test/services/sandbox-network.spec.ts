@@ -10,6 +10,7 @@ import { createInterface } from 'node:readline';
 import { jest } from '@jest/globals';
 import { LIMITS, readConfig } from '#libs/platform/config';
 import { eventually } from '../../tools/harness/program.js';
+import { startTinyproxy } from '../support/tinyproxy.js';
 import { processesWith } from './helpers.js';
 
 // Outside the sandbox, every name leads to this test's servers, and no query leaves the machine.
@@ -109,6 +110,21 @@ it('lets clients that know of no proxy reach a named host, with TLS from end to 
     expect(await ask('run', 'curl', '-sS', '--cacert', cert, url)).toBe('hello');
     expect(await ask('run', 'git', 'ls-remote', `${url}repo`)).toBe(refs);
   }
+});
+
+it('goes through an outbound proxy to the checked address, and notes its refusal', async () => {
+  const tls = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+  const { port } = await listen(https.createServer(tls, (_, response) => response.end('hello')));
+  const [other, proxy] = [await counter(), await startTinyproxy(`ConnectPort ${port}`)];
+  closers.push(proxy.stop);
+  const { ask, said } = await probe({ hosts: ['api.test'] }, proxy.variables);
+  expect(await ask('fetch', `https://api.test:${port}/`)).toBe('hello');
+  await eventually(() => proxy.asked().includes(`CONNECT 127.0.0.1:${port}`));
+  expect(await ask('tcp', 'api.test', other.port)).toHaveProperty('error');
+  await eventually(() =>
+    said().includes(`HTTPS_PROXY refused to connect to api.test:${other.port}`),
+  );
+  expect(other.seen).toBe(0);
 });
 
 it('reaches the host that it was given, and neither another nor that one by another spelling', async () => {

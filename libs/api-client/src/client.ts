@@ -5,6 +5,8 @@ export interface Connection {
   readonly apiUrl: string;
   readonly slug?: string;
   readonly headers?: Readonly<Record<string, string>>;
+  /** Gives the `fetch` to use, in place of the global one. */
+  readonly loadFetch?: () => Promise<typeof fetch>;
 }
 
 type LooseInput = Record<string, string | number | boolean | undefined> &
@@ -45,7 +47,8 @@ export class Client {
   /** A successful answer, unread. */
   async respond<R extends Route>(route: R, ...[input]: Arguments<R>): Promise<Response> {
     const { body, headers, signal, ...parameters } = (input ?? {}) as LooseInput;
-    const response = await fetch(this.urlOf(route, ...([parameters] as Arguments<R>)), {
+    const send = (await this.connection.loadFetch?.()) ?? fetch;
+    const response = await send(this.urlOf(route, ...([parameters] as Arguments<R>)), {
       method: route.split(' ')[0],
       headers: { ...this.connection.headers, ...headers },
       body: typeof body === 'string' ? body : JSON.stringify(body),

@@ -4,7 +4,13 @@ import { z } from 'zod';
 import type { Allowance, NeededFolder } from '#libs/mcp/sandbox';
 import { CONFIG } from '#libs/nest';
 import type { Config } from '#libs/platform/config';
-import { literalRefusal } from '#libs/platform/egress';
+import {
+  EgressRefused,
+  endpointOf,
+  guardedRoute,
+  literalRefusal,
+  ProxyFailure,
+} from '#libs/platform/egress';
 import { Dialer, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { instancesOf, requireConnector } from '../connectors/connector-views.js';
@@ -23,6 +29,8 @@ interface Fault {
 }
 
 const Edit = z.strictObject({ name: AddServer.shape.name, edit: EditServer });
+
+const asSentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
 /** The checks of a registration or an edit, up to where it would download, start or contact the server. */
 @Injectable()
@@ -77,10 +85,10 @@ export class CheckService {
 
   private async faultsOf(actor: Actor, target: Target): Promise<Fault[]> {
     if (!isCommand(target)) {
-      const { hostname, origin } = new URL(target.url);
+      const url = new URL(target.url);
       return target.connector
-        ? this.connectorFaults(actor, target.connector, origin)
-        : this.addressFaults(hostname);
+        ? this.connectorFaults(actor, target.connector, url.origin)
+        : this.addressFaults(url);
     }
     // As a registration that fails, it claims its folders and gives them up.
     const { tenantId, id: serverId } = newRow(actor);
@@ -88,7 +96,7 @@ export class CheckService {
       .review({ ...target, owner: { tenantId, serverId } })
       .finally(() => this.dialer.mounts.settle(tenantId, serverId));
     return refusals.map(({ message, allowance, folder }) => ({
-      message: `${message.charAt(0).toUpperCase()}${message.slice(1)}.`,
+      message: asSentence(message),
       allowance,
       folder,
     }));
@@ -104,19 +112,28 @@ export class CheckService {
     return [{ message: `The connector ${name} needs --allow ${origin}.` }];
   }
 
-  private async addressFaults(host: string): Promise<Fault[]> {
+  private async addressFaults(url: URL): Promise<Fault[]> {
+    const host = url.hostname;
+    let isRefused = false;
+    try {
+      if ((await guardedRoute(endpointOf(url), this.config)).proxy) return [];
+    } catch (error) {
+      if (error instanceof ProxyFailure) return [{ message: asSentence(error.message) }];
+      if (!(error instanceof EgressRefused)) throw error;
+      isRefused = true;
+    }
     const bare = host.replace(/^\[(.*)\]$/, '$1');
     const found = await lookup(bare, { all: true }).catch(() => []);
     const [first] = found;
     if (!first) return [{ message: `The name ${host} cannot be found.` }];
     const refusals = found.map(({ address }) => literalRefusal(address, this.config.egressAllow));
-    if (!refusals.every((refusal) => refusal)) return [];
+    if (!isRefused && !refusals.every((refusal) => refusal)) return [];
     // A tenant does not learn the private address behind a name.
     const range = `${bare}/${first.family === 6 ? 128 : 32}`;
     const value = first.address === bare ? range : `the range of ${host}`;
     return [
       {
-        message: `Gatehouse may not connect to ${host}: ${refusals[0]?.reason}.`,
+        message: `Gatehouse may not connect to ${host}: ${refusals.find((refusal) => refusal)?.reason}.`,
         allowance: { variable: 'GATEHOUSE_EGRESS_ALLOW', value },
       },
     ];

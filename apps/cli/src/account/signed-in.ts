@@ -1,6 +1,7 @@
 import { Client } from '#libs/api-client';
 import { Failure } from '../terminal/exit.js';
 import { apiUrlOrDefault, givenApiUrl } from './api-url.js';
+import { loadFetch } from './load-fetch.js';
 import { findLogin } from './logins.js';
 
 export const keyInEnvironment = (): string | undefined =>
@@ -11,7 +12,12 @@ export const isToken = (key: string): boolean => /^eyJ[\w-]*\.[\w-]+\.[\w-]*$/.t
 export function clientFor(apiUrl: string, key: string | undefined, slug?: string): Client {
   if (key !== undefined && !/^[ -~]+$/.test(key))
     throw new Failure('credential', 'The key must be one line of ASCII, with nothing around it.');
-  return new Client({ apiUrl, slug, headers: key ? { authorization: `Bearer ${key}` } : {} });
+  return new Client({
+    apiUrl,
+    slug,
+    headers: key ? { authorization: `Bearer ${key}` } : {},
+    loadFetch,
+  });
 }
 
 /** A key names its tenant. A token does not. */

@@ -1,5 +1,6 @@
-import { Agent, request, type Dispatcher } from 'undici';
-import { USER_AGENT } from '#libs/platform/config';
+import { request, type Dispatcher } from 'undici';
+import { readProxies, USER_AGENT } from '#libs/platform/config';
+import { trustedAgent } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 
 export type Headers = Readonly<Record<string, string>>;
@@ -8,7 +9,7 @@ export type HttpResponse = Dispatcher.ResponseData;
 /** The one URL that the key is ever sent to: no redirect is followed. */
 export class Endpoint {
   // A call may take as long as its client cares to wait.
-  private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  private readonly dispatcher = trustedAgent(readProxies(process.env));
 
   constructor(
     private readonly url: URL,

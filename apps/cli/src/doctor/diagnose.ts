@@ -6,6 +6,7 @@ import { checkEmbedded, type EmbeddedReport } from './embedded.js';
 import { failed, notChecked, type Finding } from './finding.js';
 import { checkDataDir } from './folder.js';
 import { checkKeys } from './master-key.js';
+import { checkAuthorities, checkProxies } from './network.js';
 import { checkNode } from './node.js';
 import { checkPort } from './ports.js';
 import { checkRedis } from './redis.js';
@@ -62,6 +63,8 @@ export async function diagnose(environment: Environment, timeoutMs: number): Pro
     run('redis', /^REDIS_URL$/, () => checkRedis(settings.redisUrl)),
     run('storage', /_STORAGE_URL$/, () => checkStorage(settings)),
     run('sandbox', /_STDIO_/, () => checkSandbox(settings)),
+    run('outbound proxy', /^https?_proxy$/i, () => checkProxies(settings)),
+    run('extra CAs', /^$/, () => checkAuthorities(environment.NODE_EXTRA_CA_CERTS)),
     run('api port', /_(HOST|API_PORT)$/, () => checkPort('api', settings)),
     run('proxy port', /_(HOST|PROXY_PORT)$/, () => checkPort('proxy', settings)),
   ]);

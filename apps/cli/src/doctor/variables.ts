@@ -34,9 +34,9 @@ export function checkVariables(environment: Environment): Variables {
       return { settings, wrong, findings };
     } catch (error) {
       if (!(error instanceof StartupError)) throw error;
-      const named = (error.message.match(/\b[A-Z]+(?:_[A-Z\d]+)+\b/g) ?? []).filter(
-        (name) => name in environment && !wrong.includes(name),
-      );
+      const named = (
+        error.message.match(/\b(?:[A-Z]+(?:_[A-Z\d]+)+|https?_proxy)\b/g) ?? []
+      ).filter((name) => name in environment && !wrong.includes(name));
       if (named.length === 0) throw error;
       wrong.push(...named);
       for (const line of error.message.split('\n'))

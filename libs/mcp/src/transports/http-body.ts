@@ -1,6 +1,6 @@
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { EgressRefused, tlsFailureOf, type Inbound } from '#libs/platform/egress';
+import { EgressRefused, ProxyFailure, tlsFailureOf, type Inbound } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { ServerFailure } from '../failure.js';
 import { failureToReserve, tooLarge, type MemoryLimits } from './memory-limits.js';
@@ -10,7 +10,7 @@ const NEVER_CONNECTED =
 
 export function asFailure(error: unknown): ServerFailure {
   if (error instanceof ServerFailure) return error;
-  if (error instanceof EgressRefused)
+  if (error instanceof EgressRefused || error instanceof ProxyFailure)
     return new ServerFailure('not_run', error.message, { cause: error });
   const tls = tlsFailureOf(error);
   if (tls) return new ServerFailure(tls.refused ? 'not_run' : 'outcome_unknown', tls.message);

@@ -3,6 +3,7 @@ import ipaddr from 'ipaddr.js';
 import type { z } from 'zod';
 import { withExplicitTls } from './database-url.js';
 import { isLoopback } from './hosts.js';
+import { readProxies } from './outbound-proxies.js';
 import { StartupError } from './startup-error.js';
 import { storageSettings } from './storage.js';
 import { variables } from './variables.js';
@@ -52,6 +53,7 @@ const settingsSchema = variables.transform((env) => {
   const publicHosts = [apiUrl, proxyUrl].map((url) => new URL(url).hostname);
   const local = [host, ...publicHosts].every(isLoopback);
   const dataDir = path.resolve(env.GATEHOUSE_DATA_DIR);
+  const outboundProxies = readProxies(env);
   return {
     host,
     apiPort: env.GATEHOUSE_API_PORT,
@@ -71,13 +73,14 @@ const settingsSchema = variables.transform((env) => {
     allowedHosts: [...publicHosts, ...env.GATEHOUSE_ALLOWED_HOSTS],
     allowedOrigins: [apiUrl, proxyUrl, ...env.GATEHOUSE_ALLOWED_ORIGINS],
     dataDir,
-    ...storageSettings(env, dataDir),
+    ...storageSettings(env, dataDir, outboundProxies),
     databaseUrl: env.DATABASE_URL,
     redisUrl: env.REDIS_URL,
     masterKey,
     signup: env.GATEHOUSE_SIGNUP ?? (local ? 'open' : 'token'),
     operatorToken: env.GATEHOUSE_OPERATOR_TOKEN,
     egressAllow: env.GATEHOUSE_EGRESS_ALLOW ?? (local ? LOOPBACK : []),
+    outboundProxies,
     /** The balancers whose `X-Forwarded-For` is believed. */
     trustedProxies: env.GATEHOUSE_TRUSTED_PROXIES,
     tenantRate: env.GATEHOUSE_TENANT_RATE,

@@ -12,7 +12,7 @@ interface HostRules {
   readonly allowedOrigins: readonly string[];
 }
 
-const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
+export const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
 export function isLoopback(host: string): boolean {
   const address = withoutBrackets(host);

@@ -10,9 +10,17 @@ export {
   type Settings,
   type StdioSettings,
 } from './config.js';
-export { isLoopback, isWithin, unexpectedHostOrOrigin, type Cidr } from './hosts.js';
+export { isListed } from './host-list.js';
+export {
+  isLoopback,
+  isWithin,
+  unexpectedHostOrOrigin,
+  withoutBrackets,
+  type Cidr,
+} from './hosts.js';
 export { LIMITS } from './limits.js';
 export { listen, type RunningApp } from './listen.js';
+export { readProxies, type OutboundProxies, type OutboundProxy } from './outbound-proxies.js';
 export { ServiceError, StartupError } from './startup-error.js';
 export {
   certificateRemedies,

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import type { OutboundProxies } from './outbound-proxies.js';
 import { StartupError } from './startup-error.js';
 import type { Variables } from './variables.js';
 
@@ -8,6 +9,7 @@ export interface Bucket {
   readonly prefix: string;
   /** Servers other than Amazon's seldom have a host name for each bucket. */
   readonly pathStyle: boolean;
+  readonly proxies?: OutboundProxies;
 }
 
 export interface StorageSettings {
@@ -19,7 +21,11 @@ export interface StorageSettings {
 /** Google's bucket names may have underscores. */
 const BUCKET_URL = /^s3:\/\/([a-z\d][a-z\d._-]{1,61}[a-z\d])((?:\/(?!\.\.?(?:\/|$))[\w.=-]+)*)\/?$/;
 
-export function storageSettings(env: Variables, dataDir: string): StorageSettings {
+export function storageSettings(
+  env: Variables,
+  dataDir: string,
+  proxies: OutboundProxies | undefined,
+): StorageSettings {
   const url = env.GATEHOUSE_STORAGE_URL;
   if (!url?.startsWith('s3:')) return { storageDir: url ? folderAt(url) : dataDir };
   const [, name, folder] = BUCKET_URL.exec(url) ?? [];
@@ -30,7 +36,7 @@ export function storageSettings(env: Variables, dataDir: string): StorageSetting
   const pathStyle = Boolean(env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL);
   return {
     storageDir: dataDir,
-    bucket: { name, prefix: folder ? `${folder.slice(1)}/` : '', pathStyle },
+    bucket: { name, prefix: folder ? `${folder.slice(1)}/` : '', pathStyle, proxies },
   };
 }
 

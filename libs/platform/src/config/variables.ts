@@ -110,6 +110,24 @@ export const variables = z.object({
   /** CIDR ranges of the load balancers whose `X-Forwarded-For` is believed. */
   GATEHOUSE_TRUSTED_PROXIES: ranges.prefault('none'),
 
+  // The way out
+  /** The [outbound proxy](../operations/outbound-proxy.md) for https, as `http://user:password@host:port` or `https://…`. */
+  HTTPS_PROXY: z.string().optional(),
+  /** The same, and it wins if both are set. */
+  https_proxy: z.string().optional(),
+  /** The outbound proxy for plain http. */
+  HTTP_PROXY: z.string().optional(),
+  /** The same, and it wins if both are set. */
+  http_proxy: z.string().optional(),
+  /** Domains, addresses and CIDR ranges that are reached without a proxy, beside loopback. */
+  NO_PROXY: z.string().optional(),
+  /** The same, and it wins if both are set. */
+  no_proxy: z.string().optional(),
+  /** Domains that the outbound proxy resolves, unchecked by the egress guard. `*` is any name that is not found here. */
+  GATEHOUSE_EGRESS_PROXY_RESOLVES: z.string().optional(),
+  /** A PEM file of certificate authorities to trust, beside the public ones. */
+  NODE_EXTRA_CA_CERTS: z.string().optional(),
+
   // Data and keys
   /** The folder for the embedded database, a generated master key and the default storage. */
   GATEHOUSE_DATA_DIR: z.string().default('./.gatehouse'),
@@ -175,9 +193,7 @@ export const variables = z.object({
   UV_INDEX_URL: z.string().optional(),
   /** pip's index. */
   PIP_INDEX_URL: z.string().optional(),
-  /** A file of certificate authorities that Node trusts, and so do downloads of packages. */
-  NODE_EXTRA_CA_CERTS: z.string().optional(),
-  /** Another such file for downloads of packages. */
+  /** A file of certificate authorities for downloads of packages, beside `NODE_EXTRA_CA_CERTS`. */
   SSL_CERT_FILE: z.string().optional(),
   /** The size on disk of one server's package, with its dependencies. */
   GATEHOUSE_STDIO_PACKAGE_SIZE: sizeSchema.prefault('1GiB'),

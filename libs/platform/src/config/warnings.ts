@@ -1,4 +1,5 @@
 import { unknownVariables, type Environment } from './config.js';
+import { aboutProxies } from './outbound-proxies.js';
 import { aboutDatabaseTls } from './database-url.js';
 
 const SHORTEST_TOKEN = 20;
@@ -41,5 +42,10 @@ export function warningsAbout(environment: Environment): Warning[] {
       'GATEHOUSE_OPERATOR_TOKEN is short enough to be guessed.',
       'Make one with: openssl rand -hex 32',
     ]);
-  return [...warnings, ...aboutDatabaseTls(environment), ...aboutTracing(environment)];
+  return [
+    ...warnings,
+    ...aboutDatabaseTls(environment),
+    ...aboutProxies(environment),
+    ...aboutTracing(environment),
+  ];
 }

@@ -1,7 +1,7 @@
 import { lookup, type LookupAddress, type LookupOptions } from 'node:dns';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { errors } from 'undici';
-import type { Cidr } from '#libs/platform/config';
+import { withoutBrackets, type Cidr } from '#libs/platform/config';
 import { addressRefusal } from './address.js';
 
 export const CONNECT_TIMEOUT_MS = 5000;
@@ -25,8 +25,6 @@ export const findAddresses: FindAddresses = (name, options) =>
     );
   });
 
-const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
-
 /** Judges a host that is written as an address, and so is never looked up. A name passes. */
 export function literalRefusal(host: string, allowed: readonly Cidr[]): EgressRefused | undefined {
   const address = withoutBrackets(host);
@@ -34,7 +32,7 @@ export function literalRefusal(host: string, allowed: readonly Cidr[]): EgressRe
   return reason ? new EgressRefused(address, reason) : undefined;
 }
 
-/** Opens every connection to a host that a tenant chose, whether for HTTP or for a sandboxed server. */
+/** Connects without a proxy to a host that a tenant chose. */
 export function guardedConnect(
   host: string,
   port: number,
@@ -43,22 +41,36 @@ export function guardedConnect(
 ): Promise<Socket> {
   const refusal = literalRefusal(host, allowed);
   if (refusal) return Promise.reject(refusal);
+  return directConnect(host, port, { lookup: checkedLookup(allowed, find) });
+}
+
+interface Connecting {
+  readonly lookup?: LookupFunction;
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+}
+
+export function directConnect(
+  host: string,
+  port: number,
+  { timeoutMs = CONNECT_TIMEOUT_MS, ...options }: Connecting,
+): Promise<Socket> {
   return new Promise((resolve, reject) => {
     const socket = connect({
       host: withoutBrackets(host),
       port,
-      lookup: checkedLookup(allowed, find),
+      ...options,
       autoSelectFamily: true,
       noDelay: true,
       keepAlive: true,
       keepAliveInitialDelay: KEEP_ALIVE_MS,
     });
     const giveUp = (): void => {
-      const message = `${host}:${port} took no connection within ${CONNECT_TIMEOUT_MS / 1000} s`;
+      const message = `${host}:${port} took no connection within ${timeoutMs / 1000} s`;
       if (socket.connecting) socket.destroy(new errors.ConnectTimeoutError(message));
     };
     // After a busy spell timers run first, so a connection that is ready gets its turn.
-    const timer = setTimeout(() => setImmediate(giveUp), CONNECT_TIMEOUT_MS);
+    const timer = setTimeout(() => setImmediate(giveUp), timeoutMs);
     socket.on('error', (error) => {
       clearTimeout(timer);
       reject(error);

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { S3Client } from '@aws-sdk/client-s3';
 import type { Bucket } from '#libs/platform/config';
+import { nodeAgent } from '#libs/platform/egress';
 
 /** The SDK retries an error of this name. */
 class TimeoutError extends Error {
@@ -16,7 +17,7 @@ export function within<T>(ms: number, work: Promise<T>): Promise<T> {
 }
 
 /** The endpoint, region, credentials and number of attempts come from the SDK's own variables. */
-export function s3Client({ pathStyle }: Bucket, timeoutMs: number): S3Client {
+export function s3Client({ pathStyle, proxies }: Bucket, timeoutMs: number): S3Client {
   // Its notice about future versions is not for operators, and would break the log's JSON lines.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
@@ -29,8 +30,8 @@ export function s3Client({ pathStyle }: Bucket, timeoutMs: number): S3Client {
       requestTimeout: timeoutMs,
       throwOnRequestTimeout: true,
       // With the SDK's 50, slow downloads could leave no connection for checkpoints.
-      httpAgent: { maxSockets: Infinity },
-      httpsAgent: { maxSockets: Infinity },
+      httpAgent: nodeAgent({ protocol: 'http:' }, proxies, { maxSockets: Infinity }),
+      httpsAgent: nodeAgent({ protocol: 'https:' }, proxies, { maxSockets: Infinity }),
     },
   });
   // The SDK's timeout ends with the headers, and a body can stall too.

@@ -24,5 +24,5 @@ export async function withMetricsPort(settings: Settings, app: MonitoredApp): Pr
 
 export async function openTracer(settings: Settings, log: Logger): Promise<Tracer | undefined> {
   if (!settings.tracing) return undefined;
-  return new (await import('./traces/tracer.js')).Tracer(settings.traceRate, log);
+  return new (await import('./traces/tracer.js')).Tracer(settings, log);
 }

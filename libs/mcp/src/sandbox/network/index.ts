@@ -34,6 +34,6 @@ export function guardedNetwork(
   return {
     files: policy.files,
     launcher: async (pass) => [await systemTool('perl'), `/dev/fd/${pass(helperScript())}`],
-    attach: (child, stderr) => new Relay(policy).attach(child, stderr),
+    attach: (child, stderr) => new Relay(policy, config.outboundProxies).attach(child, stderr),
   };
 }

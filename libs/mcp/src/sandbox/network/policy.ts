@@ -23,6 +23,8 @@ export interface Destination {
   readonly port: number;
   /** For the egress guard. Without them, `sandbox.hosts` does not cover it. */
   readonly ranges?: readonly Cidr[];
+  /** The operator chose the host, so an outbound proxy may be given its name. */
+  readonly fromOperator?: boolean;
   /** The client must show that it meant `localhost`, since it wrote the address itself. */
   readonly mustNameLocalhost?: boolean;
 }
@@ -65,6 +67,7 @@ export class HostPolicy {
     const name = ipv4 === LOCALHOST_ALIAS ? 'localhost' : this.standIns.nameAt(ipv4);
     const host = name ?? canonicalAddress(address);
     const named = this.rangesIfNamed(host, port);
+    if (named === this.allowed.operator) return { host, port, ranges: named, fromOperator: true };
     if (named) return { host, port, ranges: named };
     // curl and Chromium never look localhost up, and try ::1 for it.
     const local = host === '::1' && this.rangesIfNamed('localhost', port);

@@ -3,8 +3,15 @@ import { Socket as UdpSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { Server, type Socket } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
-import { LIMITS, type Cidr } from '#libs/platform/config';
-import { EgressRefused, guardedConnect, literalRefusal, LookupQueue } from '#libs/platform/egress';
+import { TLSSocket } from 'node:tls';
+import { LIMITS, type Cidr, type OutboundProxies } from '#libs/platform/config';
+import {
+  EgressRefused,
+  literalRefusal,
+  LookupQueue,
+  openGuarded,
+  openTrusted,
+} from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { dotted } from './addresses.js';
 import { answerQuery } from './dns.js';
@@ -39,7 +46,10 @@ export class Relay {
   private issued = 0;
   private closed = false;
 
-  constructor(private readonly policy: HostPolicy) {}
+  constructor(
+    private readonly policy: HostPolicy,
+    private readonly proxies: OutboundProxies | undefined,
+  ) {}
 
   /** Serves the helper until its process ends. Returns its stderr, with a line for each refusal. */
   attach(child: ChildProcess, stderr: Readable): Readable {
@@ -142,8 +152,14 @@ export class Relay {
   }
 
   private async connect(to: Destination, ranges: readonly Cidr[]): Promise<Socket | undefined> {
+    const endpoint = { host: to.host, port: to.port, protocol: 'tcp' } as const;
+    const settings = { egressAllow: ranges, outboundProxies: this.proxies };
     try {
-      return this.keep(await guardedConnect(to.host, to.port, ranges, this.lookups.find));
+      return this.keep(
+        await (to.fromOperator
+          ? openTrusted(endpoint, this.proxies)
+          : openGuarded(endpoint, settings, this.lookups.find)),
+      );
     } catch (error) {
       this.stderr.note(
         error instanceof EgressRefused
@@ -184,7 +200,7 @@ async function forward(from: Socket, to: Socket): Promise<void> {
 }
 
 function reset(socket: Socket): void {
-  // Node cannot reset a socket that is being shut down.
-  if (socket.destroyed || socket.writableEnded) socket.destroy();
+  // Node cannot reset a socket that is being shut down, nor one to an https:// proxy.
+  if (socket.destroyed || socket.writableEnded || socket instanceof TLSSocket) socket.destroy();
   else socket.resetAndDestroy();
 }

@@ -53,6 +53,8 @@ function whyUnreachable(output: string, { variable, isNamed, hosts }: Registry):
   // The installer sees every failure in the sandbox alike, so Gatehouse's own lines go first.
   const own = output.match(/^Gatehouse: (refused|could not connect to) .*/gm);
   const ofRegistry = own?.filter((line) => hosts.some((host) => line.includes(` ${host}:`)));
+  const [ofProxy] = /the outbound proxy in .*/.exec(ofRegistry?.join('\n') ?? '') ?? [];
+  if (ofProxy) return clip(ofProxy, 300);
   if (ofRegistry?.length === 0) return 'a host that it downloads from cannot be reached';
   const what = /ECONNREFUSED|Connection refused/.test(ofRegistry?.join() ?? output)
     ? 'refused the connection'

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROOT_CONTEXT, SpanKind, trace, type Span } from '@opentelemetry/api';
-import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import {
   defaultResource,
   detectResources,
@@ -12,9 +11,9 @@ import {
   BatchSpanProcessor,
   type SpanExporter,
 } from '@opentelemetry/sdk-trace-base';
-import { VERSION } from '#libs/platform/config';
+import { VERSION, type Settings } from '#libs/platform/config';
 import { throttledLogger, type Logger } from '#libs/platform/log';
-import type { Rate } from '#libs/base/units';
+import { otlpExporter } from './exporter.js';
 import { TraceQuota } from './trace-quota.js';
 import { contextIn } from './caller-context.js';
 import { RequestTrace } from './request-trace.js';
@@ -49,15 +48,15 @@ export class Tracer {
   private readonly tracer: ReturnType<BasicTracerProvider['getTracer']>;
   private readonly allowance: TraceQuota;
 
-  constructor(rate: Rate, log: Logger) {
+  constructor({ traceRate, outboundProxies }: Settings, log: Logger) {
     this.provider = new BasicTracerProvider({
       resource: defaultResource()
         .merge(resourceFromAttributes({ 'service.name': 'gatehouse', 'service.version': VERSION }))
         .merge(detectResources({ detectors: [envDetector] })),
-      spanProcessors: [new BatchSpanProcessor(complaining(new OTLPTraceExporter(), log))],
+      spanProcessors: [new BatchSpanProcessor(complaining(otlpExporter(outboundProxies), log))],
     });
     this.tracer = this.provider.getTracer('gatehouse', VERSION);
-    this.allowance = new TraceQuota(rate);
+    this.allowance = new TraceQuota(traceRate);
   }
 
   /** As MCP's conventions have it, `_meta` names the parent, and the transport's context is then a link. */
