@@ -22,6 +22,7 @@ import { Toolsets1798200000020 } from './1798200000020-toolsets.js';
 import { StdioState1798200000021 } from './1798200000021-stdio-state.js';
 import { AppViews1798200000022 } from './1798200000022-app-views.js';
 import { Connectors1798200000023 } from './1798200000023-connectors.js';
+import { SiemRejectedEvents1798200000024 } from './1798200000024-siem-rejected-events.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -49,4 +50,5 @@ export const migrations = [
   StdioState1798200000021,
   AppViews1798200000022,
   Connectors1798200000023,
+  SiemRejectedEvents1798200000024,
 ];

@@ -7,16 +7,12 @@ import { useDeployment } from '../support/deployment.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { apiActivity } from '../support/ocsf.js';
 import { age } from '../support/rotation.js';
+import { linesOf, pushTo as addDestination } from '../support/siems.js';
 import { programOf } from './helpers.js';
 
 const deployment = useDeployment({}, 'redis');
 const { asSuperuser } = deployment;
 
-const linesOf = (body) =>
-  body
-    .trimEnd()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 const numbersOf = (events) => events.map(({ metadata }) => metadata.sequence);
 const upTo = (last, first = 1) => Array.from({ length: last - first + 1 }, (_, n) => first + n);
 
@@ -43,12 +39,10 @@ async function receiver(answer = (response) => response.end()) {
 const silent = () => receiver(() => {});
 
 async function pushTo(tenant, { url }, settings = {}) {
-  const { id } = await tenant.api('POST', '/siem-destinations', { url, start: 1, ...settings });
-  const path = `/siem-destinations/${id}`;
-  const when = (test) => eventually(async () => [await tenant.api('GET', path)].find(test));
+  const push = await addDestination(tenant, { url, ...settings });
   const caughtUp = () =>
-    chained(deployment, tenant).then(() => when(({ lag }) => lag.records === 0));
-  return { id, path, when, caughtUp, edit: (body) => tenant.api('PATCH', path, body) };
+    chained(deployment, tenant).then(() => push.when(({ lag }) => lag.records === 0));
+  return { ...push, caughtUp };
 }
 
 describe('OCSF', () => {

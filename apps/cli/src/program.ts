@@ -13,6 +13,7 @@ import { declarePolicy } from './commands/policy.js';
 import { declareReports } from './commands/reports.js';
 import { declareServers } from './commands/servers.js';
 import { declareService } from './commands/service.js';
+import { declareSiem } from './commands/siem.js';
 import { declareStandalone } from './commands/standalone.js';
 import { declareTenants } from './commands/tenants.js';
 import { declareToolsets } from './commands/toolsets.js';
@@ -47,6 +48,7 @@ program.commandsGroup('Oversee calls:');
 declareApprovals(program);
 declareAudit(program);
 declareReports(program);
+declareSiem(program);
 
 program.commandsGroup('Run Gatehouse (configured by environment variables):');
 declareService(program);

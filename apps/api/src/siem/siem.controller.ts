@@ -1,13 +1,14 @@
-import { Body, Delete, Get, Param, Patch, Post } from '@nestjs/common';
+import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
-import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
+import { ByNumber, pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
 import {
   AddDestination,
   DestinationView,
   EditDestination,
   EditedDestination,
+  RejectedEventView,
 } from './siem.schemas.js';
 import { SiemService } from './siem.service.js';
 
@@ -39,9 +40,24 @@ export class SiemController {
     return this.destinations.get(actor, id);
   }
 
+  @Get(':id/rejected')
+  @Allow(ADMINS_AND_AUDITORS)
+  @Answers(200, pageOf(RejectedEventView), 'List the events that the receiver has refused so far')
+  rejected(
+    @CurrentActor() actor: Actor,
+    @Param('id') id: string,
+    @Query({ schema: ByNumber }) query: ByNumber,
+  ): Promise<Page<RejectedEventView>> {
+    return this.destinations.rejected(actor, id, query);
+  }
+
   @Patch(':id')
   @Allow(ADMINS)
-  @Answers(200, EditedDestination, 'Change, pause or resume a destination, or move its cursor')
+  @Answers(
+    200,
+    EditedDestination,
+    'Change, pause or resume a destination, and retry what is waiting',
+  )
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

@@ -1,23 +1,31 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Config } from '#libs/platform/config';
-import { AuditHead, SiemDestination, type TenantTransaction } from '#libs/database';
 import {
+  AuditHead,
+  SiemDestination,
+  SiemRejectedEvent,
+  type TenantTransaction,
+} from '#libs/database';
+import {
+  countRejected,
   cursorAfter,
+  dismissRejected,
+  forgetRejectedAfter,
   lagOf,
-  openSiemEndpoint,
   PUSH_LIMITS,
+  retryRejected,
   sealSiemEndpoint,
-  type SiemEndpoint,
 } from '#libs/exports/siem';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { requireAllowedAddress } from '../http/allowed-address.js';
-import { listRows, type ById, type Page } from '../http/paging.js';
+import { listRows, type ById, type ByNumber, type Page } from '../http/paging.js';
 import { invalidField } from '../http/problem.js';
-import { retarget } from '../servers/retarget.js';
+import { pick } from '../http/views.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
-import { TenantStore, type Work } from '../store/tenant-store.js';
+import { TenantStore } from '../store/tenant-store.js';
+import { editedEndpoint, requireUsable } from './endpoint.js';
 import {
   destinationView,
   settingsOf,
@@ -25,13 +33,14 @@ import {
   DestinationView,
   EditDestination,
   EditedDestination,
+  RejectedEventView,
 } from './siem.schemas.js';
 
 const find = (tx: TenantTransaction, id: string): Promise<SiemDestination> =>
   rowById(tx, SiemDestination, id, 'SIEM destination');
 
 const viewOf = async (tx: TenantTransaction, row: SiemDestination): Promise<DestinationView> =>
-  destinationView(row, await lagOf(tx, row));
+  destinationView(row, await lagOf(tx, row), await countRejected(tx, row));
 
 async function cursorFor(
   tx: TenantTransaction,
@@ -41,19 +50,6 @@ async function cursorFor(
   if (start !== 'now' && start > last + 1)
     throw invalidField('start', `must be at most ${last + 1}, the next record`);
   return cursorAfter(tx, start === 'now' ? last : start - 1);
-}
-
-/** As with a server, stored headers do not follow to another origin. */
-function retargeted(
-  { keyring }: Work,
-  row: SiemDestination,
-  { url, headers }: EditDestination,
-): { target?: SiemEndpoint; warnings: string[] } {
-  // Without opening the old one, so that a damaged one can be replaced.
-  if (url && headers) return { target: { url, headers }, warnings: [] };
-  if (!url && !headers) return { warnings: [] };
-  const { target, warnings } = retarget(openSiemEndpoint(keyring, row), { url, headers });
-  return { target: 'url' in target ? target : undefined, warnings };
 }
 
 /** An edit ends the backoff, but a request that is under way keeps its lease. */
@@ -72,9 +68,10 @@ export class SiemService {
 
   add(
     actor: Actor,
-    { url, headers, start, ...settings }: AddDestination,
+    { url, headers, oauth, start, ...settings }: AddDestination,
   ): Promise<DestinationView> {
-    requireAllowedAddress(url, this.config);
+    this.requireAllowed(url, oauth?.tokenUrl);
+    requireUsable(settings.format, { url, headers, oauth });
     return this.store.change(actor, async (tx) => {
       await requireFewerThan(
         tx,
@@ -86,7 +83,7 @@ export class SiemService {
       const row: SiemDestination = {
         ...base,
         ...settings,
-        ...sealSiemEndpoint(tx.keyring, base.id, { url, headers }),
+        ...sealSiemEndpoint(tx.keyring, base.id, { url, headers, oauth }),
         ...(await cursorFor(tx, start)),
         enabled: true,
         revision: 0,
@@ -112,25 +109,38 @@ export class SiemService {
     return this.store.read(actor, async (tx) => viewOf(tx, await find(tx, id)));
   }
 
+  rejected(actor: Actor, id: string, query: ByNumber): Promise<Page<RejectedEventView>> {
+    return this.store.read(actor, async (tx) =>
+      listRows(tx, SiemRejectedEvent, query, (row) => pick(RejectedEventView, row), {
+        by: 'seq',
+        where: { destinationId: (await find(tx, id)).id },
+      }),
+    );
+  }
+
   edit(actor: Actor, id: string, body: EditDestination): Promise<EditedDestination> {
-    const { url, headers, start, ...settings } = body;
-    if (url !== undefined) requireAllowedAddress(url, this.config);
+    const { url, headers, oauth, start, dismissUpTo, ...settings } = body;
+    this.requireAllowed(url, oauth?.tokenUrl);
     return this.store.change(actor, async (tx) => {
       const before = await find(tx, id);
-      const { target, warnings } = retargeted(tx, before, body);
+      const { endpoint, warnings } = editedEndpoint(tx.keyring, before, body);
       await tx.manager.update(SiemDestination, keyOf(before), {
         ...settings,
-        ...(target && sealSiemEndpoint(tx.keyring, before.id, target)),
+        ...(endpoint && sealSiemEndpoint(tx.keyring, before.id, endpoint)),
         ...(start !== undefined && (await cursorFor(tx, start))),
         ...TRY_AFRESH,
       });
       const row = await find(tx, id);
+      const dismissed = dismissUpTo && (await dismissRejected(tx, row, dismissUpTo));
+      await forgetRejectedAfter(tx, row, row.cursorSeq);
+      await retryRejected(tx, row);
       await tx.record('siem.updated', {
         siem: settingsOf(row),
         before: settingsOf(before),
         start,
         urlReplaced: url !== undefined,
         headersReplaced: headers !== undefined || warnings.length > 0,
+        ...{ oauthReplaced: oauth && true, dismissUpTo, dismissed },
       });
       return { ...(await viewOf(tx, row)), warnings };
     });
@@ -142,5 +152,9 @@ export class SiemService {
       await tx.manager.delete(SiemDestination, keyOf(row));
       await tx.record('siem.removed', { siem: settingsOf(row) });
     });
+  }
+
+  private requireAllowed(...urls: (string | undefined)[]): void {
+    for (const url of urls) if (url !== undefined) requireAllowedAddress(url, this.config);
   }
 }

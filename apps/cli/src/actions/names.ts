@@ -20,7 +20,11 @@ export function subjectName(name: string): string {
 }
 
 /** Names need not be unique, and a guess could suspend or remove the wrong one. */
-function theOnly<T extends { id: string }>(matches: readonly T[], kind: string, name: string): T {
+export function theOnly<T extends { id: string }>(
+  matches: readonly T[],
+  kind: string,
+  name: string,
+): T {
   const [match, ...others] = matches;
   if (!match) throw new Failure('notFound', `There is no ${kind} "${name}".`);
   if (others.length === 0) return match;

@@ -11,6 +11,7 @@ const WAITS = [
   { table: 'webhooks', column: 'free_at', longest: '15 minutes' },
   { table: 'webhook_deliveries', column: 'due_at', longest: '1 day' },
   { table: 'siem_destinations', column: 'free_at', longest: '15 minutes', byDatabase: true },
+  { table: 'siem_rejected_events', column: 'retry_at', longest: '1 day', byDatabase: true },
 ];
 
 /** Ends the waits that lie further ahead than they rightly can, or else all of them. */

@@ -1,8 +1,8 @@
-import { Column, Entity } from 'typeorm';
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import type { ReportFormat } from './audit-jobs.js';
-import { BelongsToTenant, TenantRow } from './tenant.js';
+import { BelongsToTenant, DeletedWith, OfTenant, TenantRow } from './tenant.js';
 
-export const SIEM_FORMATS = ['ndjson', 'json', 'splunk_hec'] as const;
+export const SIEM_FORMATS = ['ndjson', 'json', 'splunk_hec', 'elastic_bulk', 'sentinel'] as const;
 export type SiemFormat = (typeof SIEM_FORMATS)[number];
 
 @Entity('siem_destinations')
@@ -14,11 +14,11 @@ export class SiemDestination extends TenantRow {
   @Column('boolean') enabled!: boolean;
   /** All that is ever shown of the URL. */
   @Column('text') origin!: string;
-  /** The URL and its headers, in one value so that neither can be paired with another. */
+  /** The URL and its credentials, in one value so that neither can be paired with another. */
   @Column('bytea') sealedTarget!: Buffer;
   /** Raised by an edit that the answer to a request under way must not undo. */
   @Column('integer') revision!: number;
-  /** The last record that the receiver took, or the one before the first that it is to get. */
+  /** The last record that was taken or set aside, or the one before the first to send. */
   @Column('bigint') cursorSeq!: number;
   @Column('bytea') cursorHash!: Buffer;
   @Column('timestamptz') cursorTime!: Date;
@@ -34,6 +34,20 @@ export class SiemDestination extends TenantRow {
     readonly message: string;
   } | null;
   @Column('timestamptz', { nullable: true }) deliveredAt!: Date | null;
+}
+
+/** An event behind the cursor that the receiver has refused so far. */
+@Entity('siem_rejected_events')
+@DeletedWith(() => SiemDestination, 'destinationId', 'siem_rejected_events_destination')
+@Index('siem_rejected_events_due', ['tenantId', 'destinationId', 'retryAt', 'seq'])
+export class SiemRejectedEvent extends OfTenant {
+  @PrimaryColumn('uuid') destinationId!: string;
+  @PrimaryColumn('bigint') seq!: number;
+  @Column('text') reason!: string;
+  @Column('integer') attempts!: number;
+  @Column('boolean') stubDelivered!: boolean;
+  @Column('timestamptz') rejectedAt!: Date;
+  @Column('timestamptz') retryAt!: Date;
 }
 
 export const FREQUENCIES = ['daily', 'weekly', 'monthly'] as const;

@@ -1,4 +1,4 @@
 export { ReportRefused } from './format.js';
 export { FORMATS, reportKey } from './formats.js';
-export { ocsfLine } from './ocsf/event.js';
+export { ocsfEvent, ocsfLine, ocsfStub } from './ocsf/event.js';
 export { writeReport } from './write.js';

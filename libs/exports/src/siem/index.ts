@@ -1,5 +1,12 @@
 export { cursorAfter, lagOf, type Lag } from './push/cursor.js';
 export { PUSH_LIMITS } from './push/limits.js';
+export { PROTOCOLS } from './push/protocols/index.js';
+export {
+  countRejected,
+  dismissRejected,
+  forgetRejectedAfter,
+  retryRejected,
+} from './push/rejected.js';
 export { pushNext } from './push/push.js';
 export { openSiemEndpoint, sealSiemEndpoint, type SiemEndpoint } from './push/endpoint.js';
 export { SCHEDULE_LIMITS } from './schedules/limits.js';

@@ -1,5 +1,6 @@
+import readBody from 'raw-body';
 import type { DeliveryAttempt } from '#libs/database';
-import type { Egress } from '#libs/platform/egress';
+import type { CookieJar, Egress, Inbound } from '#libs/platform/egress';
 import { clip } from '#libs/base/json';
 import { describeError } from '#libs/platform/log';
 import { WEBHOOK_LIMITS } from './limits.js';
@@ -9,13 +10,18 @@ export interface Post {
   readonly headers: Readonly<Record<string, string>>;
   /** Headers that the tenant stored. */
   readonly credentials?: Readonly<Record<string, string>>;
+  readonly cookies?: CookieJar;
   readonly body: string;
+  /** Reads an answer of up to this size. */
+  readonly answerBytes?: number;
 }
 
 export interface Sent {
   readonly attempt: DeliveryAttempt;
   /** How long the receiver asked to be left alone. */
   readonly restMs: number;
+  /** The body, if it was asked for and came whole. It must not be stored: it may repeat the URL. */
+  readonly answer?: string;
 }
 
 /** A certificate's names can reach this text, and jsonb does not take every character. */
@@ -34,10 +40,20 @@ function faultOf(status: number): string | null {
   return `the receiver answered with HTTP ${status}${redirect}`;
 }
 
-/** One attempt, which never throws. The answer's body is not kept: it may repeat the URL. */
+async function textOf({ body }: Inbound, limit?: number): Promise<string | undefined> {
+  try {
+    if (limit) return await readBody(body, { limit, encoding: true });
+    await body.dump();
+  } catch {
+    body.on('error', () => undefined).destroy();
+  }
+  return undefined;
+}
+
+/** One attempt, which never throws. */
 export async function post(
   egress: Egress,
-  { url, headers, credentials = {}, body }: Post,
+  { url, headers, credentials = {}, cookies, body, answerBytes }: Post,
   timeoutMs: number,
 ): Promise<Sent> {
   const startedAt = new Date();
@@ -54,14 +70,15 @@ export async function post(
       method: 'POST',
       headers,
       credentials: { origin: new URL(url).origin, headers: credentials },
+      cookies,
       body,
       followRedirects: false,
       signal,
     });
-    await answer.body.dump().catch(() => undefined);
+    const text = await textOf(answer, answerBytes);
     const fault = faultOf(answer.statusCode);
     const restMs = fault ? restAskedFor(answer.headers['retry-after']) : 0;
-    return { attempt: ended(answer.statusCode, fault), restMs };
+    return { attempt: ended(answer.statusCode, fault), restMs, answer: text };
   } catch (error) {
     const cause = signal.aborted
       ? `the receiver did not answer within ${timeoutMs / 1000} s`

@@ -5,6 +5,7 @@ export const HEADING = {
     { href: '/audit', label: 'Events' },
     { href: '/audit/verifications', label: 'Verifications' },
     { href: '/audit/reports', label: 'Reports' },
+    { href: '/audit/siem', label: 'SIEM' },
   ],
 };
 

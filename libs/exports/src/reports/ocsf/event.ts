@@ -6,28 +6,20 @@ import { isEventType, wordsOf } from '#libs/contracts/event-types';
 import { eventView, type EventView } from '#libs/contracts/events';
 import { outcomeOf } from './outcome.js';
 import { actorOf, resourcesOf, sourceOf } from './parties.js';
-import { textOf, wholeOf } from './values.js';
+import { truncated, unmappedOf } from './unmapped.js';
+import { bytesOf, indexable, textOf, wholeOf } from './values.js';
 
 const OCSF_VERSION = '1.3.0';
 const API_ACTIVITY = 6003;
 const ACTIVITY_IDS = { Unknown: 0, Create: 1, Read: 2, Update: 3, Delete: 4, Other: 99 } as const;
 
-const IN_RECORD = ['seq', 'id', 'time', 'type', 'actor'];
-/** A caller or a tamperer chooses their shape. As text, they cannot clash with the fields of a SIEM's index. */
-const FREE_FORM = ['arguments', 'inputResponses', 'client', 'damaged'];
+type Source = Pick<Tenant, 'id' | 'slug'>;
 
-const unmappedOf = (view: EventView): JsonObject =>
-  Object.fromEntries(
-    Object.entries(view)
-      .filter(([field, value]) => !IN_RECORD.includes(field) && value !== null)
-      .map(([field, value]) => [field, FREE_FORM.includes(field) ? JSON.stringify(value) : value]),
-  );
+/** A damaged record may have any time, and a SIEM takes only those with a year of four digits. */
+const isUsable = (time: number): boolean => time >= 0 && time < Date.UTC(10_000);
 
-/** Strict parsers refuse half of a surrogate pair, and with it the whole batch. */
-const wellFormed = (_key: string, value: unknown): unknown =>
-  typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\uFFFD') : value;
-
-function mapped(view: EventView, time: number, tenant: Pick<Tenant, 'id' | 'slug'>): JsonObject {
+function mapped(view: EventView, stored: StoredEvent, tenant: Source): JsonObject {
+  const time = [Date.parse(view.time), Number(stored.time)].find(isUsable) ?? 0;
   const type = textOf(view.type) ?? 'unknown';
   const activity = isEventType(type) ? wordsOf(type).activity : 'Unknown';
   const [callId, server] = [textOf(view.callId), textOf(view.server)];
@@ -64,17 +56,27 @@ function mapped(view: EventView, time: number, tenant: Pick<Tenant, 'id' | 'slug
   };
 }
 
-/** An event as one line of OCSF. Past `maxBytes`, it keeps only what OCSF has fields for. */
-export function ocsfLine(
-  event: StoredEvent,
-  tenant: Pick<Tenant, 'id' | 'slug'>,
-  maxBytes = Infinity,
-): string {
+/** An event in OCSF. Past `maxBytes`, its detail is truncated. */
+export function ocsfEvent(event: StoredEvent, tenant: Source, maxBytes = Infinity): JsonObject {
   const view = eventView(event);
-  const time = [Date.parse(view.time), Number(event.time)].find(Number.isFinite) ?? 0;
-  const fields = mapped(view, time, tenant);
-  const line = JSON.stringify({ ...fields, unmapped: unmappedOf(view) }, wellFormed);
-  if (Buffer.byteLength(line) <= maxBytes) return line;
-  const unmapped = { outcome: textOf(view.outcome), hash: view.hash, truncated: true };
-  return JSON.stringify({ ...fields, unmapped }, wellFormed);
+  const fields = indexable(mapped(view, event, tenant));
+  const unmapped = indexable(unmappedOf(view));
+  const whole = { ...fields, unmapped };
+  if (maxBytes === Infinity || bytesOf(whole) <= maxBytes) return whole;
+  const room = maxBytes - bytesOf({ ...fields, unmapped: {} });
+  return { ...fields, unmapped: indexable(truncated(unmapped, room)) };
+}
+
+export const ocsfLine = (event: StoredEvent, tenant: Source): string =>
+  JSON.stringify(ocsfEvent(event, tenant));
+
+/**
+ * What stands in for an event that a SIEM refused. It has nothing that a caller wrote, and a uid of
+ * its own, so that the event is not dropped as a repeat when it arrives after all.
+ */
+export function ocsfStub(event: StoredEvent, tenant: Source): JsonObject {
+  const { seq, id, time, type, actor, outcome, hash, callId, code, alert } = eventView(event);
+  const view = { seq, id: `${id}-stub`, time, type, actor, outcome, hash, callId, code, alert };
+  const unmapped = { outcome: textOf(outcome), hash, stub: true };
+  return indexable({ ...mapped(view, event, tenant), unmapped });
 }
