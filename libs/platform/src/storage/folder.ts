@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { createWriteStream, writeFile } from 'node:fs';
 import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -33,9 +34,12 @@ export class FolderStorage implements Storage {
     const partial = `${file}.${randomUUID()}${PARTIAL}`;
     await this.makeFolder(path.dirname(file)).catch(fail);
     try {
-      if (Symbol.asyncIterator in content)
-        await pipeline(content, createWriteStream(partial, ON_DISK)).catch(fail);
-      else await writeText(partial, content.join(''), ON_DISK).catch(fail);
+      if (Symbol.asyncIterator in content) {
+        const stream = createWriteStream(partial, ON_DISK);
+        // Were the content to fail first, the file would be made after its removal.
+        await once(stream, 'open').catch(fail);
+        await pipeline(content, stream).catch(fail);
+      } else await writeText(partial, content.join(''), ON_DISK).catch(fail);
       await rename(partial, file).catch(fail);
       await syncPath(path.dirname(file)).catch(fail);
     } catch (error) {
