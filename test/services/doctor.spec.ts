@@ -137,6 +137,9 @@ test("PostgreSQL's migrations, role and keys", async () => {
   expect(await masterKey({})).toMatch(/^failed: A rotation/);
   expect(await masterKey(both)).toMatch(/^warning: A rotation/);
 
+  await asSuperuser('REVOKE USAGE ON SCHEMA public FROM PUBLIC');
+  expect((await onPostgres()).role).toMatch(/^failed: .*cannot use the schema public/);
+
   await asSuperuser(`ALTER ROLE gatehouse_app BYPASSRLS; ALTER DATABASE gatehouse SET default_transaction_read_only = on;
     INSERT INTO migrations (timestamp, name) VALUES (1, 'Newer')`);
   const said = await onPostgres();

@@ -69,7 +69,7 @@ test.each([
   await expectRefusal((await startRedis(settings)).url, expected);
 });
 
-test('so is a cluster, a replica, and a database that Redis does not have', async () => {
+test('a cluster, a replica, and a database that Redis does not have are refused', async () => {
   const cluster = await startRedis(`--cluster-enabled yes --cluster-port ${await freePort()}`);
   await expectRefusal(cluster.url, /in cluster mode.*one shard/);
   const primary = await startRedis('--databases 1');
@@ -78,7 +78,14 @@ test('so is a cluster, a replica, and a database that Redis does not have', asyn
   await expectRefusal(replica.url, /replica.*primary/);
 });
 
-test('so is one that says it is version 5', async () => {
+test("the remedy's ACL is enough", async () => {
+  const { url } = await startRedis(
+    '--user default on nopass ~gatehouse:* &gatehouse:* +@all -@dangerous +info',
+  );
+  expect(await checkRedis(url)).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
+});
+
+test('Redis is refused if it says it is version 5', async () => {
   const redis = await startRedis();
   const aged = (bytes) => bytes.toString().replace(/redis_version:\d/, 'redis_version:5');
   const port = await listening(

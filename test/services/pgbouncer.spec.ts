@@ -1,8 +1,13 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { Queue, Worker } from 'bullmq';
 import { Database, migrate } from '#libs/database';
 import { probeDatabase } from '#libs/platform/postgres';
+import { migrateQueues, openBackend } from '#libs/platform/queue';
 import { checkDatabase } from '../../apps/cli/src/doctor/database.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, sql } from '../../tools/harness/postgres.js';
+import { eventually } from '../../tools/harness/program.js';
 import { RedisServer } from '../../tools/harness/redis.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { MockServer } from '../support/mock-server.js';
@@ -15,6 +20,8 @@ const cleanUps = [];
 beforeAll(async () => {
   [postgres, server] = await Promise.all([Postgres.create(), MockServer.start()]);
   direct = await postgres.addManagedDatabase();
+  await migrate(direct);
+  await migrateQueues(direct);
 });
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
@@ -90,8 +97,47 @@ test.each([
   },
 );
 
+test('a waiting worker is woken for a job, though no notification gets through', async () => {
+  const databaseUrl = await pooled({ pool_mode: 'transaction' });
+  const backend = openBackend({ databaseUrl }, 'transaction', 1);
+  const done = [];
+  const queue = new Queue('trial', backend.options);
+  // By itself it would look again in an hour.
+  const worker = new Worker('trial', ({ name }) => Promise.resolve(void done.push(name)), {
+    ...backend.options,
+    drainDelay: 3600,
+  });
+  cleanUps.push(
+    () => backend.close(),
+    () => Promise.all([worker.close(), queue.close()]),
+  );
+  await once(worker, 'drained');
+  for (const name of ['first', 'second', 'third']) {
+    await sql(databaseUrl, 'SELECT pg_sleep(0.1)');
+    await queue.add(name, {});
+    await eventually(() => done.includes(name));
+  }
+});
+
+test('in session mode, busy connections take turns with waiting ones', async () => {
+  const database = await Database.connect(
+    await pooled({ pool_mode: 'session', default_pool_size: 4 }),
+  );
+  cleanUps.push(() => database.close());
+  const nap = () =>
+    database.forTenant(randomUUID(), ({ manager }) => manager.query('SELECT pg_sleep(0.05)'));
+  const served = new Set();
+  const began = performance.now();
+  await Promise.all(
+    Array.from({ length: 8 }, async (_, n) => {
+      while (served.size < 8 && performance.now() - began < 20_000)
+        await nap().then(() => served.add(n));
+      expect(served.size).toBe(8);
+    }),
+  );
+});
+
 test('a statement whose server is lost behind the pooler may have committed', async () => {
-  await migrate(direct);
   const database = await Database.connect(await pooled({ pool_mode: 'transaction' }));
   cleanUps.push(() => database.close());
   await expect(

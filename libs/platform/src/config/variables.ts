@@ -131,9 +131,9 @@ export const variables = z.object({
   // Data and keys
   /** The folder for the embedded database, a generated master key and the default storage. */
   GATEHOUSE_DATA_DIR: z.string().default('./.gatehouse'),
-  /** PostgreSQL, as `postgresql://…`. Without it, `gatehouse start` uses the embedded database. */
+  /** PostgreSQL, as `postgresql://…`, with libpq's `sslmode`, `sslrootcert`, `sslcert` and `sslkey`. Without it, `gatehouse start` uses the embedded database. */
   DATABASE_URL: urlStartingWith('postgres://', 'postgresql://').optional(),
-  /** Redis, as `redis://…` or `rediss://…`. Several proxies need it. */
+  /** Redis, as `redis://…` or `rediss://…`, which takes `sslrootcert`, `sslcert` and `sslkey`. Several proxies need it. */
   REDIS_URL: urlStartingWith('redis://', 'rediss://').optional(),
   /** Where reports and checkpoints go: `file:///folder` or `s3://bucket/prefix`. */
   GATEHOUSE_STORAGE_URL: urlStartingWith('file:', 's3://').optional(),
