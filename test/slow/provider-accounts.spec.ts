@@ -125,9 +125,10 @@ test('Atlassian: no resource metadata, and an issuer at another host', async () 
 
 test('Atlassian: a server names a path below the issuer', async () => {
   const atlassian = await start(new Atlassian());
-  const { sam } = await protect(atlassian, { issuer: `${atlassian.issuer}/VCeD` });
+  const { sam } = await protect(atlassian, { issuer: `${atlassian.issuer}/VCeD` }, {});
   await expectLinks(sam);
   await expectRelinks(atlassian, sam);
+  expect(atlassian.registeredAt).toEqual(['/VCeD/register']);
 });
 
 test("Slack: a user's token, at the top or nested, and errors with HTTP 200", async () => {

@@ -26,6 +26,7 @@ export class StandIn {
   claims = {};
   /** The query of every authorization request. */
   asked = [];
+  registeredAt = [];
   codes = new Map();
   accessTokens = new Map();
   refreshTokens = new Map();
@@ -81,7 +82,8 @@ export class StandIn {
     return { status, body: { error, error_description: description } };
   }
 
-  register(_path) {
+  register(path) {
+    this.registeredAt.push(path);
     return { client_id: this.client.clientId, client_secret: this.client.clientSecret };
   }
 
@@ -94,8 +96,8 @@ export class StandIn {
     return { status: 302, headers: { location: `${query.redirect_uri}?${back}` } };
   }
 
-  /** It may also refuse. */
-  grantsOffline(_query, _sub) {
+  /** Given the query and the subject. It may also refuse. */
+  grantsOffline() {
     return true;
   }
 

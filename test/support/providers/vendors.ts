@@ -91,17 +91,11 @@ export class Entra extends StandIn {
 /** A path below its issuer has metadata too, which names the root and a registration endpoint of its own. */
 export class Atlassian extends StandIn {
   grantEnded = new Refusal('unauthorized_client', 403, 'refresh_token is invalid');
-  registeredAt = [];
 
   documentAt(path) {
     const [, below] = /^\/\.well-known\/oauth-authorization-server(.*)$/.exec(path) ?? [];
     if (below === undefined) return undefined;
     return { ...this.metadata, registration_endpoint: `${this.origin}${below}/register` };
-  }
-
-  register(path) {
-    this.registeredAt.push(path);
-    return super.register(path);
   }
 }
 
