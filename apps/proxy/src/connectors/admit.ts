@@ -12,7 +12,8 @@ import type { ConnectorCredential, Snapshot } from '../tenants/snapshot.js';
 import { slugOf } from './upgrade.js';
 
 export interface AdmittedSocket extends ConnectorCredential {
-  readonly tenant: Snapshot;
+  /** No whole snapshot, which a socket would keep in memory long after it was replaced. */
+  readonly tenant: Pick<Snapshot, 'id' | 'slug' | 'version'>;
   readonly token: string;
   readonly greeting: Greeting;
 }
@@ -59,5 +60,6 @@ export async function admitSocket(arrival: Arrival): Promise<AdmittedSocket | Re
     );
   if (await isOver(`connector/${credential.connector.id}`, NEW_SOCKETS))
     return refuse('rate_limited', `the connector is over ${NEW_SOCKETS.text} new sockets`);
-  return { ...credential, tenant, token, greeting };
+  const { id, slug, version } = tenant;
+  return { ...credential, tenant: { id, slug, version }, token, greeting };
 }

@@ -81,7 +81,10 @@ export class ConnectorSockets {
     if (socket.destroyed) return undefined;
     const { tenant, connector, tokenId, greeting } = admitted;
     const shortage = this.shortageFor(admitted);
-    if (shortage) return new Overload(extend(arrival, { tenant }), shortage);
+    if (shortage) {
+      const known = extend(arrival, { tenant: this.services.tenants.cached(tenant.slug) });
+      return new Overload(known, shortage);
+    }
     this.admitted.add(admitted);
     socket.once('close', () => this.admitted.delete(admitted));
 

@@ -28,7 +28,8 @@ export function requestOver(stream: Stream, hop: Hop): Promise<Answer> {
       });
     if (signal?.aborted) return abort();
     signal?.addEventListener('abort', abort);
-    const head: RequestHead = { method, path, headers, length: body.length, tls };
+    const certificates = tls && { id: tls.id, ca: tls.ca, cert: tls.cert, key: tls.key };
+    const head: RequestHead = { method, path, headers, length: body.length, tls: certificates };
     stream.release(writeHead(head));
     stream.end(body);
   });

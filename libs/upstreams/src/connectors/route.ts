@@ -25,7 +25,10 @@ export function routeThrough(
   mayEnd: (hop: Hop) => boolean = () => false,
 ): SendHop {
   return async (hop) => {
-    const stream = await offer(tunnels, connector, hop.origin, hop.signal);
+    let stream: Stream;
+    // Its link may close between the acceptance and here, and then nothing was sent.
+    do stream = await offer(tunnels, connector, hop.origin, hop.signal);
+    while (stream.destroyed);
     const answer = await requestOver(stream, hop);
     if (isEventStream(answer)) endWhenDraining(stream, () => mayEnd(hop));
     return answer;
