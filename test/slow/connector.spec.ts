@@ -12,6 +12,7 @@ import { serveOnLoopback } from '../support/loopback.js';
 import { text } from '../support/mock-server.js';
 import { codeOf, RawAgent, textOf } from '../support/raw-agent.js';
 import { taskClient, taskServer } from '../support/task-server.js';
+import { MACHINE, UpstreamProvider } from '../support/upstream-provider.js';
 
 const deployment = useDeployment();
 
@@ -148,6 +149,23 @@ describe('a server behind a connector', () => {
     const [response] = await once(sent.end('{"jsonrpc":"2.0","id":1,"method":"ping"}'), 'response');
     expect(await readText(response)).toContain('"result":{}');
   });
+});
+
+test('a public provider is asked directly, and its secret follows it to no connector', async () => {
+  const provider = await new UpstreamProvider().start();
+  const server = await deployment.mockServer(provider.protecting());
+  const { tenant, token, start, agentAt } = await office(server.url);
+  const first = await start();
+  const auth = { type: 'client_credentials', ...MACHINE };
+  const agent = await agentAt('notes', server.url, { auth });
+  expect(textOf(await agent.call('read'))).toBe('a machine');
+
+  await startConnector(deployment.gatehouse, tenant.proxyUrl, token, [server.url, provider.issuer]);
+  await first.stop();
+  const again = { auth: { ...auth, clientSecret: undefined } };
+  expect(await (await tenant.request('PATCH', '/servers/notes', again)).text()).toContain(
+    'needs a clientSecret',
+  );
 });
 
 // Most of their time is spent waiting, so they wait together.

@@ -68,7 +68,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const tunnels = openTunnels(config, log);
   const dialer = new Dialer(config, database, tunnels, readAnswer);
   const homes = new Homes(database, config.stdio);
-  const accounts = new Accounts(database, config);
+  const accounts = new Accounts(database, config, tunnels);
   const status = new StatusLog(database, log);
   const peers = await state.joinPeers();
   const sessions = new Sessions(

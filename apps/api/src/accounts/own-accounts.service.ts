@@ -115,7 +115,7 @@ export class OwnAccountsService {
   async begin(person: SignedIn, linkable: Linkable): Promise<Departure> {
     const { server, isRelink } = linkable;
     const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
-    const isLapsed = await hasLapsed(this.accounts.egress, server.auth, redirectUri, isRelink);
+    const isLapsed = await hasLapsed(this.accounts.egressFor(server.auth), server.auth, redirectUri, isRelink);
     return this.depart(
       person,
       isLapsed ? await this.registered(person, linkable) : linkable,
@@ -143,7 +143,7 @@ export class OwnAccountsService {
     const { server, provisional, held } = current;
     const callback = new URL(redirectUriOf(tenant.addresses, name) + query);
     const mayRegister = server.auth.settings.clientId === undefined && !attempt.isRepeat;
-    const tokens = await new TokenService(server.auth, this.accounts.egress)
+    const tokens = await new TokenService(server.auth, this.accounts.egressFor(server.auth))
       .finish(callback, attempt)
       .catch((error: unknown) =>
         mayRegister && isClientRefusal(error) ? undefined : this.fail(person, current, error),
@@ -176,7 +176,7 @@ export class OwnAccountsService {
     { server, holderId, wantedScopes, held }: Linkable,
     isRepeat: boolean,
   ): Promise<Departure> {
-    const { url, attempt } = await new TokenService(server.auth, this.accounts.egress).begin(
+    const { url, attempt } = await new TokenService(server.auth, this.accounts.egressFor(server.auth)).begin(
       redirectUriOf(tenant.addresses, server.name),
       scopesToAsk(server.auth, held),
       isRepeat,
@@ -189,7 +189,7 @@ export class OwnAccountsService {
   private async registered(person: SignedIn, linkable: Linkable): Promise<Linkable> {
     const { server } = linkable;
     const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
-    const client = await registerAgain(this.accounts.egress, server.auth, redirectUri).catch(
+    const client = await registerAgain(this.accounts.egressFor(server.auth), server.auth, redirectUri).catch(
       (error: unknown) => this.fail(person, linkable, error),
     );
     const auth = await this.change(person, (tx) => replaceClient(tx, server, client));

@@ -57,14 +57,16 @@ export class ServerAuth {
       };
     const addresses = addressesOf(this.config, actor.slug);
     const wanted = { name, target, settings, addresses, before: moved ? undefined : before };
-    const auth = await setUpAuth(this.accounts.egress, wanted).catch(explain);
+    const route = this.accounts.routes.finder(actor.tenantId, target);
+    const advice = target.connector && " A private provider must be in the connector's --allow.";
+    const auth = await setUpAuth(route, wanted).catch((error: unknown) => explain(error, advice));
     return { target: { ...target, auth }, warnings };
   }
 
   /** A provider gives its default scopes only while none is named, so they must be named beside a new one. */
   async scopesInUse(auth: UpstreamAuth): Promise<readonly string[]> {
     if (auth.scopes.length > 0 || auth.settings.type !== 'client_credentials') return auth.scopes;
-    const service = new TokenService(auth, this.accounts.egress);
+    const service = new TokenService(auth, this.accounts.egressFor(auth));
     return (await service.clientCredentials().catch(explain)).defaultScopes ?? [];
   }
 
@@ -77,9 +79,9 @@ export class ServerAuth {
   }
 }
 
-function explain(error: unknown): never {
+function explain(error: unknown, advice = ''): never {
   if (!(error instanceof SetUpFailed || error instanceof TokenUnavailable)) throw error;
   throw error.cause instanceof EgressRefused
-    ? new Problem('address_not_allowed', `${error.cause.message}.`)
-    : new Problem('auth_set_up_failed', `The server's auth cannot be set up: ${error.message}.`);
+    ? new Problem('address_not_allowed', `${error.cause.message}.${advice}`)
+    : new Problem('auth_set_up_failed', `The server's auth cannot be set up: ${error.message}.${advice}`);
 }

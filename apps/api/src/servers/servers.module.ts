@@ -40,8 +40,8 @@ import { ToolsService } from './tools.service.js';
     },
     {
       provide: Accounts,
-      inject: [Database, CONFIG],
-      useFactory: (database: Database, config: Config) => new Accounts(database, config),
+      inject: [Database, CONFIG, Tunnels],
+      useFactory: (...parts: ConstructorParameters<typeof Accounts>) => new Accounts(...parts),
     },
     {
       provide: ServerProber,

@@ -32,7 +32,7 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
     const { config, database, log, stopping } = context;
     const tunnels = openTunnels(config, log);
     const dialer = new Dialer(config, database, tunnels);
-    const accounts = new Accounts(database, config);
+    const accounts = new Accounts(database, config, tunnels);
     this.prober = new ServerProber(dialer, accounts, database, config);
     stopping.addEventListener('abort', () => {
       void Promise.all([dialer.close(), accounts.close(), tunnels.close()]);

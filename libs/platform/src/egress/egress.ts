@@ -38,7 +38,8 @@ const MAX_REDIRECTS = 5;
 /** The one way out to an address that a tenant supplied. */
 export class Egress {
   private readonly pools: TlsPools | undefined;
-  private readonly send: SendHop;
+  /** One request, with no redirect and nothing added. */
+  readonly send: SendHop;
 
   /** With a function, that sends each request, and this process resolves no name and opens no socket. */
   constructor(way: EgressSettings | SendHop) {

@@ -5,9 +5,12 @@ import type { Database } from '#libs/database';
 import { Egress } from '#libs/platform/egress';
 import { KnownSecrets } from '#libs/detectors';
 import { addressesOf, GRANT_ENDED, Logins, type LoginTenant } from '#libs/auth/logins';
+import type { Tunnels } from '#libs/tunnel/routing';
 import type { ProtectedServer, UpstreamAuth } from './auth.js';
 import { NotLinked, TokenUnavailable } from './faults.js';
 import type { Removed } from './links.js';
+import { ProviderRoutes } from './provider-route.js';
+import type { Sender } from './provider-tls.js';
 import { scopesToAsk } from './step-up.js';
 import { isCompanyProvider, subjectFor, type Holder } from './subject.js';
 import { isClientRefusal, TokenService } from './token-service.js';
@@ -45,7 +48,8 @@ function held(tokens: Tokens, accountId?: string): CachedTokens {
 
 /** Gets the tokens that servers are called with. Its methods throw `NotLinked` or `TokenUnavailable`. */
 export class Accounts {
-  readonly egress: Egress;
+  readonly routes: ProviderRoutes;
+  private readonly egress: Egress;
   private readonly logins: Logins;
   private readonly store: TokenStore;
   private readonly known = new LRUCache<string, { version: number; token: CachedTokens }>({
@@ -59,10 +63,17 @@ export class Accounts {
   constructor(
     database: Database,
     private readonly config: Config,
+    tunnels: Tunnels,
   ) {
     this.egress = new Egress(config);
+    this.routes = new ProviderRoutes(this.egress, tunnels);
     this.logins = new Logins(database, this.egress);
     this.store = new TokenStore(database, config);
+  }
+
+  /** For every request to this server's provider. */
+  egressFor({ connector }: UpstreamAuth): Sender {
+    return this.routes.egressFor(connector);
   }
 
   /** From memory while the tenant is unchanged: linking and unlinking raise its version. */
@@ -89,7 +100,7 @@ export class Accounts {
 
   /** Tokens of Gatehouse's own, for one probe. They are not stored, so they prove the settings. */
   ownTokens(tenant: LoginTenant, { auth }: Pick<ProtectedServer, 'auth'>): TokenSource {
-    const service = new TokenService(auth, this.egress);
+    const service = new TokenService(auth, this.egressFor(auth));
     const { issuer } = addressesOf(this.config, tenant.slug);
     let last: CachedTokens | undefined;
     return async (rejected) => {
@@ -106,7 +117,7 @@ export class Accounts {
   async revoke(removed: readonly Omit<Removed, 'wasLinked'>[]): Promise<void> {
     for (const { tenantId, server, holderId, tokens } of removed)
       if (tokens)
-        await new TokenService(withClientOf(server.auth, tokens), this.egress)
+        await new TokenService(withClientOf(server.auth, tokens), this.egressFor(server.auth))
           .revoke(tokens)
           .catch((error: Error) => this.noteFailure(tenantId, server, holderId, 'revoke', error));
   }
@@ -174,10 +185,10 @@ export class Accounts {
     holder: Holder,
     last: Tokens | undefined,
   ): ReturnType<Need['prepare']> {
-    const service = new TokenService(auth, this.egress);
+    const service = new TokenService(auth, this.egressFor(auth));
     switch (auth.settings.type) {
       case 'personal':
-        return () => refreshed(auth, this.egress, last);
+        return () => refreshed(auth, this.egressFor(auth), last);
       case 'client_credentials':
         return () => service.clientCredentials();
       case 'token_exchange': {
@@ -191,7 +202,7 @@ export class Accounts {
 
 async function refreshed(
   auth: UpstreamAuth,
-  egress: Egress,
+  egress: Sender,
   last: Tokens | undefined,
 ): Promise<Tokens> {
   if (!last?.refreshToken)

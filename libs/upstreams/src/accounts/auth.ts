@@ -1,6 +1,7 @@
 import type { ClientCredentials, ProviderKind } from '#libs/auth/logins';
 import { isLoopback } from '#libs/platform/config';
 import type { ServerTls } from '#libs/platform/egress';
+import type { ConnectorName } from '#libs/tunnel/routing';
 
 export const AUTH_TYPES = ['client_credentials', 'personal', 'token_exchange'] as const;
 
@@ -49,6 +50,11 @@ export interface OauthClient extends ClientCredentials {
   };
 }
 
+export interface BehindConnector extends ConnectorName {
+  /** These are reached only through it, and all others only directly. */
+  readonly origins: readonly string[];
+}
+
 /** How Gatehouse gets tokens for a server. It is stored in the server's encrypted target. */
 export interface UpstreamAuth {
   /** Tokens are kept under it. It is new whenever the old ones must not be used any more. */
@@ -57,6 +63,7 @@ export interface UpstreamAuth {
   readonly provider: Provider;
   /** The server's, which its provider may need too. */
   readonly tls?: ServerTls;
+  readonly connector?: BehindConnector;
   readonly client: OauthClient;
   readonly scopes: readonly string[];
   readonly resource?: string;

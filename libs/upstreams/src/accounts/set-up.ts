@@ -12,6 +12,7 @@ import {
 import { SetUpFailed } from './faults.js';
 import { hasLapsed, registerClient, registrationAt } from './register-client.js';
 import { scopesAndResource } from './scopes.js';
+import type { RouteFinder } from './provider-route.js';
 import { withServerTls, type Sender } from './provider-tls.js';
 
 export interface AuthRequest {
@@ -29,9 +30,14 @@ function canonical(url: string): string {
   return pathname === '/' ? origin : origin + pathname;
 }
 
-/** Everywhere that a secret or a token is sent. */
-const placesOf = ({ issuer, tokenEndpoint, revocationEndpoint }: Provider): string =>
-  JSON.stringify([issuer, tokenEndpoint, revocationEndpoint]);
+/** Everywhere that a secret or a token is sent, and whether through a connector. */
+const placesOf = ({ provider, connector }: Pick<UpstreamAuth, 'provider' | 'connector'>): string =>
+  JSON.stringify(
+    [provider.issuer, provider.tokenEndpoint, provider.revocationEndpoint].map((url) => [
+      url,
+      connector?.origins.includes(URL.parse(url ?? '')?.origin ?? '') ?? false,
+    ]),
+  );
 
 /** Offline access changes nothing of what a token may do, and tokens keep Gatehouse's own registration with them. */
 const grantOf = ({ settings, scopes, resource }: Omit<UpstreamAuth, 'binding'>): string =>
@@ -44,11 +50,11 @@ const grantOf = ({ settings, scopes, resource }: Omit<UpstreamAuth, 'binding'>):
   ]);
 
 /** Completes an admin's settings. Neither a stored secret nor a token follows a server to a new place. */
-export async function setUpAuth(direct: Sender, wanted: AuthRequest): Promise<UpstreamAuth> {
+export async function setUpAuth(route: RouteFinder, wanted: AuthRequest): Promise<UpstreamAuth> {
   const { target, before, addresses } = wanted;
   const { clientSecret, ...given } = wanted.settings;
   const { tls } = target;
-  const egress = withServerTls(direct, { tls, settings: given });
+  const egress = withServerTls(route.egress, { tls, settings: given });
   const ofServer =
     given.issuer || given.tokenEndpoint ? undefined : await discoverProtection(egress, target);
   const metadata =
@@ -60,10 +66,16 @@ export async function setUpAuth(direct: Sender, wanted: AuthRequest): Promise<Up
   if (canonical(provider.tokenEndpoint).startsWith(addresses.proxy))
     throw new SetUpFailed("the token endpoint is Gatehouse's own proxy");
 
+  const connector = await route.settle([
+    provider.issuer,
+    provider.tokenEndpoint,
+    provider.revocationEndpoint,
+    metadata?.registration_endpoint ?? before?.auth?.client.registration?.request.endpoint,
+  ]);
   const kept =
     before?.auth &&
     new URL(before.url).origin === new URL(target.url).origin &&
-    placesOf(before.auth.provider) === placesOf(provider)
+    placesOf(before.auth) === placesOf({ provider, connector })
       ? { ...before.auth, tls }
       : undefined;
   // A form sends back the id that it was shown, which does not make that client the admin's.
@@ -77,7 +89,8 @@ export async function setUpAuth(direct: Sender, wanted: AuthRequest): Promise<Up
     settings,
     provider,
     tls,
-    client: await clientOf(direct, { ...wanted, settings }, metadata, clientSecret, kept),
+    connector,
+    client: await clientOf(route.egress, { ...wanted, settings }, metadata, clientSecret, kept),
     ...scopesAndResource(settings, {
       quirks: quirksOf(provider.kind),
       serverScopes: ofServer?.scopes,
