@@ -60,7 +60,10 @@ test('a proxy, the API and the worker reach a socket at another proxy, until it 
 test('behind an outbound proxy, it reaches a private provider and a server with certificates', async () => {
   const [ca, provider] = [makeCa(), await new UpstreamProvider().start()];
   const notes = await deployment.mockServer(provider.protecting());
-  const demanding = await serveHttps({ ...ca.server(), ca: ca.cert, requestCert: true }, answerAsSdk);
+  const demanding = await serveHttps(
+    { ...ca.server(), ca: ca.cert, requestCert: true },
+    answerAsSdk,
+  );
   const expired = await serveHttps(ca.server(EXPIRED), answerAsSdk);
   const tenant = await deployment.signUp();
   const { token } = await tenant.api('POST', '/connectors', { name: 'office' });
@@ -70,13 +73,21 @@ test('behind an outbound proxy, it reaches a private provider and a server with 
     return (await (await tenant.request('POST', '/servers', body)).json()).detail;
   };
   const call = async (name, tool) =>
-    textOf(await (await new RawAgent(`${tenant.proxyUrl}/${name}`, apiKey).initialize()).call(tool));
+    textOf(
+      await (await new RawAgent(`${tenant.proxyUrl}/${name}`, apiKey).initialize()).call(tool),
+    );
 
   const outbound = await startTinyproxy();
   try {
     const urls = [notes.url, provider.issuer, demanding.url, expired.url];
     const url = atPort(tenant.proxyUrl, port);
-    const connector = await startConnector(deployment.gatehouse, url, token, urls, outbound.variables);
+    const connector = await startConnector(
+      deployment.gatehouse,
+      url,
+      token,
+      urls,
+      outbound.variables,
+    );
     expect(await add('direct', notes.url, { connector: undefined })).toContain('may not connect');
 
     const auth = { type: 'client_credentials', ...MACHINE };

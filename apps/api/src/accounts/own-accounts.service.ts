@@ -115,7 +115,12 @@ export class OwnAccountsService {
   async begin(person: SignedIn, linkable: Linkable): Promise<Departure> {
     const { server, isRelink } = linkable;
     const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
-    const isLapsed = await hasLapsed(this.accounts.egressFor(server.auth), server.auth, redirectUri, isRelink);
+    const isLapsed = await hasLapsed(
+      this.accounts.egressFor(server.auth),
+      server.auth,
+      redirectUri,
+      isRelink,
+    );
     return this.depart(
       person,
       isLapsed ? await this.registered(person, linkable) : linkable,
@@ -176,11 +181,10 @@ export class OwnAccountsService {
     { server, holderId, wantedScopes, held }: Linkable,
     isRepeat: boolean,
   ): Promise<Departure> {
-    const { url, attempt } = await new TokenService(server.auth, this.accounts.egressFor(server.auth)).begin(
-      redirectUriOf(tenant.addresses, server.name),
-      scopesToAsk(server.auth, held),
-      isRepeat,
-    );
+    const { url, attempt } = await new TokenService(
+      server.auth,
+      this.accounts.egressFor(server.auth),
+    ).begin(redirectUriOf(tenant.addresses, server.name), scopesToAsk(server.auth, held), isRepeat);
     const { binding } = server.auth;
     return { url, attempt: { ...attempt, personId, holderId, binding, wantedScopes, isRepeat } };
   }
@@ -189,9 +193,11 @@ export class OwnAccountsService {
   private async registered(person: SignedIn, linkable: Linkable): Promise<Linkable> {
     const { server } = linkable;
     const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
-    const client = await registerAgain(this.accounts.egressFor(server.auth), server.auth, redirectUri).catch(
-      (error: unknown) => this.fail(person, linkable, error),
-    );
+    const client = await registerAgain(
+      this.accounts.egressFor(server.auth),
+      server.auth,
+      redirectUri,
+    ).catch((error: unknown) => this.fail(person, linkable, error));
     const auth = await this.change(person, (tx) => replaceClient(tx, server, client));
     return { ...linkable, server: { ...server, auth } };
   }

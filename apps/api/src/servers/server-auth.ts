@@ -83,5 +83,8 @@ function explain(error: unknown, advice = ''): never {
   if (!(error instanceof SetUpFailed || error instanceof TokenUnavailable)) throw error;
   throw error.cause instanceof EgressRefused
     ? new Problem('address_not_allowed', `${error.cause.message}.${advice}`)
-    : new Problem('auth_set_up_failed', `The server's auth cannot be set up: ${error.message}.${advice}`);
+    : new Problem(
+        'auth_set_up_failed',
+        `The server's auth cannot be set up: ${error.message}.${advice}`,
+      );
 }

@@ -54,7 +54,7 @@ export function declareService(program: Command): void {
       const proxy = await monitored(settings, await startProxy(settings));
       if (!settings.redisUrl)
         console.error(
-          'Warning: without REDIS_URL, this proxy shares no limit, session or used token with another.',
+          'Warning: without REDIS_URL, this proxy shares no limit, session or used token with another, and the API cannot reach its connectors.',
         );
       console.log(`The proxy is ready at ${settings.proxyUrl}, on port ${settings.proxyPort}`);
       return proxy;

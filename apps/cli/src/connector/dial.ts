@@ -17,7 +17,7 @@ export interface Destination {
   readonly url: URL;
   readonly token: string;
   readonly greeting: Greeting;
-  readonly agent?: Agent;
+  readonly agent: Agent;
 }
 
 const HANDSHAKE_MS = 15_000;

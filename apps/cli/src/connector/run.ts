@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
 import { visible } from '#libs/base/text';
-import { isLoopback, VERSION } from '#libs/platform/config';
-import { agentOver, guardedConnect, TlsPools, tlsFailureOf } from '#libs/platform/egress';
+import { isLoopback, readProxies, VERSION } from '#libs/platform/config';
+import { agentOver, directConnect, nodeAgent, TlsPools, tlsFailureOf } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { serveHttp, type HttpService } from '#libs/tunnel/http';
 import { readOrigins, readProxyUrl, readToken } from './settings.js';
@@ -11,8 +10,6 @@ import { Uplink } from './uplink.js';
 
 /** Under the 30 s that Kubernetes gives a pod. */
 const DRAIN_MS = 25_000;
-
-const ANYWHERE = ['0.0.0.0/0', '::/0'].map((range) => ipaddr.parseCIDR(range));
 
 const say = (text: string): void => console.log(visible(text));
 
@@ -34,7 +31,7 @@ export async function runConnector(proxyUrl: string, allow: readonly string[]): 
     origins,
     // An outbound proxy is the way to Gatehouse. The servers are on this side of it.
     pools: new TlsPools((startTls) =>
-      agentOver((host, port) => guardedConnect(host, port, ANYWHERE), startTls),
+      agentOver((host, port) => directConnect(host, port, {}), startTls),
     ),
     onRefusal: (origin) => sayOnce(`Declined a request for ${origin}, which is not in --allow.`),
     onError: (origin, error) =>
@@ -44,7 +41,7 @@ export async function runConnector(proxyUrl: string, allow: readonly string[]): 
   };
   const greeting = { instance: randomUUID(), version: VERSION, origins: [...origins] };
   const uplink = new Uplink(
-    { url, token, greeting },
+    { url, token, greeting, agent: nodeAgent(url, readProxies(process.env)) },
     (stream, offer) => serveHttp(stream, offer, service),
     say,
   );

@@ -27,7 +27,10 @@ export class ChangeWatch {
   }
 
   /** Returns the function that stops following. */
-  follow({ slug, version }: Pick<Snapshot, 'slug' | 'version'>, onChange: Follower['onChange']): () => void {
+  follow(
+    { slug, version }: Pick<Snapshot, 'slug' | 'version'>,
+    onChange: Follower['onChange'],
+  ): () => void {
     const followers = this.followers.get(slug) ?? new InFlightMap();
     this.followers.set(slug, followers);
     return followers.add({ version, toldAt: Date.now(), onChange });

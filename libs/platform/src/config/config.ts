@@ -156,10 +156,11 @@ export function required<T>(value: T | undefined, variable: string): T {
 
 /** Likely misspellings. They only earn a warning, as Kubernetes sets such names by itself. */
 export function unknownVariables(environment: Environment): string[] {
-  // The command line's key may well be set in the shell that starts a server.
+  // The command line's own may well be set in the shell that starts a server.
+  const ofCommands = ['GATEHOUSE_API_KEY', 'GATEHOUSE_CONNECTOR_TOKEN'];
   return Object.keys(environment).filter(
     (name) =>
-      name.startsWith('GATEHOUSE_') && !(name in variables.shape) && name !== 'GATEHOUSE_API_KEY',
+      name.startsWith('GATEHOUSE_') && !(name in variables.shape) && !ofCommands.includes(name),
   );
 }
 

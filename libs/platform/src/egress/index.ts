@@ -1,7 +1,7 @@
 export { Egress, VIA, type Outbound, type Inbound } from './egress.js';
 export { tokenChallenge } from './challenge.js';
 export { CookieJar } from './cookie-jar.js';
-export { EgressRefused, guardedConnect, literalRefusal } from './connect.js';
+export { directConnect, EgressRefused, guardedConnect, literalRefusal } from './connect.js';
 export { fetchJson, fetchThrough, UnexpectedStatus, type Fetch } from './fetch.js';
 export { LookupQueue } from './lookup-queue.js';
 export { agentOver, trustedAgent, type EgressSettings } from './agent.js';
@@ -10,7 +10,12 @@ export { openGuarded, openTrusted } from './open-socket.js';
 export { openTunnel, ProxyFailure, wantsCredentials } from './proxy-tunnel.js';
 export { endpointOf, guardedRoute } from './route.js';
 export { tlsStarter, type StartTls } from './start-tls.js';
-export { DEMANDS_CERTIFICATE, REJECTS_CERTIFICATE, tlsFailureOf } from './tls-failure.js';
+export {
+  DEMANDS_CERTIFICATE,
+  noteTlsError,
+  REJECTS_CERTIFICATE,
+  tlsFailureOf,
+  tlsStageOf,
+} from './tls-failure.js';
 export { TlsPools, type ServerTls } from './tls-pools.js';
-export { noteTlsError, tlsStageOf } from './tls-failure.js';
 export type { Answer, Hop, SendHop } from './hop.js';
