@@ -23,6 +23,7 @@ import { StdioState1798200000021 } from './1798200000021-stdio-state.js';
 import { AppViews1798200000022 } from './1798200000022-app-views.js';
 import { Connectors1798200000023 } from './1798200000023-connectors.js';
 import { SiemRejectedEvents1798200000024 } from './1798200000024-siem-rejected-events.js';
+import { Scim1798200000025 } from './1798200000025-scim.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -51,4 +52,5 @@ export const migrations = [
   AppViews1798200000022,
   Connectors1798200000023,
   SiemRejectedEvents1798200000024,
+  Scim1798200000025,
 ];

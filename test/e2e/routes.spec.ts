@@ -22,7 +22,8 @@ const PUBLIC = [
 function rolesFor(method, path) {
   if (path === '' || path === '/session') return ROLES;
   if (path === '/login-provider' && method !== 'GET') return ['owner'];
-  if (path === '/erasures' && method === 'POST') return ['owner'];
+  if (path === '/provisioning' && method === 'DELETE') return ['owner'];
+  if (['/erasures', '/scim-tokens'].includes(path) && method === 'POST') return ['owner'];
   if (method === 'DELETE') return ['owner', 'admin'];
   if (path.startsWith('/approvals'))
     return ['owner', 'admin', 'approver', ...(method === 'GET' ? ['auditor'] : [])];
@@ -80,7 +81,9 @@ test.each(guarded)('%s %s lets in its roles and nobody else', async (method, tem
   const allowed = rolesFor(method, template.replace('/v1/tenants/{slug}', ''));
   for (const role of ROLES) {
     if (allowed.includes(role))
-      expect([200, 202, 204, 400, 404]).toContain((await send(method, path, keys[role])).status);
+      expect([200, 201, 202, 204, 400, 404]).toContain(
+        (await send(method, path, keys[role])).status,
+      );
     else await expectProblem(keys[role], 403, 'forbidden');
   }
 });
@@ -139,6 +142,7 @@ test("another tenant's ids are not found under our own slug", async () => {
     erasures: (
       await theirs.tenant.api('POST', '/erasures', { email: 'a@example.com', reason: 'asked' })
     ).id,
+    'scim-tokens': (await theirs.tenant.api('POST', '/scim-tokens')).id,
     agents: theirs.credential.id,
     callers: theirs.credential.id,
     'api-keys': theirs.credential.keyId,

@@ -68,6 +68,10 @@ beforeAll(async () => {
     INSERT INTO audit_checkpoints SELECT id, 0, now(), '', '', '', true FROM tenants;
     INSERT INTO erasures SELECT id, id, now(), id, 'a', NULL, 'done', 0, NULL FROM tenants;
     INSERT INTO offboarded SELECT id, 'a', '{}', now() FROM tenants;
+    INSERT INTO scim_tokens SELECT id, id, now(), NULL, '', NULL FROM tenants;
+    INSERT INTO scim_users SELECT id, id, now(), now(), 1, 'a', NULL, NULL, '{}', true, '{}' FROM tenants;
+    INSERT INTO scim_groups SELECT id, id, now(), now(), 1, 'a', NULL, 'a' FROM tenants;
+    INSERT INTO scim_memberships SELECT id, id, id FROM tenants;
     INSERT INTO approval_votes SELECT id, id, id, 'a', 'approved', false, NULL, now() FROM tenants;
     INSERT INTO tool_changes SELECT tenant_id, id, 'a', '{}', 'a', now() FROM servers;
     INSERT INTO app_views SELECT tenant_id, id, 'ui://a', true, 'a', '[]', 'a', NULL, now() FROM servers;

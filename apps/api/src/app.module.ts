@@ -24,9 +24,11 @@ import { OperatorModule } from './operator/operator.module.js';
 import { OverviewModule } from './overview/overview.module.js';
 import { PeopleModule } from './people/people.module.js';
 import { PolicyModule } from './policy/policy.module.js';
+import { ProvisioningModule } from './provisioning/provisioning.module.js';
 import { ReportsModule } from './reports/reports.module.js';
 import { RetentionModule } from './retention/retention.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
+import { ScimModule } from './scim/scim.module.js';
 import { ServersModule } from './servers/servers.module.js';
 import { SiemModule } from './siem/siem.module.js';
 import { StoreModule } from './store/store.module.js';
@@ -64,6 +66,8 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     LoginModule,
     OauthModule,
     PeopleModule,
+    ProvisioningModule,
+    ScimModule,
     RetentionModule,
     KeysModule,
     WebhooksModule,

@@ -11,6 +11,7 @@ import { declareMembers } from './commands/members.js';
 import { declareOperator } from './commands/operator.js';
 import { declarePolicy } from './commands/policy.js';
 import { declareReports } from './commands/reports.js';
+import { declareScim } from './commands/scim.js';
 import { declareServers } from './commands/servers.js';
 import { declareService } from './commands/service.js';
 import { declareSiem } from './commands/siem.js';
@@ -41,6 +42,7 @@ declareConnectors(program);
 declareToolsets(program);
 declareAgents(program);
 declareMembers(program);
+declareScim(program);
 declareKeys(program);
 declarePolicy(program);
 

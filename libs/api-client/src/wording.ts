@@ -21,12 +21,17 @@ export function subjectName({
   server,
   connector,
   toolset,
+  user,
+  group,
+  scimToken,
 }: EventView): string | undefined {
   const email = typeof member === 'object' ? member?.email : undefined;
   return (
     tool ??
     agent?.name ??
     email ??
+    user?.userName ??
+    (group ?? scimToken)?.name ??
     (typeof server === 'string' ? server : (server ?? connector ?? toolset)?.name)
   );
 }

@@ -1,4 +1,4 @@
-import { In } from 'typeorm';
+import { ArrayContains, In } from 'typeorm';
 import { ChainWalk, eraseDetails, type ChainContext, type StoredEvent } from '#libs/audit';
 import {
   ApprovalVote,
@@ -8,6 +8,7 @@ import {
   Offboarded,
   Person,
   raiseVersion,
+  ScimUser,
   ServerHome,
   type TenantTransaction,
 } from '#libs/database';
@@ -26,6 +27,8 @@ export interface ErasureOrder {
 const BATCH = 2000;
 /** What a caller wrote may name anyone, and is no more about them for it. */
 const WRITTEN_BY_CALLER = ['arguments', 'inputResponses'];
+/** The history of a group stays. Its ids name nobody once the user's own events are erased. */
+const NOT_SEARCHED = [...WRITTEN_BY_CALLER, 'addedUsers', 'removedUsers'];
 
 const placeOf = (id: string): string => `erasure/${id}`;
 
@@ -35,13 +38,15 @@ export const sealRequest = (keyring: Keyring, id: string, request: ErasureOrder)
 
 /** The ids under which an event shows this address. */
 function idsOf(email: string, event: StoredEvent): string[] {
-  const { type, actor, caller, by, member, email: own } = eventView(event);
+  const { type, actor, caller, by, member, user, email: own } = eventView(event);
   const named: (
     { id?: string | null; email?: string | null; personId?: unknown } | null | undefined
   )[] = [
     caller,
     by,
     typeof member === 'object' ? member : null,
+    user,
+    user && { id: user.id, email: user.userName },
     type.startsWith('login.') ? { id: actor, email: own } : null,
   ];
   return named
@@ -64,7 +69,7 @@ function concerns(names: ReadonlySet<string>, { actorId, detail }: StoredEvent):
   return (
     [...names].some((name) => text.includes(name)) &&
     Object.entries(JSON.parse(detail.toString()) as object).some(
-      ([field, value]) => !WRITTEN_BY_CALLER.includes(field) && holdsAny(names, value),
+      ([field, value]) => !NOT_SEARCHED.includes(field) && holdsAny(names, value),
     )
   );
 }
@@ -76,12 +81,25 @@ async function idsInTables(
   const known = [
     ...(await manager.findBy(Person, { tenantId, email })),
     ...(await manager.findBy(Member, { tenantId, email })),
+    ...(await manager.findBy(ScimUser, [
+      { tenantId, email },
+      { tenantId, nameKey: email },
+      { tenantId, formerAddresses: ArrayContains([email]) },
+    ])),
   ];
   return [
     ...known.map(({ id }) => id),
     ...(await manager.findBy(ServerHome, { tenantId, email })).map(({ holder }) => holder),
     ...((await manager.findOneBy(Offboarded, { tenantId, email }))?.personIds ?? []),
   ];
+}
+
+async function provisionedAs(
+  { manager, tenantId }: TenantTransaction,
+  ids: readonly string[],
+): Promise<string[]> {
+  const people = await manager.findBy(Person, { tenantId, id: In(ids) });
+  return people.flatMap(({ scimUserId }) => scimUserId ?? []);
 }
 
 /** Returns whether it could: a broken chain is left as it is, since it is evidence of the break. */
@@ -102,6 +120,8 @@ export async function erasePerson(
   for await (const page of search.pages())
     if (email) for (const found of page.flatMap((event) => idsOf(email, event))) ids.add(found);
   if (search.isBroken) return false;
+  for (const user of await database.forTenant(tenantId, (tx) => provisionedAs(tx, [...ids])))
+    ids.add(user);
 
   // Or a run that is cut short would lose the ids whose events it has already erased.
   await unlessOnHold(context, tenantId, ({ manager, keyring }) =>
@@ -142,6 +162,8 @@ async function forget(tx: TenantTransaction, ids: string[]): Promise<void> {
   await deleteApprovals(tx, { callerId: In(ids) });
   await manager.delete(ServerHome, { tenantId, holder: In(ids) });
   await manager.update(ApprovalVote, { tenantId, memberId: In(ids) }, { email: '', reason: null });
+  // The provider would only send an active user again.
+  await manager.delete(ScimUser, { tenantId, id: In(ids), active: false });
   const signedIn = (await manager.findBy(Login, { tenantId, personId: In(ids) })).map(
     ({ personId }) => personId,
   );

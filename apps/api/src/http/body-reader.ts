@@ -15,6 +15,10 @@ import { describeSize } from '#libs/base/units';
 import { Problem } from './problem.js';
 
 const TEXT_BODY = Symbol('text body');
+const BODY_LIMIT = Symbol('body limit');
+
+/** The route takes a larger body than the others. */
+export const BodyLimit = (bytes: number): MethodDecorator => SetMetadata(BODY_LIMIT, bytes);
 
 /** The route takes its body as text, and not as JSON. */
 export const TextBody = (): MethodDecorator => SetMetadata(TEXT_BODY, true);
@@ -26,14 +30,14 @@ export class BodyReader implements NestInterceptor {
 
   async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
     const request = context.switchToHttp().getRequest<Request>();
-    const options = { limit: LIMITS.apiBodyBytes, length: request.headers['content-length'] };
+    const limit =
+      this.reflector.get<number | undefined>(BODY_LIMIT, context.getHandler()) ??
+      LIMITS.apiBodyBytes;
+    const options = { limit, length: request.headers['content-length'] };
     const bytes = await readBody(request, options).catch((error: readBody.RawBodyError) => {
       request.resume();
       throw error.type === 'entity.too.large'
-        ? new Problem(
-            'body_too_large',
-            `The body is over the limit of ${describeSize(LIMITS.apiBodyBytes)}.`,
-          )
+        ? new Problem('body_too_large', `The body is over the limit of ${describeSize(limit)}.`)
         : new Problem('invalid_request', 'The body did not arrive whole.');
     });
     const text = decodeUtf8(bytes);

@@ -26,7 +26,7 @@ import { remoteAddressOf } from './remote-address.js';
 export class ProblemFilter implements ExceptionFilter {
   constructor(
     @Inject(LOG) private readonly log: Logger,
-    private readonly refusals: RefusalLog,
+    protected readonly refusals: RefusalLog,
   ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
@@ -44,7 +44,7 @@ export class ProblemFilter implements ExceptionFilter {
     problem.send(response);
   }
 
-  private async record(
+  protected async record(
     request: AuthenticatedRequest,
     error: unknown,
     { code, status, message }: Problem,

@@ -6,6 +6,7 @@ import { EgressRefused } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import {
   addressesOf,
+  applyMapping,
   discoverProvider,
   endLogins,
   removeMember,
@@ -81,6 +82,7 @@ export class ProviderService {
         const person = await manager.findOneByOrFail(Person, { tenantId, id: personId ?? '' });
         await syncMember(tx, person, settings);
       }
+      await applyMapping(tx, row);
       return this.view(actor, row);
     });
   }

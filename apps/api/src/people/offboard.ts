@@ -1,7 +1,15 @@
 import { In, IsNull } from 'typeorm';
 import type { Removed } from '#libs/upstreams/accounts';
 import { callersAskingAs, voidApprovalsOf } from '#libs/approvals';
-import { Agent, ApiKey, Member, Offboarded, Person, ServerHome } from '#libs/database';
+import {
+  Agent,
+  ApiKey,
+  Member,
+  Offboarded,
+  Person,
+  raiseVersion,
+  ServerHome,
+} from '#libs/database';
 import { endLogins, removeMember } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { unlinkWhere } from '../accounts/accounts.repository.js';
@@ -14,41 +22,56 @@ import type { OffboardedView } from './people.schemas.js';
 const CAUSE = 'the person was offboarded';
 const idsOf = (rows: readonly { id: string }[]): string[] => rows.map(({ id }) => id);
 
+/** All the names of someone who leaves. */
+export interface Leaver {
+  readonly addresses: readonly string[];
+  readonly people: readonly string[];
+  readonly members: readonly Member[];
+}
+
+type Ended = Omit<OffboardedView, 'email'> & { removed: Removed[] };
+
 /** An address that nobody here has is refused from now on too: a trusted issuer's people leave no row. */
 export async function offboard(
   tx: Work,
   actor: Actor,
   email: string,
-): Promise<OffboardedView & { removed: Removed[] }> {
-  const { manager, tenantId } = tx;
-  const { member, people } = await everyoneAt(tx, email);
-  const known = await manager.findOneBy(Offboarded, { tenantId, email });
-  const personIds = [...new Set([...(known?.personIds ?? []), ...people])];
-  await manager.upsert(Offboarded, { tenantId, email, personIds, createdAt: new Date() }, [
-    'tenantId',
-    'email',
-  ]);
+): Promise<Ended & { email: string }> {
+  const leaver = await everyoneAt(tx, email);
+  for (const { role } of leaver.members) requireOwnerToTouch(role, actor);
+  return { email, ...(await endAccess(tx, leaver, { byAdmin: true })) };
+}
 
+/** `source` says who can lift it: an admin's offboarding and the provider's stand apart. */
+export async function endAccess(
+  tx: Work,
+  leaver: Leaver,
+  source: { byAdmin: true } | { scimUserId: string },
+): Promise<Ended> {
+  const { manager, tenantId } = tx;
+  const { addresses, members } = leaver;
+  const personIds = await bar(tx, leaver, source);
   const { logins, grants } = await endLogins(tx, { personId: In(personIds) }, CAUSE);
-  const apiKeys = member ? await endMembership(tx, actor, member) : [];
-  const agents = await suspendAgentsOf(tx, [email, member?.email ?? email]);
+  const apiKeys: string[] = [];
+  for (const member of members) apiKeys.push(...(await endMembership(tx, member)));
+  const agents = await suspendAgentsOf(tx, [...addresses, ...members.map(({ email }) => email)]);
   const removed = await unlinkWhere(
     tx,
     [{ holderId: In([...personIds, ...agents]) }, { linkedBy: In(personIds) }],
     CAUSE,
   );
-  await manager.delete(ServerHome, [
+  const homes = await manager.delete(ServerHome, [
     { tenantId, holder: In(personIds) },
-    { tenantId, email },
+    { tenantId, email: In(addresses) },
   ]);
+  if (homes.affected) await raiseVersion(tx);
   const linkedAt = removed.filter(({ wasLinked }) => wasLinked).map(({ server }) => server.name);
   const approvals: string[] = [];
   for (const callerId of [...personIds, ...agents])
     approvals.push(...(await voidApprovalsOf(tx, { callerId }, CAUSE)));
   return {
-    email,
     people: personIds,
-    member: member?.id ?? null,
+    member: members[0]?.id ?? null,
     logins,
     grants,
     apiKeys,
@@ -59,11 +82,23 @@ export async function offboard(
   };
 }
 
+/** Returns the ids that are refused with these addresses. */
+async function bar(tx: Work, leaver: Leaver, source: Partial<Offboarded>): Promise<string[]> {
+  const { manager, tenantId } = tx;
+  const barred: string[] = [];
+  for (const email of leaver.addresses) {
+    const known = await manager.findOneBy(Offboarded, { tenantId, email });
+    const asking = await callersAskingAs(tx, email);
+    const personIds = [...new Set([...(known?.personIds ?? []), ...leaver.people, ...asking])];
+    const row = { tenantId, email, byAdmin: false, ...known, ...source, personIds };
+    await manager.upsert(Offboarded, { ...row, createdAt: new Date() }, ['tenantId', 'email']);
+    barred.push(...personIds);
+  }
+  return [...new Set(barred)];
+}
+
 /** The member and the person may have different addresses by now, and either names both. */
-async function everyoneAt(
-  tx: Work,
-  email: string,
-): Promise<{ member: Member | undefined; people: string[] }> {
+async function everyoneAt(tx: Work, email: string): Promise<Leaver> {
   const { manager, tenantId } = tx;
   const signedIn = idsOf(await manager.findBy(Person, { tenantId, email }));
   const members = await manager.findBy(Member, [
@@ -75,21 +110,13 @@ async function everyoneAt(
       'conflict',
       `${email} belongs to several members: ${members.map((member) => member.email).join(', ')}. Remove all but one first.`,
     );
-  const [member] = members;
-  return {
-    member,
-    people: [
-      ...signedIn,
-      ...(member?.personId ? [member.personId] : []),
-      ...(await callersAskingAs(tx, email)),
-    ],
-  };
+  const people = [...signedIn, ...members.flatMap(({ personId }) => personId ?? [])];
+  return { addresses: [email], people, members };
 }
 
 /** Returns the keys that went with it. */
-async function endMembership(tx: Work, actor: Actor, member: Member): Promise<string[]> {
+async function endMembership(tx: Work, member: Member): Promise<string[]> {
   const { manager, tenantId } = tx;
-  requireOwnerToTouch(member.role, actor);
   const apiKeys = idsOf(
     await manager.findBy(ApiKey, { tenantId, memberId: member.id, revokedAt: IsNull() }),
   );

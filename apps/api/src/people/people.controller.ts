@@ -3,7 +3,14 @@ import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
 import { pageOf, PageQuery, type ById, type Page } from '../http/paging.js';
-import { Barred, barredQuerySchema, OffboardedView, PersonView, Who } from './people.schemas.js';
+import {
+  Barred,
+  barredQuerySchema,
+  OffboardedView,
+  PersonView,
+  Reinstate,
+  Who,
+} from './people.schemas.js';
 import { PeopleService } from './people.service.js';
 
 @TenantController('People', 'people')
@@ -44,7 +51,7 @@ export class PeopleController {
     undefined,
     'Let an offboarded person sign in again. Nothing that was revoked comes back.',
   )
-  reinstate(@CurrentActor() actor: Actor, @Body({ schema: Who }) body: Who): Promise<void> {
+  reinstate(@CurrentActor() actor: Actor, @Body({ schema: Reinstate }) body: Who): Promise<void> {
     return this.people.reinstate(actor, body);
   }
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { email, timestamp } from '../http/fields.js';
+import { email, timestamp, withoutControls } from '../http/fields.js';
 import { ById } from '../http/paging.js';
 
 export const Who = z.strictObject({ email, reason: z.string().max(2000).optional() });
@@ -36,7 +36,15 @@ export const OffboardedView = z.object({
 });
 export type OffboardedView = z.infer<typeof OffboardedView>;
 
-export const Barred = z.object({ email: z.string(), createdAt: timestamp });
+export const Barred = z.object({
+  email: z.string().describe("An address, or a provisioned user's userName"),
+  byAdmin: z.boolean().describe('False if only the identity provider has offboarded them'),
+  createdAt: timestamp,
+});
 export type Barred = z.infer<typeof Barred>;
 
-export const barredQuerySchema = ById.extend({ cursor: email.optional() });
+const barredName = z.union([email, withoutControls(z.string().min(1).max(256))]);
+
+export const Reinstate = Who.extend({ email: barredName });
+
+export const barredQuerySchema = ById.extend({ cursor: barredName.optional() });

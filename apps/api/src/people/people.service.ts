@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Accounts } from '#libs/upstreams/accounts';
-import { LoginProvider, Offboarded, Person, SuspendedPerson } from '#libs/database';
-import { rightsOf } from '#libs/auth/logins';
+import { LoginProvider, Offboarded, Person, ScimUser, SuspendedPerson } from '#libs/database';
+import { groupsOf, rightsOf } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
-import { found } from '../http/problem.js';
+import { found, Problem } from '../http/problem.js';
 import { pick } from '../http/views.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { offboard } from './offboard.js';
@@ -29,9 +29,11 @@ export class PeopleService {
       return listRows(tx, Person, query, (person) => {
         const offboarded = left.has(person.id);
         const hasRoles = provider?.issuer === person.issuer && !offboarded;
-        const roles = hasRoles ? rightsOf(person.groups, provider.settings).roles : [];
+        const groups = groupsOf(person);
+        const roles = hasRoles ? rightsOf(groups, provider.settings).roles : [];
         return pick(PersonView, {
           ...person,
+          groups,
           roles,
           suspended: suspended.has(person.id),
           offboarded,
@@ -58,9 +60,22 @@ export class PeopleService {
 
   reinstate(actor: Actor, { email, reason }: Who): Promise<void> {
     return this.store.change(actor, async (tx) => {
-      const key = { tenantId: tx.tenantId, email };
-      found(await tx.manager.findOneBy(Offboarded, key), 'offboarded person');
-      await tx.manager.delete(Offboarded, key);
+      const { manager, tenantId } = tx;
+      const key = { tenantId, email };
+      const row = found(await manager.findOneBy(Offboarded, key), 'offboarded person');
+      const { byAdmin, scimUserId } = row;
+      if (scimUserId && (await manager.existsBy(ScimUser, { tenantId, id: scimUserId }))) {
+        if (!byAdmin)
+          throw new Problem(
+            'conflict',
+            `The identity provider has deactivated ${email}. Activate them there.`,
+          );
+        await manager.update(Offboarded, key, { byAdmin: false });
+      } else {
+        // A user whom the provider deleted may have had several addresses.
+        const others = scimUserId ? [{ tenantId, scimUserId, byAdmin: false }] : [];
+        await manager.delete(Offboarded, [key, ...others]);
+      }
       await tx.record('person.reinstated', { email, reason });
     });
   }

@@ -1,6 +1,12 @@
 import { TokenRefused, type Caller } from '#libs/auth/identity';
 import { extend } from '#libs/base/hot-path';
-import { addressesOf, rightsOf, signingKeysOf, type AccessToken } from '#libs/auth/logins';
+import {
+  addressesOf,
+  combinedGroups,
+  rightsOf,
+  signingKeysOf,
+  type AccessToken,
+} from '#libs/auth/logins';
 import type { Admitted, Authenticated } from '../request.js';
 import { suffixOf } from '../tenants/catalog.js';
 import type { Snapshot } from '../tenants/snapshot.js';
@@ -57,6 +63,10 @@ function holderOf({ kid, claims }: AccessToken, tenant: Snapshot): Caller | unde
 
   const { sub: id, name, email, groups, loginId, grantId } = claims;
   if (!loginProvider || revokedTokens.has(loginId) || revokedTokens.has(grantId)) return undefined;
-  const { roles } = rightsOf(groups, loginProvider.settings);
+  const since = tenant.groupChanges.get(id);
+  const { roles } = rightsOf(
+    since ? combinedGroups(groups, since) : groups,
+    loginProvider.settings,
+  );
   return { id, name, email, roles, claims: claims.claims, suspended: suspendedPeople.has(id) };
 }

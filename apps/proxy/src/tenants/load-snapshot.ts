@@ -21,6 +21,7 @@ import {
   type Database,
 } from '#libs/database';
 import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/auth/identity';
+import { recentGroupChanges } from '#libs/auth/logins';
 import { sortedJson } from '#libs/base/json';
 import { Keyring } from '#libs/keyring';
 import { ToolPatterns } from '#libs/policy';
@@ -59,6 +60,7 @@ export async function loadSnapshot(
       suspendedPeople: await tx.manager.findBy(SuspendedPerson, { tenantId }),
       offboarded: await tx.manager.findBy(Offboarded, { tenantId }),
       loginProvider: await tx.manager.findOneBy(LoginProvider, { tenantId }),
+      groupChanges: await recentGroupChanges(tx),
       revocations: await tx.manager.findBy(Revocation, { tenantId }),
       servers: await tx.manager.find(Server, { where: { tenantId }, order: { id: 'ASC' } }),
       tools: await tx.manager.find(Tool, { where: { tenantId }, order: { position: 'ASC' } }),
@@ -111,6 +113,7 @@ export async function loadSnapshot(
     suspendedPeople: new Set(rows.suspendedPeople.map(({ id }) => id)),
     offboarded: new Set(rows.offboarded.flatMap(({ email, personIds }) => [email, ...personIds])),
     loginProvider: rows.loginProvider,
+    groupChanges: rows.groupChanges,
     revokedTokens: new Set(rows.revocations.map(({ id }) => id)),
     servers: new Map(servers.map((server) => [server.name, server])),
     toolsByCombinedName: new Map(

@@ -1,5 +1,6 @@
 import type { PinnedTool, PinnedView } from '#libs/policy/engine';
 import type { Caller, TrustedIssuer } from '#libs/auth/identity';
+import type { ScimGroups } from '#libs/auth/logins';
 import type { KnownSecrets } from '#libs/detectors';
 import type { Keyring } from '#libs/keyring';
 import type { ApiKey, Connector, LoginProvider, ServerSettings, Toolset } from '#libs/database';
@@ -77,6 +78,8 @@ export interface Snapshot {
   /** The ids and addresses of those who have left. */
   readonly offboarded: ReadonlySet<string>;
   readonly loginProvider: LoginProvider | null;
+  /** By caller id, for the people whose groups SCIM may have changed since their token was made. */
+  readonly groupChanges: ReadonlyMap<string, ScimGroups>;
   /** The ids of the logins, grants and access tokens that ended before their tokens would. */
   readonly revokedTokens: ReadonlySet<string>;
   readonly servers: ReadonlyMap<string, RegisteredServer>;

@@ -9,6 +9,7 @@ export {
   addressesIn,
   addressOf,
   claimAt,
+  foldName,
   isLeftOut,
   isPersonId,
   nameOf,

@@ -60,6 +60,13 @@ export function addressOf(claim: unknown): string | undefined {
   return claim.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }
 
+/** Lower case, but for a letter that would become another's, as the Kelvin sign would. */
+export const foldName = (name: string): string =>
+  name.replace(/\p{Lu}/gu, (letter) => {
+    const lower = letter.toLowerCase();
+    return lower.toUpperCase() === letter ? lower : letter;
+  });
+
 /** Every address that a token names, verified or not. They serve to bar someone, never to admit. */
 export const addressesIn = ({
   email,

@@ -10,6 +10,7 @@ export interface Addresses {
   /** The issuer of its authorization server. */
   readonly issuer: string;
   readonly proxy: string;
+  readonly scim: string;
 }
 
 export function addressesOf(
@@ -22,6 +23,7 @@ export function addressesOf(
     callback: `${home}/login/callback`,
     issuer: `${home}/oauth`,
     proxy: `${proxyUrl}/t/${slug}/mcp`,
+    scim: `${home}/scim/v2`,
   };
 }
 

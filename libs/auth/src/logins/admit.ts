@@ -1,18 +1,65 @@
-import { ArrayContains } from 'typeorm';
-import { lockTenant, LoginProvider, Offboarded, Person } from '#libs/database';
-import { personId } from '#libs/auth/identity';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  lockTenant,
+  LoginProvider,
+  Person,
+  raiseVersion,
+  type TenantTransaction,
+} from '#libs/database';
+import { addressOf, foldName, personId } from '#libs/auth/identity';
+import type { JsonObject } from '#libs/base/json';
 import type { KeyedTransaction } from '#libs/keyring';
 import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
-import { identityOf } from './identity.js';
+import { groupsOfUsers, withScimGroups } from './groups.js';
+import { identityOf, requireKnownGroups } from './identity.js';
 import { syncMember } from './membership.js';
 import type { LoginTenant } from './login-tenant.js';
+import { isOffboarded, userOf } from './scim-users.js';
+
+const NOT_PROVISIONED = {
+  scimUserId: null,
+  scimGroups: [],
+  withdrawnGroups: [],
+  groupsChangedAt: null,
+};
+
+/** The names that SCIM may know someone by, besides their subject and address. */
+function otherNamesIn(claims: JsonObject): Pick<Person, 'objectId' | 'userName'> {
+  const { oid, upn, preferred_username: username } = claims;
+  const address = addressOf(upn) ?? addressOf(username);
+  return {
+    objectId: typeof oid === 'string' && /^[\w-]{1,100}$/.test(oid) ? oid : null,
+    userName: address === undefined ? null : foldName(address),
+  };
+}
+
+/** A sign-in is newer than anything that SCIM took away, so the groups that it names count again. */
+async function asUser(
+  tx: TenantTransaction,
+  person: Person,
+  scimUserId: string | null,
+  isSigningIn: boolean,
+): Promise<Person> {
+  const groups = scimUserId === null ? [] : (await groupsOfUsers(tx, [scimUserId])).get(scimUserId);
+  const scim = withScimGroups(person, groups ?? []);
+  const vouched = new Set(isSigningIn ? person.groups : []);
+  scim.withdrawnGroups = scim.withdrawnGroups.filter((group) => !vouched.has(group));
+  // What a first match adds is in their next token, so no proxy needs to reload for it.
+  const isNews =
+    !isDeepStrictEqual(scim.withdrawnGroups, person.withdrawnGroups) ||
+    (person.scimUserId !== null && !isDeepStrictEqual(scim.scimGroups, person.scimGroups));
+  if (isNews) await raiseVersion(tx);
+  const groupsChangedAt = isNews ? new Date() : person.groupsChangedAt;
+  return { ...person, ...scim, scimUserId, groupsChangedAt };
+}
 
 /** Brings what is known of a person up to date, or throws if they may not come in. */
 export async function admit(
   tx: KeyedTransaction,
   tenant: LoginTenant,
   { claims }: Answer,
+  isSigningIn = false,
 ): Promise<Person> {
   const { manager, tenantId } = tx;
   // In one order with the tenant's changes, so that no login slips past an offboarding or a new provider.
@@ -21,18 +68,25 @@ export async function admit(
   if (!provider || provider.issuer !== tenant.loginProvider?.issuer)
     throw new LoginRefused('login_not_set_up', 'The provider was changed. Sign in again.');
 
-  const identity = identityOf(claims, provider.settings);
-  const id = personId(tenantId, provider.issuer, identity.subject);
-  const hasLeft = await manager.existsBy(Offboarded, [
-    { tenantId, personIds: ArrayContains([id]) },
-    { tenantId, email: identity.email ?? '' },
-  ]);
-  if (hasLeft) throw new LoginRefused('login_offboarded', 'This account has been offboarded.');
+  const { issuer, settings } = provider;
+  const identity = identityOf(claims, settings);
+  const [id, seenAt] = [personId(tenantId, issuer, identity.subject), new Date()];
+  const known = await manager.findOneBy(Person, { tenantId, id });
+  const seen: Person = {
+    ...(known ?? { tenantId, id, issuer, createdAt: seenAt, ...NOT_PROVISIONED }),
+    ...identity,
+    ...otherNamesIn(claims),
+    seenAt,
+  };
+  const user = await userOf(tx, seen, isSigningIn);
+  // The provider may have given a leaver's address to an active user.
+  const barredBy = user?.active ? { byAdmin: true } : {};
+  if (user?.active === false || (await isOffboarded(tx, [seen.email, seen.userName], id, barredBy)))
+    throw new LoginRefused('login_offboarded', 'This account has been offboarded.');
 
-  const seenAt = new Date();
-  const createdAt = (await manager.findOneBy(Person, { tenantId, id }))?.createdAt ?? seenAt;
-  const person: Person = { tenantId, id, createdAt, issuer: provider.issuer, ...identity, seenAt };
+  const person = await asUser(tx, seen, user?.id ?? null, isSigningIn);
+  requireKnownGroups(claims, settings, person);
   await manager.upsert(Person, person, ['tenantId', 'id']);
-  await syncMember(tx, person, provider.settings);
+  await syncMember(tx, person, settings);
   return person;
 }

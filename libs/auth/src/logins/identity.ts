@@ -2,6 +2,7 @@ import type { LoginSettings, MemberRole, Person } from '#libs/database';
 import { addressOf, claimAt, isLeftOut, nameOf } from '#libs/auth/identity';
 import { clip, type JsonObject } from '#libs/base/json';
 import { LoginRefused } from './faults.js';
+import type { ScimGroups } from './groups.js';
 import { LOGIN_LIMITS } from './limits.js';
 
 export type Identity = Readonly<
@@ -26,7 +27,7 @@ export function identityOf(claims: JsonObject, settings: LoginSettings): Identit
   const { sub: subject, email_verified: verified, xms_edov: domainVerified } = claims;
   if (!isStorable(subject))
     throw new LoginRefused('login_answer_invalid', 'The provider named no usable subject.');
-  requireGroups(claims, settings);
+  if (Object.hasOwn(settings.requiredClaims, settings.groupsClaim)) requireGroups(claims, settings);
   for (const [claim, expected] of Object.entries(settings.requiredClaims)) {
     const values = [claimAt(claims, claim) ?? []].flat().map(String);
     if (!values.includes(expected)) {
@@ -59,9 +60,18 @@ function requireGroups(claims: JsonObject, settings: LoginSettings): void {
   if (!areUsed || !isLeftOut(claims, groupsClaim)) return;
   throw new LoginRefused(
     'login_groups_left_out',
-    "The provider left out this account's groups, as Entra ID does when there are more than 200. An owner can have it send only the groups that are assigned to the application.",
+    "The provider left out this account's groups, as Entra ID does when there are more than 200. An owner can have it send only the groups that are assigned to the application, or provision the groups with SCIM.",
     { claim: groupsClaim, expected: ['a list'], received: `none for ${clip(String(claims.sub))}` },
   );
+}
+
+/** Where the claims leave the groups out, SCIM must have said something of them. */
+export function requireKnownGroups(
+  claims: JsonObject,
+  settings: LoginSettings,
+  { scimGroups, withdrawnGroups }: ScimGroups,
+): void {
+  if (scimGroups.length + withdrawnGroups.length === 0) requireGroups(claims, settings);
 }
 
 /** Past the limit, the groups that give nothing are the ones to go. */

@@ -3,8 +3,15 @@ export { addressesOf, MCP_SCOPE, serverOfResource, type Addresses } from './addr
 export { sealClientSecret, type Attempt } from './company-provider.js';
 export { discoverProvider } from './discover-provider.js';
 export { ClientRefused, LoginRefused, ProviderDown } from './faults.js';
+export {
+  combinedGroups,
+  groupsOf,
+  namesOfGroup,
+  recentGroupChanges,
+  type ScimGroups,
+} from './groups.js';
 export { mappedOf, rightsOf } from './identity.js';
-export { LOGIN_LIMITS } from './limits.js';
+export { LOGIN_LIMITS, SCIM_LIMITS } from './limits.js';
 export { Logins, type Confirmed } from './logins.js';
 export { removeMember, syncMember } from './membership.js';
 export {
@@ -25,4 +32,6 @@ export {
   type ClientCredentials,
 } from './token-endpoint.js';
 export { endLogins, forgetExpired, revokeTokens } from './revoke.js';
+export { applyGroups, applyMapping, forgetProvisioned } from './scim-groups.js';
+export { addressesOfUser, linkPeople } from './scim-users.js';
 export type { LoginTenant } from './login-tenant.js';

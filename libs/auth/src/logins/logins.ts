@@ -3,14 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { In, IsNull, LessThan, MoreThan, Or, type FindOptionsWhere } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { recorderOf } from '#libs/audit';
-import { Login, LoginProvider, type Database } from '#libs/database';
+import { Login, LoginProvider, Person, type Database } from '#libs/database';
 import type { Egress } from '#libs/platform/egress';
 import type { KeyedTransaction } from '#libs/keyring';
 import { parseDuration } from '#libs/base/units';
 import { admit } from './admit.js';
 import { CompanyProvider, type Answer } from './company-provider.js';
 import { LoginRefused, ProviderDown } from './faults.js';
-import { identityOf, type Identity } from './identity.js';
+import { combinedGroups, groupsOf } from './groups.js';
+import { identityOf, requireKnownGroups, type Identity } from './identity.js';
 import { LOGIN_LIMITS } from './limits.js';
 import { endLogins } from './revoke.js';
 import type { LoginTenant } from './login-tenant.js';
@@ -57,7 +58,7 @@ export class Logins {
     const [id, cookie, now] = [uuid(), randomBytes(32).toString('base64url'), new Date()];
     return this.within(tenant, async (tx) => {
       const { manager, tenantId } = tx;
-      const person = await admit(tx, tenant, answer);
+      const person = await admit(tx, tenant, answer, true);
       await manager.insert(Login, {
         tenantId,
         id,
@@ -68,14 +69,14 @@ export class Logins {
         checkedAt: now,
         expiresAt: new Date(now.getTime() + LOGIN_LIMITS.loginMs),
       });
-      const { issuer, subject, email, emailVerified, groups } = person;
+      const { issuer, subject, email, emailVerified } = person;
       const detail = {
         loginId: id,
         issuer,
         subject,
         email,
         emailVerified,
-        groups,
+        groups: groupsOf(person),
         address,
         refreshable: answer.refreshToken !== undefined,
       };
@@ -121,13 +122,17 @@ export class Logins {
     usingToken = false,
   ): Promise<Confirmed | undefined> {
     const provider = tenant.loginProvider;
-    const login = await this.within(tenant, ({ manager, tenantId }) =>
-      manager.findOneBy(Login, { ...which, tenantId, expiresAt: MoreThan(new Date()) }),
-    );
-    if (!login || !provider) return undefined;
+    const found = await this.within(tenant, async ({ manager, tenantId }) => {
+      const expiresAt = MoreThan(new Date());
+      const login = await manager.findOneBy(Login, { ...which, tenantId, expiresAt });
+      const person = login && (await manager.findOneBy(Person, { tenantId, id: login.personId }));
+      return person && { login, person };
+    });
+    if (!found || !provider) return undefined;
+    const { login, person } = found;
 
     try {
-      const known = confirmed(tenant, provider, login);
+      const known = confirmed(tenant, provider, login, person);
       const { refreshToken, accessExpiresAt = Infinity } = known.answer;
       const left = known.until - Date.now();
       if (!refreshToken) return left > 1000 ? known : undefined;
@@ -188,9 +193,9 @@ export class Logins {
       checkingUntil: null,
     };
     return this.within(tenant, async (tx) => {
-      await admit(tx, tenant, answer);
+      const person = await admit(tx, tenant, answer);
       const { affected } = await tx.manager.update(Login, key, changes);
-      return affected ? confirmed(tenant, provider, { ...login, ...changes }) : undefined;
+      return affected ? confirmed(tenant, provider, { ...login, ...changes }, person) : undefined;
     });
   }
 
@@ -202,12 +207,19 @@ export class Logins {
   }
 }
 
-function confirmed({ keyring }: LoginTenant, provider: LoginProvider, login: Login): Confirmed {
+function confirmed(
+  { keyring }: LoginTenant,
+  provider: LoginProvider,
+  login: Login,
+  person: Person,
+): Confirmed {
   const answer = JSON.parse(keyring.decrypt(login.sealedAnswer, placeOf(login.id))) as Answer;
+  const identity = identityOf(answer.claims, provider.settings);
+  requireKnownGroups(answer.claims, provider.settings, person);
   return {
     id: login.id,
     personId: login.personId,
-    identity: identityOf(answer.claims, provider.settings),
+    identity: { ...identity, groups: combinedGroups(identity.groups, person) },
     answer,
     until: Math.min(login.checkedAt.getTime() + recheckMsOf(provider), login.expiresAt.getTime()),
   };

@@ -52,6 +52,15 @@ export const provider = snapshot({ issuer: text });
 export const server = snapshot({ id: text, name: text });
 export const connector = snapshot({ id: text, name: text });
 export const toolset = snapshot({ id: text, name: text, tools: texts, mode: text });
+export const scimToken = snapshot({ id: text, name: text.nullable() });
+export const scimUser = snapshot({
+  id: text,
+  userName: text,
+  email: text.nullable(),
+  externalId: text.nullable(),
+  active: flag,
+});
+export const scimGroup = snapshot({ id: text, name: text, externalId: text.nullable() });
 export const webhook = snapshot({ id: text, origin: text.optional(), description: text.nullish() });
 export const schedule = snapshot({ id: text, format: text, description: text.nullish() });
 export const siem = snapshot({ id: text, origin: text });

@@ -1,4 +1,4 @@
-import { Check, Column, Entity, ForeignKey, Unique } from 'typeorm';
+import { Check, Column, Entity, ForeignKey, Index, Unique } from 'typeorm';
 import { BelongsToTenant, DeletedWith, TenantRow } from './tenant.js';
 
 export const MEMBER_ROLES = ['owner', 'admin', 'deployer', 'approver', 'auditor'] as const;
@@ -10,12 +10,15 @@ export const VOTING_ROLES: readonly MemberRole[] = ['owner', 'admin', 'approver'
 @BelongsToTenant('members_tenant')
 @Unique('members_email', ['tenantId', 'email'])
 @Unique('members_person', ['tenantId', 'personId'])
+@Index('members_scim_user', ['tenantId', 'scimUserId'])
 export class Member extends TenantRow {
   @Column('text') email!: string;
   @Column('text') role!: MemberRole;
   @Column('text', { array: true }) groups!: string[];
   /** Who they are at the company's provider, once they have signed in. */
   @Column('uuid', { nullable: true }) personId!: string | null;
+  /** The provisioned user whose groups they follow. */
+  @Column('uuid', { nullable: true }) scimUserId?: string | null;
   /** A group at the provider made them a member, and decides their role. */
   @Column('boolean', { default: false }) managed!: boolean;
   /** The approver groups that the provider's groups give them. */

@@ -10,6 +10,7 @@ export * from './issuers.js';
 export * from './logins.js';
 export * from './policy.js';
 export * from './rate-windows.js';
+export * from './scim.js';
 export * from './servers.js';
 export * from './siem.js';
 export * from './stdio.js';

@@ -38,6 +38,10 @@ export class LoginProvider extends OfTenant {
 @Entity('people')
 @BelongsToTenant('people_tenant')
 @Index('people_email', ['tenantId', 'email'])
+@Index('people_object_id', ['tenantId', 'objectId'])
+@Index('people_user_name', ['tenantId', 'userName'])
+@Index('people_scim_user', ['tenantId', 'scimUserId'])
+@Index('people_groups_changed', ['tenantId', 'groupsChangedAt'])
 export class Person extends TenantRow {
   @Column('text') issuer!: string;
   @Column('text') subject!: string;
@@ -45,8 +49,19 @@ export class Person extends TenantRow {
   @Column('text', { nullable: true }) email!: string | null;
   /** The provider vouches for the address. */
   @Column('boolean') emailVerified!: boolean;
+  /** Those in their latest token. */
   @Column('text', { array: true }) groups!: string[];
   @Column('timestamptz') seenAt!: Date;
+  /** Entra ID's own id for them. Its subjects differ from one application to the next. */
+  @Column('text', { nullable: true }) objectId!: string | null;
+  /** The name that they sign in with, if it is an address. Nobody vouches for it. */
+  @Column('text', { nullable: true }) userName!: string | null;
+  /** The provisioned user that they are, who may have been deleted since. */
+  @Column('uuid', { nullable: true }) scimUserId!: string | null;
+  @Column('text', { array: true, default: '{}' }) scimGroups!: string[];
+  /** SCIM took them out of these, which their tokens may still name. */
+  @Column('text', { array: true, default: '{}' }) withdrawnGroups!: string[];
+  @Column('timestamptz', { nullable: true }) groupsChangedAt!: Date | null;
 }
 
 /** One sign-in at the provider. A browser's session and the clients authorized in it rest on it. */
@@ -95,8 +110,14 @@ export class Revocation extends OfTenant {
 /** Someone who has left. Neither their address nor their known identities are let in. */
 @Entity('offboarded')
 @BelongsToTenant('offboarded_tenant')
+@Index('offboarded_scim_user', ['tenantId', 'scimUserId'])
 export class Offboarded extends OfTenant {
+  /** Or the userName of a provisioned user. */
   @PrimaryColumn('text') email!: string;
   @Column('uuid', { array: true }) personIds!: string[];
+  /** Then only an admin can lift it. */
+  @Column('boolean', { default: true }) byAdmin!: boolean;
+  /** The user whom the provider deactivated or deleted. */
+  @Column('uuid', { nullable: true }) scimUserId!: string | null;
   @Column('timestamptz') createdAt!: Date;
 }

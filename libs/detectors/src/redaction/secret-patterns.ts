@@ -5,7 +5,7 @@ export const REDACTED = '[redacted]';
 /** Secrets that their own shape gives away. Each starts with a literal, so the search is linear. */
 const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
   ['aws_key', /(?:AKIA|ASIA)[A-Z\d]{16}\b/],
-  ['gatehouse_key', /gh[kc]_[\w-]{64}/],
+  ['gatehouse_key', /gh[kci]_[\w-]{64}/],
   ['github_token', /(?:gh[pousr]_|github_pat_)[\w-]{20,300}/],
   ['google_key', /(?:AIza|ya29\.|GOCSPX-)[\w-]{20,2000}/],
   ['slack_token', /(?:xox[abeprs]-|xapp-)[\w-]{20,300}|hooks\.slack\.com\/services\/[\w/]{30,100}/],
@@ -22,7 +22,7 @@ const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
 const START = /\b|_|\\[nrt]|%[23][\dA-F]/.source;
 /** The first three characters of every shape. */
 const OPENER =
-  /A[KSITG][IzAE]|gh[kcpousr]|git|ya2|GOC|x(?:ox|ap|ai)|hoo|[sr]k[_-]|whs|gl[prds]|npm|hf_|gsk|ppl|shp|dop|pyp|hvs|lin|sbp|ntn|tvl|dck|sb_|sq0|snt|nva|fig|PMA|xke|psc|tsk|SG\.|eyJ|Bea|Bas/
+  /A[KSITG][IzAE]|gh[kcipousr]|git|ya2|GOC|x(?:ox|ap|ai)|hoo|[sr]k[_-]|whs|gl[prds]|npm|hf_|gsk|ppl|shp|dop|pyp|hvs|lin|sbp|ntn|tvl|dck|sb_|sq0|snt|nva|fig|PMA|xke|psc|tsk|SG\.|eyJ|Bea|Bas/
     .source;
 /** It takes the opener and then steps back, as the engine cannot skip ahead to a lookahead. */
 const TOKEN = new RegExp(

@@ -3,10 +3,12 @@ import { Redirect, Route, Switch } from 'wouter';
 import { Page } from '../../ui/page.js';
 import { MemberList } from './member-list.js';
 import { People } from './people.js';
+import { Provisioning } from './provisioning.js';
 
 const TABS = [
   { href: '/members', label: 'Members' },
   { href: '/members/people', label: 'People' },
+  { href: '/members/provisioning', label: 'Provisioning' },
 ];
 
 export default function Members(): ReactNode {
@@ -15,6 +17,7 @@ export default function Members(): ReactNode {
       <Switch>
         <Route path="/members" component={MemberList} />
         <Route path="/members/people" component={People} />
+        <Route path="/members/provisioning" component={Provisioning} />
         <Redirect to="/members" replace />
       </Switch>
     </Page>

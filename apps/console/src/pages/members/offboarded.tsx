@@ -35,6 +35,7 @@ export function Offboarded(): ReactNode {
         keyOf={({ email }) => email}
         columns={{
           Address: ({ email }) => email,
+          By: ({ byAdmin }) => (byAdmin ? 'An admin' : 'The identity provider'),
           Since: ({ createdAt }) => <Time at={createdAt} />,
         }}
         actions={may(REINSTATE) ? actionsOf : undefined}

@@ -46,6 +46,22 @@ const holder: Describe = (event) => {
     labelled('reason:', textOf(event.reason ?? event.cause)),
   );
 };
+const scimToken: Describe = (event) => nameOf(event.scimToken);
+const scimUser: Describe = (event) =>
+  parts(
+    textOf(event.user?.userName),
+    event.user?.active === false ? 'inactive' : '',
+    labelled('changed:', namesOf(event.changed)),
+  );
+const scimGroup: Describe = (event) =>
+  parts(
+    nameOf(event.group),
+    labelled('was', nameOf(event.before)),
+    labelled('added:', namesOf(event.addedUsers)),
+    labelled('removed:', namesOf(event.removedUsers)),
+  );
+const provisioned: Describe = ({ userCount, groupCount }) =>
+  parts(labelled('users:', textOf(userCount)), labelled('groups:', textOf(groupCount)));
 const retention: Describe = ({ days, legalHold }) =>
   parts(`${textOf(days)} days`, legalHold ? `legal hold: ${textOf(legalHold)}` : 'no legal hold');
 const reason: Describe = (event) => labelled('reason:', textOf(event.reason));
@@ -93,6 +109,16 @@ const CHANGES: Partial<Record<EventType, readonly [ChangeKind, string, Describe]
   'caller.resumed': ['Access', 'Caller resumed', holder],
   'person.offboarded': ['Access', 'Person offboarded', holder],
   'person.reinstated': ['Access', 'Person reinstated', holder],
+  'scim_token.created': ['Keys', 'SCIM token issued', scimToken],
+  'scim_token.revoked': ['Keys', 'SCIM token revoked', scimToken],
+  'scim_user.created': ['Access', 'User provisioned', scimUser],
+  'scim_user.updated': ['Access', 'Provisioned user changed', scimUser],
+  'scim_user.removed': ['Access', 'Provisioned user removed', scimUser],
+  'scim_group.created': ['Access', 'Group provisioned', scimGroup],
+  'scim_group.updated': ['Access', 'Provisioned group renamed', scimGroup],
+  'scim_group.members_changed': ['Access', 'Group members changed', scimGroup],
+  'scim_group.removed': ['Access', 'Provisioned group removed', scimGroup],
+  'provisioning.reset': ['Access', 'Provisioning reset', provisioned],
   'issuer.created': ['Access', 'Token issuer added', holder],
   'issuer.updated': ['Access', 'Token issuer changed', holder],
   'issuer.removed': ['Access', 'Token issuer removed', holder],
