@@ -32,7 +32,7 @@ test('a destination shows its wrong token, and then an event that it rejects unt
   await dialog.waitFor({ state: 'detached' });
   await page.getByRole('row', { name: /data format is not valid.*A stub/ }).waitFor();
   await expectAccessible(page);
-  await button(page, 'Record 2').click();
+  await button(page, 'Details of record 2').click();
   await dialog.getByText('"seq": 2,').waitFor();
   await page.keyboard.press('Escape');
 

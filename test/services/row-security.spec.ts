@@ -78,6 +78,7 @@ beforeAll(async () => {
     INSERT INTO upstream_accounts SELECT tenant_id, id, now(), id, id, id, NULL, NULL, NULL, 0 FROM servers;
     INSERT INTO server_homes SELECT tenant_id, id, now(), id, 'shared', NULL, NULL, NULL, 0, 0, false, now() FROM servers;
     INSERT INTO connector_sockets SELECT tenant_id, id, now(), id, id, 'a', 'a', '{}', 'a', now() FROM connectors;
+    INSERT INTO siem_rejected_events SELECT tenant_id, id, 1, 'a', 1, false, now(), now() + '1 hour' FROM siem_destinations;
     INSERT INTO removed_folders SELECT id, id FROM tenants;
     INSERT INTO process_uses SELECT tenant_id, id, 'a', 'a', now() FROM servers;
     INSERT INTO mount_claims SELECT tenant_id, id, now(), id, '/a', '/a', false FROM servers;

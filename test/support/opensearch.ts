@@ -5,7 +5,9 @@ import { freePort, Program, temporaryFolder } from '../../tools/harness/program.
 
 /** A throwaway OpenSearch on loopback, from the conda environment at `OPENSEARCH`. */
 export async function startOpenSearch(settings = {}) {
-  const prefix = process.env.OPENSEARCH ?? '/opt/opensearch';
+  const prefix = process.env.OPENSEARCH;
+  if (!prefix)
+    throw new Error('Install OpenSearch from conda-forge, and set OPENSEARCH to its folder.');
   const [installed, folder] = [path.join(prefix, 'libexec/opensearch'), temporaryFolder()];
   const remove = () => rmSync(folder, { recursive: true, force: true });
   const port = await freePort();
@@ -49,6 +51,6 @@ export async function startOpenSearch(settings = {}) {
     return { origin, ask, stop: () => server.stop('SIGKILL').then(remove) };
   } catch (cause) {
     remove();
-    throw new Error('Install OpenSearch, and set OPENSEARCH to its folder.', { cause });
+    throw cause;
   }
 }

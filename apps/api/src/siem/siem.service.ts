@@ -140,7 +140,9 @@ export class SiemService {
         start,
         urlReplaced: url !== undefined,
         headersReplaced: headers !== undefined || warnings.length > 0,
-        ...{ oauthReplaced: oauth && true, dismissUpTo, dismissed },
+        oauthReplaced: oauth && true,
+        dismissUpTo,
+        dismissed,
       });
       return { ...(await viewOf(tx, row)), warnings };
     });

@@ -52,7 +52,12 @@ export function Rejected({ of: { id, cursor, rejected } }: { of: Destination }):
           'Next attempt': ({ retryAt }) => <Time exact at={retryAt} />,
         }}
         actions={({ seq }) => (
-          <Action needs="GET /audit/events" look="row" label="Details" title={`Record ${seq}`}>
+          <Action
+            needs="GET /audit/events"
+            look="row"
+            label="Details"
+            title={`Details of record ${seq}`}
+          >
             <FullRecord seq={seq} />
           </Action>
         )}
