@@ -7,6 +7,7 @@ import { Keyring } from '#libs/keyring';
 import { ServerFailure } from '#libs/mcp';
 import type { Jobs } from '#libs/platform/queue';
 import {
+  announceExpiry,
   Dialer,
   NoTokenToProbe,
   noteListed,
@@ -59,6 +60,7 @@ export class RecheckProcessor extends JobProcessor<'recheck'> {
     if (!claimed) return;
 
     const { server, keyring } = claimed;
+    await announceExpiry(database, keyring, server);
     try {
       const probe = await this.prober.probe({ ...server, target: openTarget(keyring, server) });
       await database.forTenant(tenantId, (tx) => note(tx, keyring, server, probe));

@@ -49,9 +49,7 @@ export class Egress {
     }
     const pools = (this.pools = new TlsPools((startTls) => guardedAgent(way, startTls)));
     this.send = ({ origin, path, method, headers, body, signal, tls }) =>
-      pools
-        .agentFor(origin, tls)
-        .request({ origin, path, method, headers, body, signal: signal as AbortSignal });
+      pools.agentFor(origin, tls).request({ origin, path, method, headers, body, signal });
   }
 
   async request(outbound: Outbound): Promise<Inbound> {
