@@ -36,8 +36,8 @@ export function declareStandalone(program: Command): void {
   ])
     .description('let Gatehouse reach servers on this network, with GATEHOUSE_CONNECTOR_TOKEN')
     .argument('<url>', "the tenant's proxy URL")
-    .requiredOption('--allow <origin...>', 'the only origins that it connects to')
-    .action(async (url: string, { allow }: { allow: string[] }) => {
+    .option('--allow <origin...>', 'the only origins that it connects to; at least one')
+    .action(async (url: string, { allow = [] }: { allow?: string[] }) => {
       await (await import('../connector/run.js')).runConnector(url, allow);
       process.exit(0);
     });

@@ -30,6 +30,11 @@ export function readToken(text: string | undefined): string {
 
 export function readOrigins(texts: readonly string[]): Set<string> {
   const origins = new Set(texts.map(readOrigin));
+  if (origins.size === 0)
+    throw new Failure(
+      'usage',
+      "Give --allow with each server's origin, such as http://10.0.0.5:4000.",
+    );
   if (origins.size > MAX_ORIGINS || JSON.stringify([...origins]).length > GREETING_BYTES)
     throw new Failure(
       'usage',

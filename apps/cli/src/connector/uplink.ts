@@ -7,7 +7,8 @@ import { Failure } from '../terminal/exit.js';
 import { dial, type Destination } from './dial.js';
 
 const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 5000;
+/** Less than a call waits for a connector, so the first call at a restarted proxy finds it. */
+const LONGEST_RETRY_MS = 2000;
 /** A socket that lasted this long was no failure, so the next is opened at once. */
 const STEADY_MS = 5000;
 

@@ -55,7 +55,7 @@ async function forward(
     length > WHOLE_BODY_BYTES ? stream.pipe(new PassThrough()) : await readWhole(stream, length);
   const response = await pools
     .agentFor(origin, tls && { ...tls, origin })
-    .request({ origin, path, method, headers, body, signal: signal as unknown as AbortSignal });
+    .request({ origin, path, method, headers, body, signal });
   response.body.on('error', (error) => stream.reset(factsOf(error).code));
   stream.reply(writeHead({ status: response.statusCode, headers: response.headers }));
   response.body.pipe(stream);

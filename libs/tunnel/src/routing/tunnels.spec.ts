@@ -33,7 +33,7 @@ function installation() {
 }
 
 /** It echoes each stream, and keeps the heads of those that were released to it. */
-function connect(proxy, { declines = undefined, isValid = async (_asOf) => true } = {}) {
+function connect(proxy, { declines = undefined, isValid = async () => true } = {}) {
   const ran = [];
   const pair = linkPair((stream) => {
     if (declines) return stream.reset(declines);
