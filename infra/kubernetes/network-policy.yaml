@@ -25,6 +25,7 @@ spec:
     # PostgreSQL and Redis. Narrow it with `to`, once you know where they are.
     - ports: [{ port: 5432 }, { port: 6379 }]
     # Tenants' servers, identity providers, webhooks and the bucket: public addresses only.
+    # With HTTPS_PROXY, put the outbound proxy's address here instead.
     - to:
         - ipBlock:
             cidr: 0.0.0.0/0

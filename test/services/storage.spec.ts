@@ -13,6 +13,7 @@ import { BUCKET_SERVICES, imitate } from '../support/bucket-services.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { fingerprintsOf, runVerify, savePack } from '../support/packs.js';
+import { startTinyproxy } from '../support/tinyproxy.js';
 
 const Bucket = 'evidence';
 const MEBIBYTE = randomBytes(2 ** 20);
@@ -48,6 +49,28 @@ beforeEach(() => useVariables(seaweed.variables));
 afterAll(async () => {
   await seaweed?.destroy();
   rmSync(folder, { recursive: true });
+});
+
+test.each([
+  ['CONNECT', []],
+  ['PUT', ['ConnectPort 443']],
+])('a bucket is reached through an outbound proxy, by %s', async (method, rules) => {
+  const proxy = await startTinyproxy(...rules);
+  try {
+    const GATEHOUSE_STORAGE_URL = `s3://${Bucket}/proxied`;
+    const settings = readSettings({
+      ...seaweed.variables,
+      ...proxy.variables,
+      GATEHOUSE_STORAGE_URL,
+    });
+    const storage = openStorage(settings);
+    await storage.write(method, mebibytes(6));
+    const stored = await buffer(await storage.read(method));
+    expect(stored.equals(Buffer.concat(Array(6).fill(MEBIBYTE)))).toBe(true);
+    expect(proxy.asked().map((line) => line.split(' ')[0])).toContain(method);
+  } finally {
+    await proxy.stop();
+  }
 });
 
 describe.each([
