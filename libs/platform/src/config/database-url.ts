@@ -1,4 +1,3 @@
-import type { Environment } from './config.js';
 import { StartupError } from './startup-error.js';
 import { readTlsFiles, TLS_FILES, type TlsFile } from './tls-files.js';
 
@@ -24,7 +23,7 @@ function split(url: string): [base: string, pairs: string[]] {
 }
 
 /** What the URL asks for, with libpq's variables in its gaps. */
-function requestedTls(url: string, environment: Environment): Tls | undefined {
+function requestedTls(url: string, environment: NodeJS.Dict<string>): Tls | undefined {
   const query = Object.fromEntries(new URLSearchParams(split(url)[1].join('&')));
   const { sslmode, ssl = '', sslnegotiation, uselibpqcompat } = query;
   const isImplied = TLS_FILES.some((name) => query[name]) || sslnegotiation === 'direct';
@@ -48,7 +47,7 @@ function requestedTls(url: string, environment: Environment): Tls | undefined {
  * Spells out what is verified. The driver's own reading of `require` is to change from everything
  * to nothing in its next major version, and here it stays everything.
  */
-export function withExplicitTls(url: string, environment: Environment): string {
+export function withExplicitTls(url: string, environment: NodeJS.Dict<string>): string {
   const tls = requestedTls(url, environment);
   if (!tls) return url;
   const { mode, files } = tls;
@@ -68,7 +67,9 @@ export function withExplicitTls(url: string, environment: Environment): string {
   ].join('&')}`;
 }
 
-export function aboutDatabaseTls(environment: Environment): [what: string, remedy: string][] {
+export function aboutDatabaseTls(
+  environment: NodeJS.Dict<string>,
+): [what: string, remedy: string][] {
   const url = environment.DATABASE_URL?.trim();
   const mode = url && requestedTls(url, environment)?.mode;
   if (mode === 'verify-ca')
