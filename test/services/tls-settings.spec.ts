@@ -1,10 +1,13 @@
 // What the API makes of `tls`, before it contacts any server.
 import { execFileSync } from 'node:child_process';
 import { createPrivateKey, createPublicKey, X509Certificate } from 'node:crypto';
+import fc from 'fast-check';
 import { expiringIn } from '#libs/upstreams/servers';
+import { Problem } from '../../apps/api/src/http/problem.js';
 import { retarget } from '../../apps/api/src/servers/retarget.js';
 import { isOverdue } from '../../libs/upstreams/src/servers/certificates.js';
 import { EXPIRED, inDays, makeCa, NOT_YET_VALID, pemFile } from '../support/certificates.js';
+import { fuzz } from '../support/fuzz.js';
 
 const url = 'https://erp.example/mcp';
 const ca = makeCa();
@@ -102,6 +105,22 @@ describe('bad input', () => {
     const fault = faultOf(undefined, { url, tls });
     expect(fault).toContain(message);
     expect(fault).not.toMatch(/[\w+/]{40}/);
+  });
+
+  it('one mistyped character is taken or named, and never an internal error', () => {
+    const current = stored(clean);
+    const field = fc.constantFrom('ca', 'cert', 'key');
+    fc.assert(
+      fc.property(field, fc.nat(640), fc.constantFrom(...'Aq9/'), (name, at, character) => {
+        const typed = [...clean[name]].with(at % clean[name].length, character).join('');
+        try {
+          retarget(current, { tls: { ...clean, [name]: typed } });
+        } catch (error) {
+          expect(error).toBeInstanceOf(Problem);
+        }
+      }),
+      fuzz(150),
+    );
   });
 
   it('tls without https', () => {

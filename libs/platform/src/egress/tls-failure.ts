@@ -36,6 +36,7 @@ const OF_ITS_CERTIFICATE: Readonly<Record<string, string>> = {
   CERT_NOT_YET_VALID: 'its certificate, or that of its CA, is not yet valid',
   INVALID_PURPOSE: 'its certificate is not meant for a server',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS at this port',
+  ERR_SSL_PACKET_LENGTH_TOO_LONG: 'it does not speak TLS at this port',
   ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION: 'it speaks neither TLS 1.2 nor TLS 1.3',
 };
 

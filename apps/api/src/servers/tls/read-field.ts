@@ -1,5 +1,6 @@
 import { createPrivateKey, X509Certificate, type KeyObject } from 'node:crypto';
 import { LIMITS } from '#libs/platform/config';
+import { describeCertificate } from '#libs/upstreams/servers';
 import { invalidRequest, type Problem } from '../../http/problem.js';
 import { readPem, type PemBlock } from './pem.js';
 
@@ -49,12 +50,20 @@ export function readField(field: Field, text: string): Contents {
       throw tlsFault(field, `has a block ${label} that is damaged or cut off`);
     }
   };
-  const all = ofCertificates.map((block) => parsed(block, (der) => new X509Certificate(der)));
+  const all = ofCertificates.map((block) => parsed(block, readCertificate));
   const type = KEY_TYPES[ofKey?.label ?? ''];
   return {
     certificates: [...new Map(all.map((one) => [one.fingerprint256, one])).values()],
     key: ofKey && parsed(ofKey, (key) => createPrivateKey({ key, format: 'der', type })),
   };
+}
+
+/** OpenSSL reads a certificate's key and dates only when they are asked for. */
+function readCertificate(der: Buffer): X509Certificate {
+  const certificate = new X509Certificate(der);
+  certificate.publicKey.export({ type: 'spki', format: 'der' });
+  describeCertificate(certificate);
+  return certificate;
 }
 
 function whyEmpty(text: string, blocks: readonly PemBlock[]): string {
