@@ -36,7 +36,7 @@ export async function standIn(self, handle) {
  */
 export async function splunk({ useAck = false, maxBytes = Infinity } = {}) {
   const token = randomUUID();
-  const self = { events: [], lose: 0, refuses: (_event) => false };
+  const self = { events: [], lose: 0, refuses: () => false };
   const channels = new Map();
   let turn = 0;
   const error = (status, code, text, more?) => [status, { text, code, ...more }];

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { z } from 'zod';
 import { EVENT_TYPES } from '#libs/contracts/event-types';
@@ -61,9 +62,20 @@ describe('over every type of event, and those that a release stored', () => {
     expect(types.size + texts.length).toBeLessThan(1000);
   });
 
+  it('only the fields that the manual lists have lost their released names', () => {
+    const names = new Set(released.flatMap((event) => Object.keys(eventView(event))));
+    const renamed = [...names].filter((name) =>
+      ['text', 'number', 'flag', 'object'].some((type) => types.has(`/unmapped/${name}_${type}`)),
+    );
+    const manual = readFileSync('docs/reference/siem.md', 'utf8');
+    const row = manual.split('\n').find((line) => line.includes('A name for each type'));
+    expect(renamed).toContain('server');
+    expect(renamed.filter((name) => !row.includes(`\`${name}\``))).toEqual([]);
+  });
+
   it('an index that holds the details as they are stored takes the events too', () => {
-    const asStored = released.map(eventView).map(({ arguments: _, client: __, ...view }) => ({
-      unmapped: view,
+    const asStored = released.map((event) => ({
+      unmapped: { ...eventView(event), arguments: '', client: '' },
     }));
     const changed = [...typesIn(asStored)].filter(([path, seen]) => {
       const [now] = types.get(path) ?? [];
