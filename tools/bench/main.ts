@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { benchApprovals } from './parts/approvals.js';
 import { benchAudit } from './parts/audit.js';
 import { benchCalls } from './parts/calls.js';
+import { benchConnector } from './parts/connector.js';
 import { measureFalseAlarms } from './parts/false-alarms.js';
 import { benchInspection } from './parts/inspection.js';
 import { benchMemory } from './parts/memory.js';
@@ -28,6 +29,7 @@ const PARTS: Record<string, () => unknown> = {
   tenants: benchTenants,
   neighbours: benchNeighbours,
   memory: () => benchMemory(Number(values.minutes)),
+  connector: benchConnector,
   tokens: benchTokens,
   approvals: benchApprovals,
   inspection: benchInspection,
@@ -38,7 +40,7 @@ const PARTS: Record<string, () => unknown> = {
   audit: () => benchAudit(Number(values.events), false),
   'false-alarms': () => measureFalseAlarms(folder),
 };
-const BY_DEFAULT = ['calls', 'tenants', 'neighbours', 'search', 'memory'];
+const BY_DEFAULT = ['calls', 'tenants', 'neighbours', 'search', 'connector', 'memory'];
 
 // A folder may follow these parts, in place of `--corpus`.
 const named = positionals.find(
