@@ -21,7 +21,9 @@ export const toolName = (index: number): string => (index === 0 ? 'echo' : `echo
 function resultFor({ method, params }: Incoming, toolCount: number): object {
   if (method === 'tools/call') {
     const { text, padding = 0 } = params.arguments;
-    return { content: [{ type: 'text', text: text + PADDING.slice(0, padding).padEnd(padding, PADDING) }] };
+    return {
+      content: [{ type: 'text', text: text + PADDING.slice(0, padding).padEnd(padding, PADDING) }],
+    };
   }
   if (method === 'tools/list') {
     const tool = { inputSchema, annotations: { readOnlyHint: true } };
