@@ -59,6 +59,14 @@ test.each([Google, StandIn])('any secret works at %p, and a wrong one is named',
   expect((await signIn('ada')).text).toContain('client id and secret');
 });
 
+test('a secret is tried as it is after any 401', async () => {
+  const google = new Google();
+  google.client.clientSecret = 'a+b';
+  google.refuse = () => ({ status: 401, body: { error: 'unauthorized' } });
+  const { signIn } = await connect(google);
+  expect((await signIn('ada')).status).toBe(200);
+});
+
 test("a provider's quirks loosen no check of its ID token", async () => {
   const { provider, signIn } = await connect(new Google());
   for (const claims of [{ iss: `${provider.issuer}/` }, { aud: 'another' }, { nonce: 'another' }]) {

@@ -12,8 +12,8 @@ export interface LinkAttempt extends Attempt {
   readonly binding: string;
   /** What the server has asked for in addition. */
   readonly wantedScopes?: readonly string[];
-  /** It follows one that fell short, and is the last. */
-  readonly isRepeat?: boolean;
+  /** Why it follows another. Neither reason comes twice. */
+  readonly repeats?: 'as a new client' | 'for consent';
 }
 
 export interface Departure {

@@ -121,14 +121,10 @@ export class OwnAccountsService {
       redirectUri,
       isRelink,
     );
-    return this.depart(
-      person,
-      isLapsed ? await this.registered(person, linkable) : linkable,
-      false,
-    );
+    return this.depart(person, isLapsed ? await this.registered(person, linkable) : linkable);
   }
 
-  /** Links the account, or else sends the browser to the provider once more. */
+  /** Links the account. It may also send the browser to the provider once more. */
   async finish(
     person: SignedIn,
     name: string,
@@ -147,15 +143,15 @@ export class OwnAccountsService {
     const current = await this.within(tenant, check);
     const { server, provisional, held } = current;
     const callback = new URL(redirectUriOf(tenant.addresses, name) + query);
-    const mayRegister = server.auth.settings.clientId === undefined && !attempt.isRepeat;
+    // Someone who may not consent keeps the link that they got without.
+    if (attempt.repeats === 'for consent' && callback.searchParams.has('error')) return undefined;
+    const mayRegister = server.auth.settings.clientId === undefined && !attempt.repeats;
     const tokens = await new TokenService(server.auth, this.accounts.egressFor(server.auth))
       .finish(callback, attempt)
       .catch((error: unknown) =>
         mayRegister && isClientRefusal(error) ? undefined : this.fail(person, current, error),
       );
-    if (!tokens) return this.depart(person, await this.registered(person, current), true);
-    if (attempt.mayNeedConsent && !tokens.refreshToken && tokens.renewAt !== undefined)
-      return this.depart(person, current, true);
+    if (!tokens) return this.depart(person, await this.registered(person, current), 'as a new client');
     await this.change(person, async (tx) => {
       await check(tx);
       await link(tx, server, attempt, { ...tokens, addedScopes: held.addedScopes });
@@ -164,7 +160,8 @@ export class OwnAccountsService {
       throw error;
     });
     if (provisional && holderId === personId) await this.pinIfAdmin(person, name);
-    return undefined;
+    const fellShort = attempt.mayNeedConsent && !tokens.refreshToken && tokens.renewAt !== undefined;
+    return fellShort ? this.depart(person, current, 'for consent') : undefined;
   }
 
   async unlink(person: SignedIn, id: string): Promise<void> {
@@ -177,16 +174,18 @@ export class OwnAccountsService {
   }
 
   private async depart(
-    { tenant, session: { personId } }: SignedIn,
-    { server, holderId, wantedScopes, held }: Linkable,
-    isRepeat: boolean,
+    person: SignedIn,
+    linkable: Linkable,
+    repeats?: LinkAttempt['repeats'],
   ): Promise<Departure> {
-    const { url, attempt } = await new TokenService(
-      server.auth,
-      this.accounts.egressFor(server.auth),
-    ).begin(redirectUriOf(tenant.addresses, server.name), scopesToAsk(server.auth, held), isRepeat);
-    const { binding } = server.auth;
-    return { url, attempt: { ...attempt, personId, holderId, binding, wantedScopes, isRepeat } };
+    const { server, holderId, wantedScopes, held } = linkable;
+    const { auth } = server;
+    const redirectUri = redirectUriOf(person.tenant.addresses, server.name);
+    const { url, attempt } = await new TokenService(auth, this.accounts.egressFor(auth))
+      .begin(redirectUri, scopesToAsk(auth, held), repeats === 'for consent')
+      .catch((error: unknown) => this.fail(person, linkable, error));
+    const [{ personId }, { binding }] = [person.session, auth];
+    return { url, attempt: { ...attempt, personId, holderId, binding, wantedScopes, repeats } };
   }
 
   /** With a new registration of Gatehouse at the server's provider. */

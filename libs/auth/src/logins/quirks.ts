@@ -1,6 +1,6 @@
 /** How providers depart from OAuth and OpenID Connect. Company login and servers' accounts both go by this. */
 
-export type ProviderKind = 'entra' | 'google';
+export type ProviderKind = 'entra' | 'google' | 'slack';
 
 export interface Quirks {
   /** Added to the authorization request, to get a refresh token. */
@@ -15,6 +15,8 @@ export interface Quirks {
   readonly unlistedPkce?: boolean;
   /** Its issuer's path starts with a tenant's id, for which a domain or `organizations` may stand. */
   readonly tenantAliases?: boolean;
+  /** Its metadata may give the host of its endpoints as the issuer, in place of the one that it is read from. */
+  readonly misnamesIssuer?: boolean;
 }
 
 const QUIRKS: Readonly<Record<ProviderKind, Quirks>> = {
@@ -27,6 +29,7 @@ const QUIRKS: Readonly<Record<ProviderKind, Quirks>> = {
   },
   // Without the prompt, only an account's first authorization gives a refresh token.
   google: { offlineScope: false, offlineParameters: { access_type: 'offline', prompt: 'consent' } },
+  slack: { misnamesIssuer: true },
 };
 
 /** The parts of a provider's metadata that give it away. */
@@ -36,7 +39,10 @@ export interface Signs {
   readonly cloud_instance_name?: unknown;
 }
 
-/** Never by a host name: sovereign clouds and custom domains have others. */
+/**
+ * Never by a host name: sovereign clouds and custom domains have others. So anyone can show these
+ * signs, and no quirk may give a document more than it could get by keeping to the rules.
+ */
 export function kindOf(signs: Signs): ProviderKind | undefined {
   const paths = [signs.authorization_endpoint, signs.token_endpoint].map(
     (endpoint) => URL.parse(endpoint ?? '')?.pathname ?? '',
@@ -45,6 +51,7 @@ export function kindOf(signs: Signs): ProviderKind | undefined {
   if (hasPath(/\/oauth2\/v2\.0\/(authorize|token)$/)) return 'entra';
   // Entra ID's older endpoints do want a `resource`.
   if (signs.cloud_instance_name !== undefined && !hasPath(/\/oauth2\/token$/)) return 'entra';
+  if (hasPath(/^\/api\/oauth\.v2\.(user\.)?access$/)) return 'slack';
   return hasPath(/^\/o\/oauth2\/(v2\/)?auth$/) ? 'google' : undefined;
 }
 

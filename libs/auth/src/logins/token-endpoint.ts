@@ -31,10 +31,10 @@ export function withStandardAnswers(fetch: Fetch, { id, secret = '' }: ClientCre
   const [encoded, plain] = [encodedBasic(id, secret), basic([id, secret])];
   return async (url, init) => {
     if (init?.method !== 'POST') return fetch(url, init);
-    const response = await standardized(await fetch(url, init));
+    const response = await fetch(url, init);
     const headers = new Headers(init.headers);
     const hasOtherReading = plain !== encoded && headers.get('authorization') === encoded;
-    if (!hasOtherReading || !(await refusesClient(response))) return response;
+    if (!hasOtherReading || !(await refusesClient(response))) return standardized(response);
     headers.set('authorization', plain);
     return standardized(await fetch(url, { ...init, headers }));
   };

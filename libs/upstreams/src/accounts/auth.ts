@@ -31,6 +31,8 @@ export interface Provider {
   readonly sendsIssuer: boolean;
   /** As its metadata showed. */
   readonly kind?: ProviderKind;
+  /** Not known without its metadata. */
+  readonly isOpenId?: boolean;
   /** It is an OpenID provider, and yet lists no `offline_access`. */
   readonly lacksOfflineScope?: boolean;
 }

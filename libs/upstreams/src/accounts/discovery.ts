@@ -8,11 +8,15 @@ import { SetUpFailed } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
 import { describeFailure, type Sender } from './provider-tls.js';
 
+const scopesIn = (text: string): string[] => text.split(/\s/).filter(Boolean);
+
 const words = z
   .array(z.string().max(500))
   .max(1000)
   .nullish()
   .transform((list) => list ?? undefined);
+/** As a provider will read them, so that no entry hides a second scope. */
+const scopeList = words.transform((list) => list?.flatMap(scopesIn));
 const endpoint = z.string().max(2000).refine(isSafeEndpoint, 'must be an https URL');
 const optionalEndpoint = endpoint.nullish().transform((url) => url ?? undefined);
 const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -20,7 +24,7 @@ const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const resourceSchema = z.object({
   resource: z.url().max(2000),
   authorization_servers: z.array(endpoint).min(1),
-  scopes_supported: words,
+  scopes_supported: scopeList,
 });
 
 const providerSchema = z.object({
@@ -29,7 +33,7 @@ const providerSchema = z.object({
   token_endpoint: endpoint,
   revocation_endpoint: optionalEndpoint,
   registration_endpoint: optionalEndpoint,
-  scopes_supported: words,
+  scopes_supported: scopeList,
   code_challenge_methods_supported: words,
   token_endpoint_auth_methods_supported: words,
   authorization_response_iss_parameter_supported: z.boolean().nullish(),
@@ -51,15 +55,29 @@ class NotPublished extends SetUpFailed {}
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '');
 
+/** Whether the issuer is the root of this endpoint's origin. */
+const isAt = (issuer: string, url: string | undefined): boolean =>
+  url !== undefined && isSameIssuer(issuer, new URL(url).origin);
+
+/** As Entra ID names an API that a company has registered itself. */
+export const isApplicationId = (audience: string): boolean => audience.startsWith('api://');
+
 export const isOpenId = (metadata: ProviderMetadata): boolean =>
   metadata.id_token_signing_alg_values_supported !== undefined ||
   Boolean(metadata.scopes_supported?.includes('openid'));
+
+/** Whether a token for this resource is meant for the server at this URL. */
+export function isResourceOf(resource: string, url: URL): boolean {
+  const named = URL.parse(resource);
+  return named?.origin === url.origin && `${pathOf(url)}/`.startsWith(`${pathOf(named)}/`);
+}
 
 /** By the server's resource metadata (RFC 9728). A server without any is its own provider, as in MCP 2025-03-26. */
 export async function discoverProtection(egress: Sender, target: HttpTarget): Promise<Protection> {
   const url = new URL(target.url);
   const challenge = await challengeOf(egress, target);
-  const scopes = challenge.get('scope')?.split(' ').filter(Boolean);
+  const scope = challenge.get('scope');
+  const scopes = scope === undefined ? undefined : scopesIn(scope);
   const named = challenge.get('resource_metadata');
   const wellKnown = `${url.origin}/.well-known/oauth-protected-resource`;
   const places = named ? [named] : [wellKnown + pathOf(url), wellKnown];
@@ -71,22 +89,29 @@ export async function discoverProtection(egress: Sender, target: HttpTarget): Pr
     const own = await metadataAt(egress, url.origin).catch((second: unknown) => {
       throw second instanceof NotPublished ? error : second;
     });
-    // The server has named no issuer, so this document may.
-    return { provider: await confirmed(egress, own, url.origin, true), scopes };
+    return {
+      // The server has named no issuer, so this document may.
+      provider: await confirmed(egress, own, url.origin, true),
+      // An OpenID provider's list is of much else.
+      scopes: scopes ?? (isOpenId(own) ? undefined : own.scopes_supported),
+    };
   }
   // Or a server could have tokens that are meant for another one sent to itself.
-  const resource = new URL(metadata.resource);
-  if (resource.origin !== url.origin || !`${pathOf(url)}/`.startsWith(`${pathOf(resource)}/`))
-    throw new SetUpFailed(
-      `the server's metadata is for the resource ${clip(metadata.resource)}, where its own URL at ${url.origin} was expected`,
-    );
+  const isOwn = isResourceOf(metadata.resource, url);
+  const notOwn = new SetUpFailed(
+    `the server's metadata is for the resource ${clip(metadata.resource)}, where its own URL at ${url.origin} was expected`,
+  );
+  // Servers behind Entra ID may give their application's id, which is then left unused.
+  if (!isOwn && !isApplicationId(metadata.resource)) throw notOwn;
   const [issuer = ''] = metadata.authorization_servers;
   const found = await metadataAt(egress, issuer);
   // Atlassian names a path below its issuer, which has a registration endpoint of its own.
   const isAtRoot = isSameIssuer(found.issuer, new URL(issuer).origin);
+  const provider = await confirmed(egress, found, issuer, isAtRoot);
+  if (!isOwn && !quirksOf(kindOf(provider)).audienceInScopes) throw notOwn;
   return {
-    provider: await confirmed(egress, found, issuer, isAtRoot),
-    resource: metadata.resource,
+    provider,
+    resource: isOwn ? metadata.resource : undefined,
     scopes: scopes ?? metadata.scopes_supported,
   };
 }
@@ -118,19 +143,29 @@ async function confirmed(
 ): Promise<ProviderMetadata> {
   const { issuer } = metadata;
   if (isSameIssuer(issuer, expected)) return metadata;
-  if (quirksOf(kindOf(metadata)).tenantAliases && isTenantAlias(expected, issuer))
-    return issuer.includes('{tenantid}') ? { ...metadata, issuer: expected } : metadata;
+  const { tenantAliases, misnamesIssuer } = quirksOf(kindOf(metadata));
+  const isAlias = tenantAliases && isTenantAlias(expected, issuer);
+  const isMisnamed =
+    misnamesIssuer &&
+    [metadata.authorization_endpoint, metadata.token_endpoint].every((url) => isAt(issuer, url));
+  // The name that it gave is dropped, so it gains nothing by it.
+  if (isMisnamed || (isAlias && issuer.includes('{tenantid}')))
+    return { ...metadata, issuer: expected };
+
   const own =
-    mayDiffer &&
+    (mayDiffer || isAlias) &&
     isSafeEndpoint(issuer) &&
     (await metadataAt(egress, issuer).catch(() => undefined));
-  if (
-    own &&
-    own.issuer === issuer &&
-    own.authorization_endpoint === metadata.authorization_endpoint &&
-    own.token_endpoint === metadata.token_endpoint
-  )
-    return { ...own, registration_endpoint: metadata.registration_endpoint };
+  if (own && own.issuer === issuer) {
+    if (isAlias) return own;
+    const { registration_endpoint: registration } = metadata;
+    if (
+      own.authorization_endpoint === metadata.authorization_endpoint &&
+      own.token_endpoint === metadata.token_endpoint
+    )
+      // Whoever answers a registration chooses the client, and knows its secret.
+      return isAt(issuer, registration) ? { ...own, registration_endpoint: registration } : own;
+  }
   throw new SetUpFailed(`the provider's issuer is ${clip(issuer)}, where ${expected} was expected`);
 }
 

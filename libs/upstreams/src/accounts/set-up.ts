@@ -85,18 +85,26 @@ export async function setUpAuth(route: RouteFinder, wanted: AuthRequest): Promis
     given.clientId === kept?.client.id &&
     clientSecret === undefined;
   const settings = isEcho ? { ...given, clientId: undefined } : given;
+  const secret =
+    clientSecret ?? (kept?.client.id === settings.clientId ? kept?.client.secret : undefined);
+  if (settings.type === 'personal' && metadata && !hasPkce(metadata, settings, secret))
+    throw new SetUpFailed(
+      'the provider does not say that it supports PKCE with S256; if it does, give the endpoints by hand',
+    );
+  const grant = scopesAndResource(settings, {
+    quirks: quirksOf(provider.kind),
+    serverScopes: ofServer?.scopes,
+    providerScopes: metadata?.scopes_supported,
+    resource: ofServer?.resource ?? canonical(target.url),
+    url: new URL(target.url),
+  });
   const auth = {
     settings,
     provider,
     tls,
     connector,
-    client: await clientOf(route.egress, { ...wanted, settings }, metadata, clientSecret, kept),
-    ...scopesAndResource(settings, {
-      quirks: quirksOf(provider.kind),
-      serverScopes: ofServer?.scopes,
-      providerScopes: metadata?.scopes_supported,
-      resource: ofServer?.resource ?? canonical(target.url),
-    }),
+    client: await clientOf(route.egress, { ...wanted, settings }, metadata, secret, kept),
+    ...grant,
   };
   const isSame =
     before &&
@@ -113,13 +121,8 @@ function providerOf(settings: AuthSettings, metadata: ProviderMetadata | undefin
     revocationEndpoint = metadata?.revocation_endpoint,
   } = settings;
   if (!tokenEndpoint) throw new SetUpFailed('no tokenEndpoint is known');
-  if (settings.type === 'personal') {
-    if (!authorizationEndpoint) throw new SetUpFailed('no authorizationEndpoint is known');
-    if (metadata && !hasPkce(metadata, settings))
-      throw new SetUpFailed(
-        'the provider does not say that it supports PKCE with S256; if it does, give the endpoints by hand',
-      );
-  }
+  if (settings.type === 'personal' && !authorizationEndpoint)
+    throw new SetUpFailed('no authorizationEndpoint is known');
   return {
     issuer: metadata?.issuer ?? settings.issuer ?? new URL(tokenEndpoint).origin,
     authorizationEndpoint,
@@ -131,20 +134,25 @@ function providerOf(settings: AuthSettings, metadata: ProviderMetadata | undefin
       authorization_endpoint: authorizationEndpoint,
       token_endpoint: tokenEndpoint,
     }),
+    isOpenId: metadata && isOpenId(metadata),
     lacksOfflineScope:
       metadata && isOpenId(metadata) && !metadata.scopes_supported?.includes('offline_access'),
   };
 }
 
 /**
- * In OAuth's metadata, silence means no. OpenID Connect's has no such field, so there it counts as
- * yes at a provider that an admin has chosen, by registering a client with it.
+ * Silence counts as yes only at a provider that an admin has chosen, by registering a client with it.
+ * OpenID Connect's metadata has no such field. Elsewhere, a secret must keep a stolen code from being redeemed.
  */
-function hasPkce(metadata: ProviderMetadata, { clientId }: AuthSettings): boolean {
+function hasPkce(
+  metadata: ProviderMetadata,
+  { clientId }: AuthSettings,
+  secret: string | undefined,
+): boolean {
   return (
     metadata.code_challenge_methods_supported?.includes('S256') ??
     quirksOf(kindOf(metadata)).unlistedPkce ??
-    (isOpenId(metadata) && clientId !== undefined)
+    (clientId !== undefined && (isOpenId(metadata) || secret !== undefined))
   );
 }
 
@@ -152,7 +160,7 @@ async function clientOf(
   egress: Sender,
   { name, addresses, settings, target: { tls } }: AuthRequest,
   metadata: ProviderMetadata | undefined,
-  givenSecret: string | undefined,
+  secret: string | undefined,
   kept: UpstreamAuth | undefined,
 ): Promise<OauthClient> {
   const { type, clientId, clientAuthentication } = settings;
@@ -164,7 +172,6 @@ async function clientOf(
     const request = registrationAt(metadata) ?? own?.client.registration?.request;
     return registerClient(withServerTls(egress, { tls, settings }), request, redirectUri);
   }
-  const secret = givenSecret ?? (kept?.client.id === clientId ? kept.client.secret : undefined);
   if (type === 'client_credentials' && secret === undefined)
     throw new SetUpFailed(
       'client_credentials needs a clientSecret; a stored one does not follow a server to another origin, provider or client',

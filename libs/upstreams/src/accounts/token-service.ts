@@ -15,6 +15,7 @@ import {
 import type { UpstreamAuth } from './auth.js';
 import { TokenUnavailable } from './faults.js';
 import { ACCOUNT_LIMITS } from './limits.js';
+import { scopeOfAnother } from './scopes.js';
 import type { Tokens } from './tokens.js';
 import { describeFailure, withServerTls, type Sender } from './provider-tls.js';
 
@@ -70,7 +71,7 @@ export class TokenService {
   /**
    * OpenID Connect gives offline access only with `prompt=consent`. Most providers need none, and it
    * stops those who may not consent, so it is sent once an attempt without it has fallen short. A
-   * client that registered itself needs everyone's consent anyway.
+   * client that registered itself at an OpenID provider needs everyone's consent anyway.
    */
   async begin(
     redirectUri: string,
@@ -78,13 +79,19 @@ export class TokenService {
     needsConsent = false,
   ): Promise<{ url: string; attempt: Attempt }> {
     const { settings, provider } = this.auth;
+    // A server can ask for more scopes later, and with no `resource` nothing else holds the audience.
+    const foreign =
+      this.quirks.audienceInScopes && !this.auth.resource && scopeOfAnother(scopes, this.auth.scopes);
+    if (foreign)
+      throw new TokenUnavailable(`the server asks for ${clip(foreign)}, a scope of another API`);
     const isOwnClient = settings.clientId === undefined;
     const hasScope = scopes.includes('offline_access');
     const mayPrompt =
       !this.quirks.neverPrompt && (hasScope || (provider.lacksOfflineScope && !isOwnClient));
+    const promptsAtOnce = isOwnClient && provider.isOpenId !== false;
     const parameters: Record<string, string> = {
       ...(!isOwnClient && offlineParametersOf(this.quirks, scopes)),
-      ...(mayPrompt && (needsConsent || isOwnClient) && { prompt: 'consent' }),
+      ...(mayPrompt && (needsConsent || promptsAtOnce) && { prompt: 'consent' }),
       ...settings.parameters,
     };
     const attempt = {
