@@ -39,7 +39,10 @@ function serverOf(provider, options = {}) {
         return response.writeHead(403, { 'www-authenticate': more }).end();
       }
       if (provider.accessTokens.has(headers.authorization?.slice('Bearer '.length))) return false;
-      const challenge = documents && scopes.length > 0 ? `Bearer scope="${scopes.join(' ')}"` : 'Bearer realm="OAuth"';
+      const challenge =
+        documents && scopes.length > 0
+          ? `Bearer scope="${scopes.join(' ')}"`
+          : 'Bearer realm="OAuth"';
       return response.writeHead(401, { 'www-authenticate': challenge }).end();
     },
   });
@@ -59,7 +62,8 @@ async function protect(provider, options = {}, auth = provider.client) {
     const { access_token: token } = await client.authorize(browser);
     const agent = new StatelessAgent(`${tenant.proxyUrl}/notes`, token);
     return {
-      link: async (at = added.auth.linkUrl) => (await browser.submit(await browser.visit(at), {})).text,
+      link: async (at = added.auth.linkUrl) =>
+        (await browser.submit(await browser.visit(at), {})).text,
       call: () => agent.call('read'),
       /** With an access token that has just ended, so that it needs the refresh token. */
       async renew() {

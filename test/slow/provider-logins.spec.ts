@@ -6,6 +6,7 @@ import { problemOf } from '../support/problem.js';
 import { StandIn } from '../support/providers/stand-in.js';
 import { Entra, Google } from '../support/providers/vendors.js';
 import { codeOf, RawAgent } from '../support/raw-agent.js';
+import { ScimClient } from '../support/scim.js';
 
 const deployment = useDeployment();
 const connectCompany = useCompanyLogin(deployment);
@@ -93,6 +94,11 @@ test('past 200 groups, Entra ID costs nobody their membership, and the cause is 
   expect(await tenant.events({ type: 'login.ended' })).toMatchObject([
     { cause: expect.stringContaining('left out') },
   ]);
+  expect(await members()).toEqual(before);
+
+  const scim = await ScimClient.of(tenant);
+  await scim.addGroup('canteen', [await scim.addUser('sam@example.com')]);
+  expect((await signIn('sam')).text).toContain('login_groups_left_out');
   expect(await members()).toEqual(before);
 
   await configure({ groups: {}, defaultRoles: ['user'] });

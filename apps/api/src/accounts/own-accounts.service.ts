@@ -151,7 +151,8 @@ export class OwnAccountsService {
       .catch((error: unknown) =>
         mayRegister && isClientRefusal(error) ? undefined : this.fail(person, current, error),
       );
-    if (!tokens) return this.depart(person, await this.registered(person, current), 'as a new client');
+    if (!tokens)
+      return this.depart(person, await this.registered(person, current), 'as a new client');
     await this.change(person, async (tx) => {
       await check(tx);
       await link(tx, server, attempt, { ...tokens, addedScopes: held.addedScopes });
@@ -160,7 +161,8 @@ export class OwnAccountsService {
       throw error;
     });
     if (provisional && holderId === personId) await this.pinIfAdmin(person, name);
-    const fellShort = attempt.mayNeedConsent && !tokens.refreshToken && tokens.renewAt !== undefined;
+    const fellShort =
+      attempt.mayNeedConsent && !tokens.refreshToken && tokens.renewAt !== undefined;
     return fellShort ? this.depart(person, current, 'for consent') : undefined;
   }
 

@@ -2,17 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   lockTenant,
   LoginProvider,
+  Member,
   Person,
   raiseVersion,
   type TenantTransaction,
 } from '#libs/database';
-import { addressOf, foldName, personId } from '#libs/auth/identity';
+import { addressOf, foldName, isLeftOut, personId } from '#libs/auth/identity';
 import type { JsonObject } from '#libs/base/json';
 import type { KeyedTransaction } from '#libs/keyring';
 import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
-import { groupsOfUsers, withScimGroups } from './groups.js';
-import { identityOf, requireKnownGroups } from './identity.js';
+import { groupsOf, groupsOfUsers, withScimGroups } from './groups.js';
+import { identityOf, requireGroups, requireKnownGroups, rightsOf } from './identity.js';
 import { syncMember } from './membership.js';
 import type { LoginTenant } from './login-tenant.js';
 import { isOffboarded, userOf } from './scim-users.js';
@@ -86,6 +87,12 @@ export async function admit(
 
   const person = await asUser(tx, seen, user?.id ?? null, isSigningIn);
   requireKnownGroups(claims, settings, person);
+  // SCIM may provision only some groups, and its silence on the one that made a member removes nobody.
+  const wouldBeRemoved =
+    isLeftOut(claims, settings.groupsClaim) &&
+    !rightsOf(groupsOf(person), settings).memberRole &&
+    (await manager.existsBy(Member, { tenantId, personId: id, managed: true }));
+  if (wouldBeRemoved) requireGroups(claims, settings);
   await manager.upsert(Person, person, ['tenantId', 'id']);
   await syncMember(tx, person, settings);
   return person;

@@ -54,7 +54,7 @@ export function identityOf(claims: JsonObject, settings: LoginSettings): Identit
 }
 
 /** Groups that are not known can neither give a right nor take one away. */
-function requireGroups(claims: JsonObject, settings: LoginSettings): void {
+export function requireGroups(claims: JsonObject, settings: LoginSettings): void {
   const { groups, groupsClaim, requiredClaims } = settings;
   const areUsed = Object.keys(groups).length > 0 || Object.hasOwn(requiredClaims, groupsClaim);
   if (!areUsed || !isLeftOut(claims, groupsClaim)) return;

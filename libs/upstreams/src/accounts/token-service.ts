@@ -81,7 +81,9 @@ export class TokenService {
     const { settings, provider } = this.auth;
     // A server can ask for more scopes later, and with no `resource` nothing else holds the audience.
     const foreign =
-      this.quirks.audienceInScopes && !this.auth.resource && scopeOfAnother(scopes, this.auth.scopes);
+      this.quirks.audienceInScopes &&
+      !this.auth.resource &&
+      scopeOfAnother(scopes, this.auth.scopes);
     if (foreign)
       throw new TokenUnavailable(`the server asks for ${clip(foreign)}, a scope of another API`);
     const isOwnClient = settings.clientId === undefined;
