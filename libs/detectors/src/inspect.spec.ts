@@ -40,6 +40,7 @@ describe('redactText', () => {
   it.each([
     token('ghp_'),
     token('ghk_', 64),
+    token('ghi_', 64),
     token('AKIA', 16),
     token('sk-'),
     token('Bearer '),

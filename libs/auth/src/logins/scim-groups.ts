@@ -72,6 +72,24 @@ async function updatePeople(
     await raiseVersion(tx);
 }
 
+/** Those who may be a member already. Most users are none, and need no query of their own. */
+async function withMembers(
+  { manager, tenantId }: TenantTransaction,
+  userIds: readonly string[],
+): Promise<Set<string>> {
+  const [{ ids }] = await manager.query<[{ ids: string[] }]>(
+    `WITH m AS MATERIALIZED (SELECT email, person_id, scim_user_id FROM members WHERE tenant_id = $1)
+     SELECT ARRAY(
+       SELECT id FROM scim_users WHERE tenant_id = $1 AND id = ANY($2)
+         AND (id IN (SELECT scim_user_id FROM m) OR email IN (SELECT email FROM m)
+           OR name_key IN (SELECT email FROM m))
+       UNION SELECT scim_user_id FROM people WHERE tenant_id = $1 AND scim_user_id = ANY($2)
+         AND id IN (SELECT person_id FROM m)) AS ids`,
+    [tenantId, userIds],
+  );
+  return new Set(ids);
+}
+
 async function updateMembers(
   tx: Recording,
   userIds: readonly string[],
@@ -79,7 +97,15 @@ async function updateMembers(
 ): Promise<void> {
   const { manager, tenantId } = tx;
   const groups = await groupsOfUsers(tx, userIds);
-  for (const user of await manager.findBy(ScimUser, { tenantId, id: Any(userIds), active: true })) {
+  const members = await withMembers(tx, userIds);
+  const affected = userIds.filter(
+    (id) => members.has(id) || rightsOf(groups.get(id) ?? [], settings).memberRole,
+  );
+  for (const user of await manager.findBy(ScimUser, {
+    tenantId,
+    id: Any(affected),
+    active: true,
+  })) {
     let isSettled = false;
     for (const person of await manager.findBy(Person, { tenantId, issuer, scimUserId: user.id })) {
       const theirs = { tenantId, personId: person.id };
