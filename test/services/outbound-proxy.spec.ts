@@ -14,14 +14,16 @@ import { eventually, freePort, ROOT } from '../../tools/harness/program.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { EXPIRED, makeCa, pemFile, selfSignedServer } from '../support/certificates.js';
 import { connectWith } from '../support/client-settings.js';
+import { Company } from '../support/company.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { MockServer } from '../support/mock-server.js';
 import { startReceiver } from '../support/otlp-receiver.js';
 import { NpmRegistry, WheelIndex } from '../support/package-registries.js';
 import { nodeServer, pythonServer } from '../support/packaged-servers.js';
 import { RawAgent, textOf } from '../support/raw-agent.js';
+import { pushTo, sentinel } from '../support/siems.js';
 import { pythonTool } from '../support/third-party.js';
-import { PROXY_PASSWORD, startTinyproxy } from '../support/tinyproxy.js';
+import { PROXY_PASSWORD, startOpenTinyproxy, startTinyproxy } from '../support/tinyproxy.js';
 
 const ca = makeCa();
 const certificate = ca.server();
@@ -68,7 +70,6 @@ beforeAll(async () => {
     PATH: [path.dirname(pythonTool('uvx')), process.env.PATH].join(path.delimiter),
     https_proxy: `https://me:${PROXY_PASSWORD}@localhost:${front.port}`,
     HTTP_PROXY: proxy.url,
-    NO_PROXY: '<-loopback>',
     NODE_EXTRA_CA_CERTS: pemFile(ca.cert),
     NODE_TLS_REJECT_UNAUTHORIZED: '0',
     OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
@@ -121,6 +122,33 @@ test('calls, webhooks and traces go through the proxy, and a call that it refuse
   expect(gatehouse.output + JSON.stringify(await tenant.events())).not.toMatch(
     new RegExp(`${PROXY_PASSWORD}|${btoa(`me:${PROXY_PASSWORD}`)}`),
   );
+});
+
+test('a login, a key set and a SIEM with its token go through it', async () => {
+  const groups = { security: { memberRole: 'admin' } };
+  const [company, siem] = [await Company.connect(tenant, { groups }), await sentinel()];
+  const keySet = await (await fetch(`${company.issuer}/jwks`)).text();
+  const keys = await listen(createSecureServer(certificate, (_, response) => response.end(keySet)));
+  cleanUps.push(() => company.stop(), siem.stop);
+  const jwks = `https://localhost:${keys.port}/keys`;
+  await tenant.api('POST', '/issuers', { issuer: 'i', audience: 'a', jwks });
+  const { session } = await company.signIn('sam', { groups: ['security'] });
+  expect(session.member.role).toBe('admin');
+  const destination = await pushTo(tenant, siem.settings);
+  await destination.reached(1);
+  await destination.remove();
+  for (const url of [company.issuer, jwks, siem.origin, siem.entra.origin]) await tunnelled(url);
+});
+
+test('a SOCKS proxy stops a service, but no command that does not need it', async () => {
+  const env = { https_proxy: 'socks5://127.0.0.1:1', HTTP_PROXY: 'socks5://127.0.0.1:1' };
+  const login = { GATEHOUSE_API_URL: gatehouse.apiUrl, GATEHOUSE_API_KEY: tenant.apiKey };
+  const [worker, migrate] = [gatehouse.run('worker', env), gatehouse.run('migrate', env)];
+  await gatehouse.run(['servers', 'list'], { ...env, ...login }).succeeds();
+  await Promise.all([worker.ended, migrate.ended]);
+  // It gets as far as to miss its database.
+  expect(migrate.output).toContain('DATABASE_URL must be set');
+  expect(worker.output).toContain('https_proxy must name an http:// or https:// proxy');
 });
 
 test('npm and uv download through it', async () => {
@@ -192,8 +220,11 @@ test('a WebSocket goes through it', async () => {
   await tunnelled(url);
 });
 
-test('plain http is forwarded where tunnels lead only to port 443', async () => {
-  const strict = await startTinyproxy('ConnectPort 443');
+test.each([
+  ['wants', startTinyproxy],
+  ['does not want', startOpenTinyproxy],
+])('plain http is forwarded without the password by a proxy that %s it', async (_, start) => {
+  const strict = await start('ConnectPort 443');
   const echo = await serveOnLoopback(async (incoming, response) => {
     response.end(`${incoming.headers['proxy-authorization']} ${await text(incoming)}`);
   });
@@ -203,8 +234,13 @@ test('plain http is forwarded where tunnels lead only to port 443', async () => 
     const answer = await request(echo.url, { dispatcher, method: 'POST', body });
     expect((await answer.body.text()) === `undefined ${body}`).toBe(true);
   }
-  await eventually(() => strict.asked().length >= 3);
-  expect(strict.asked().map((line) => line.split(' ')[0])).toEqual(['CONNECT', 'POST', 'POST']);
+  await eventually(() => strict.asked().length >= 4);
+  expect(strict.asked().map((line) => line.split(' ')[0])).toEqual([
+    'CONNECT',
+    'CONNECT',
+    'POST',
+    'POST',
+  ]);
   await expect(request(`http://127.0.0.1:${await freePort()}`, { dispatcher })).rejects.toThrow(
     'HTTP_PROXY could not reach',
   );

@@ -4,14 +4,13 @@ import { freePort, Program, temporaryFolder } from '../../tools/harness/program.
 export const PROXY_PASSWORD = 'proxy-hunter2';
 
 /** A real outbound proxy on loopback, which wants a password. `rules` are lines of its configuration. */
-export async function startTinyproxy(...rules) {
+export const startTinyproxy = (...rules) =>
+  startOpenTinyproxy(`BasicAuth me ${PROXY_PASSWORD}`, ...rules);
+
+/** It wants no password, though its `variables` hold one. */
+export async function startOpenTinyproxy(...rules) {
   const [folder, port] = [temporaryFolder(), await freePort()];
-  const lines = [
-    `Port ${port}`,
-    'Listen 127.0.0.1',
-    'LogLevel Info',
-    `BasicAuth me ${PROXY_PASSWORD}`,
-  ];
+  const lines = [`Port ${port}`, 'Listen 127.0.0.1', 'LogLevel Info'];
   writeFileSync(`${folder}/conf`, `${[...lines, ...rules].join('\n')}\n`);
   const program = await new Program('tinyproxy', ['-d', '-c', `${folder}/conf`])
     .ready(/Accepting connections/)
@@ -20,8 +19,7 @@ export async function startTinyproxy(...rules) {
   return {
     port,
     url,
-    /** They send loopback through it too, where all the tests' servers are. */
-    variables: { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: '<-loopback>' },
+    variables: { HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: '', no_proxy: '' },
     /** Such as `CONNECT localhost:443`. */
     asked: () =>
       [...program.output.matchAll(/Request \(.*?\): (\S+ \S+)/g)].map(([, line]) => line),

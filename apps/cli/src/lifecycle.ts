@@ -1,4 +1,9 @@
-import { readSettings, warningsAbout, type RunningApp } from '#libs/platform/config';
+import {
+  readSettings,
+  requireUsableProxies,
+  warningsAbout,
+  type RunningApp,
+} from '#libs/platform/config';
 import { createLogger } from '#libs/platform/log';
 
 export interface Service extends RunningApp {
@@ -17,7 +22,8 @@ export function warnOfVariables(): void {
 export async function runUntilSignalled(
   start: (signalled: Promise<unknown>) => Promise<Service>,
 ): Promise<never> {
-  const { drainDelayMs, drainTimeoutMs } = readSettings(process.env);
+  const { drainDelayMs, drainTimeoutMs, outboundProxies } = readSettings(process.env);
+  requireUsableProxies(outboundProxies);
   const stopWithinMs = drainDelayMs + drainTimeoutMs + AFTER_DRAIN_MS;
   // Node would print all that is attached to the error, such as a query's parameters.
   process.on('uncaughtException', (err) => {

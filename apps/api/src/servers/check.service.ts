@@ -114,20 +114,18 @@ export class CheckService {
 
   private async addressFaults(url: URL): Promise<Fault[]> {
     const host = url.hostname;
-    let isRefused = false;
     try {
       if ((await guardedRoute(endpointOf(url), this.config)).proxy) return [];
     } catch (error) {
       if (error instanceof ProxyFailure) return [{ message: asSentence(error.message) }];
       if (!(error instanceof EgressRefused)) throw error;
-      isRefused = true;
     }
     const bare = host.replace(/^\[(.*)\]$/, '$1');
     const found = await lookup(bare, { all: true }).catch(() => []);
     const [first] = found;
     if (!first) return [{ message: `The name ${host} cannot be found.` }];
     const refusals = found.map(({ address }) => literalRefusal(address, this.config.egressAllow));
-    if (!isRefused && !refusals.every((refusal) => refusal)) return [];
+    if (!refusals.every((refusal) => refusal)) return [];
     // A tenant does not learn the private address behind a name.
     const range = `${bare}/${first.family === 6 ? 128 : 32}`;
     const value = first.address === bare ? range : `the range of ${host}`;

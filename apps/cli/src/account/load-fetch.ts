@@ -1,5 +1,5 @@
 const hasProxy = (): boolean =>
-  Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
+  Object.entries(process.env).some(([name, value]) => value && /^https?_proxy$/i.test(name));
 
 let loading: Promise<typeof fetch> | undefined;
 

@@ -12,7 +12,9 @@ const NO_PROXY_STATUSES = [400, 404, 405, 501];
 
 export async function checkProxies(settings: Settings): Promise<Finding[]> {
   const { https, http } = settings.outboundProxies ?? {};
-  return Promise.all([https, http].flatMap((proxy) => (proxy ? [probe(proxy, settings)] : [])));
+  return Promise.all(
+    [https, http].flatMap((proxy) => (proxy && 'host' in proxy ? [probe(proxy, settings)] : [])),
+  );
 }
 
 /** It asks for a tunnel to a host of the operator's own, and sends nothing through it. */

@@ -1,5 +1,6 @@
 import {
   readSettings,
+  requireUsableProxies,
   StartupError,
   warningsAbout,
   type Environment,
@@ -26,6 +27,7 @@ export function checkVariables(environment: Environment): Variables {
     try {
       const rest = Object.entries(environment).filter(([name]) => !wrong.includes(name));
       const settings = readSettings(Object.fromEntries(rest));
+      requireUsableProxies(settings.outboundProxies);
       if (wrong.length === 0) findings.unshift(ok('variables', 'Every value is valid.'));
       if (wrong.length === 0 && settings.signup === 'token' && !settings.operatorToken)
         findings.push(

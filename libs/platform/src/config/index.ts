@@ -20,7 +20,12 @@ export {
 } from './hosts.js';
 export { LIMITS } from './limits.js';
 export { listen, type RunningApp } from './listen.js';
-export { readProxies, type OutboundProxies, type OutboundProxy } from './outbound-proxies.js';
+export {
+  readProxies,
+  requireUsableProxies,
+  type OutboundProxies,
+  type OutboundProxy,
+} from './outbound-proxies.js';
 export { ServiceError, StartupError } from './startup-error.js';
 export {
   certificateRemedies,

@@ -1,5 +1,12 @@
 import fc from 'fast-check';
-import { isListed, readProxies, readSettings, StartupError, warningsAbout } from './index.js';
+import {
+  isListed,
+  readProxies,
+  readSettings,
+  requireUsableProxies,
+  StartupError,
+  warningsAbout,
+} from './index.js';
 
 const HTTPS_PROXY = 'http://proxy.example:3128';
 
@@ -20,13 +27,21 @@ it('prefers lower case, and takes an empty variable as unset', () => {
     http_proxy: '',
   });
   expect([proxies.https.host, proxies.http.host]).toEqual(['b', 'c']);
-  expect(readProxies({ HTTPS_PROXY: ' ', NO_PROXY: 'a' })).toBeUndefined();
+});
+
+it.each([
+  { HTTPS_PROXY: ' ', NO_PROXY: 'a' },
+  { ALL_PROXY: 'socks5://a:1080' },
+  { HTTPS_PROXY: 'socks5://a:1080', NO_PROXY: 'a.example,*' },
+])('has no proxy with %j', (environment) => {
+  expect(readSettings(environment).outboundProxies).toBeUndefined();
 });
 
 it.each(['socks5://me:hunter2@a:1080', 'http://me:12#hunter2@a:1', 'http://me:hunter2/@a', 'a b'])(
-  'refuses %s without repeating it',
+  'starts no service with %s, without repeating it',
   (value) => {
-    expect(() => readSettings({ https_proxy: value })).toThrow(/^https_proxy must(?!.*hunter2)/);
+    const { outboundProxies } = readSettings({ https_proxy: value });
+    expect(() => requireUsableProxies(outboundProxies)).toThrow(/^https_proxy must(?!.*hunter2)/);
   },
 );
 
@@ -43,12 +58,11 @@ it.each([
     '110.0.0.1 10.0.0.2',
   ],
   ['bücher.example', 'xn--bcher-kva.example', 'bucher.example'],
-  ['a.example,*', 'b.example 192.0.2.1', ''],
+  ['*:443', 'b.example 192.0.2.1', ''],
   ['', 'localhost app.localhost 127.0.0.2 ::1', 'example.com'],
-  ['<-loopback>', '', 'localhost 127.0.0.1'],
   ['10.*,0.1,.,10.0.0.0/99,example.com/path', '', '10.0.0.1 0.0.0.1 example.com'],
 ])('NO_PROXY=%s', (NO_PROXY, direct, proxied) => {
-  const { direct: patterns } = readProxies({ HTTPS_PROXY, NO_PROXY });
+  const { direct: patterns } = readProxies({ HTTPS_PROXY, NO_PROXY }).https;
   const hosts = `${direct} ${proxied}`.split(' ').filter(Boolean);
   expect(hosts.filter((host) => isListed(patterns, host, 443)).join(' ')).toBe(direct);
 });
@@ -57,7 +71,7 @@ it('takes any NO_PROXY, and covers every host only for a *', () => {
   const part = fc.constantFrom('.', ',', ':', '/', '[', ']', '::', '0', '10', 'a', ' ', '%', 'é');
   fc.assert(
     fc.property(fc.array(part, { maxLength: 12 }), (parts) => {
-      const { direct } = readProxies({ HTTPS_PROXY, NO_PROXY: parts.join('') });
+      const { direct } = readProxies({ HTTPS_PROXY, NO_PROXY: parts.join('') }).https;
       return !isListed(direct, 'example.com', 443);
     }),
     { seed: 1, numRuns: 500 },
@@ -71,7 +85,7 @@ it('leaves only names to the proxy', () => {
 });
 
 it.each([
-  [{ HTTPS_PROXY, https_proxy: HTTPS_PROXY, NO_PROXY: '.a,<-loopback>' }, /^$/],
+  [{ HTTPS_PROXY, https_proxy: HTTPS_PROXY, NO_PROXY: '.a' }, /^$/],
   [{ HTTP_PROXY: HTTPS_PROXY }, /https goes out without a proxy/],
   [{ HTTPS_PROXY, NO_PROXY: 'a', no_proxy: 'b' }, /NO_PROXY is ignored/],
   [{ HTTPS_PROXY, no_proxy: 'a,10.*' }, /Entry 2 of no_proxy/],

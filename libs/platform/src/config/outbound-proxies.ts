@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { entriesOf, parseHostPattern, type HostPattern } from './host-list.js';
-import { withoutBrackets } from './hosts.js';
+import { isLoopback, withoutBrackets } from './hosts.js';
 import { StartupError } from './startup-error.js';
 
 type Environment = Readonly<Record<string, unknown>>;
@@ -13,13 +13,19 @@ export interface OutboundProxy {
   readonly secure: boolean;
   /** The value of `Proxy-Authorization`. */
   readonly authorization?: string;
+  /** The hosts that are reached without it. */
+  readonly direct: readonly HostPattern[];
+}
+
+/** The value may be meant for other programs, so it stops only what would have to go that way. */
+interface UnusableProxy extends Pick<OutboundProxy, 'variable' | 'direct'> {
+  /** It never holds the value. */
+  readonly fault: string;
 }
 
 export interface OutboundProxies {
-  readonly http?: OutboundProxy;
-  readonly https?: OutboundProxy;
-  /** The hosts that are reached without a proxy. */
-  readonly direct: readonly HostPattern[];
+  readonly http?: OutboundProxy | UnusableProxy;
+  readonly https?: OutboundProxy | UnusableProxy;
   /** The names that the egress guard leaves to the proxy. */
   readonly resolves: readonly HostPattern[];
   /** Whether it also leaves it every name that cannot be found here. */
@@ -27,9 +33,8 @@ export interface OutboundProxies {
 }
 
 const RESOLVES = 'GATEHOUSE_EGRESS_PROXY_RESOLVES';
-/** A proxy's loopback is another machine's, so these are direct unless `NO_PROXY` has Chromium's word for it. */
+/** To a proxy on another machine, these would mean its own. */
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
-const PROXY_LOOPBACK = '<-loopback>';
 
 function valueOf(environment: Environment, name: string): string {
   const value = environment[name];
@@ -43,17 +48,27 @@ const spellingOf = (environment: Environment, name: string): string =>
 const noProxyEntries = (environment: Environment): string[] =>
   entriesOf(valueOf(environment, spellingOf(environment, 'NO_PROXY')));
 
-function proxyIn(environment: Environment, name: string): OutboundProxy | undefined {
+const patternsOf = (entries: readonly string[]): HostPattern[] =>
+  entries.flatMap((entry) => parseHostPattern(entry) ?? []);
+
+function proxyIn(environment: Environment, name: string): OutboundProxies['http'] {
   const variable = spellingOf(environment, name);
   const text = valueOf(environment, variable);
-  if (!text) return undefined;
+  const listed = noProxyEntries(environment);
+  if (!text || listed.includes('*')) return undefined;
+  const direct = patternsOf([...listed, ...LOOPBACK]);
+  const unusable = (must: string): UnusableProxy => ({
+    variable,
+    direct,
+    fault: `${variable} must ${must}`,
+  });
   const url = URL.parse(text.includes('://') ? text : `http://${text}`);
   if (url && !/^https?:$/.test(url.protocol))
-    throw new StartupError(`${variable} must name an http:// or https:// proxy, not a SOCKS one.`);
+    return unusable('name an http:// or https:// proxy, not a SOCKS one');
   // An unencoded / ? or # in a password would make the user's name the host.
   if (!url || url.pathname + url.search + url.hash !== '/')
-    throw new StartupError(
-      `${variable} must be an address such as http://user:password@proxy.example.com:3128, with the user and password percent-encoded.`,
+    return unusable(
+      'be an address such as http://user:password@proxy.example.com:3128, with the user and password percent-encoded',
     );
   const secure = url.protocol === 'https:';
   const credentials = Buffer.from(`${unescape(url.username)}:${unescape(url.password)}`);
@@ -63,6 +78,7 @@ function proxyIn(environment: Environment, name: string): OutboundProxy | undefi
     port: Number(url.port) || (secure ? 443 : 80),
     secure,
     authorization: credentials.length > 1 ? `Basic ${credentials.toString('base64')}` : undefined,
+    direct: isLoopback(url.hostname) ? patternsOf(listed) : direct,
   };
 }
 
@@ -74,20 +90,26 @@ function namePattern(entry: string): HostPattern {
   );
 }
 
-/** Nothing if no proxy is set. Throws `StartupError`, which never holds a variable's value. */
+/** Nothing if no connection would use a proxy. Throws `StartupError`, which never holds a variable's value. */
 export function readProxies(environment: Environment): OutboundProxies | undefined {
   const [http, https] = [proxyIn(environment, 'HTTP_PROXY'), proxyIn(environment, 'HTTPS_PROXY')];
   if (!http && !https) return undefined;
-  const direct = noProxyEntries(environment);
-  if (!direct.includes(PROXY_LOOPBACK)) direct.push(...LOOPBACK);
   const names = entriesOf(valueOf(environment, RESOLVES));
   return {
     http,
     https,
-    direct: direct.flatMap((entry) => parseHostPattern(entry) ?? []),
     resolves: names.filter((entry) => entry !== '*').map(namePattern),
     resolvesUnknown: names.includes('*'),
   };
+}
+
+/** For a service, which would otherwise start and then fail at each connection. */
+export function requireUsableProxies(proxies: OutboundProxies | undefined): void {
+  for (const proxy of [proxies?.https, proxies?.http])
+    if (proxy && 'fault' in proxy)
+      throw new StartupError(
+        `${proxy.fault}. If it is for other programs, unset it for Gatehouse.`,
+      );
 }
 
 /** Other programs share these variables, so an entry that is meant for one of them is no error. */
@@ -111,7 +133,7 @@ export function aboutProxies(environment: Environment): [what: string, remedy: s
       ]);
   }
   for (const [index, entry] of noProxyEntries(environment).entries())
-    if (entry !== PROXY_LOOPBACK && !parseHostPattern(entry))
+    if (!parseHostPattern(entry))
       warnings.push([
         `Entry ${index + 1} of ${spellingOf(environment, 'NO_PROXY')} is ignored.`,
         'Write a domain, an address or a CIDR range, such as example.com:8443 or 10.0.0.0/8.',

@@ -119,7 +119,7 @@ export const variables = z.object({
   HTTP_PROXY: z.string().optional(),
   /** The same, and it wins if both are set. */
   http_proxy: z.string().optional(),
-  /** Domains, addresses and CIDR ranges that are reached without a proxy, beside loopback. */
+  /** Domains, addresses and CIDR ranges that are reached without a proxy. So is loopback, unless the proxy is on it. */
   NO_PROXY: z.string().optional(),
   /** The same, and it wins if both are set. */
   no_proxy: z.string().optional(),

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { readSettings } from '#libs/platform/config';
 import { Egress, EgressRefused, openGuarded, ProxyFailure } from './index.js';
@@ -19,14 +20,15 @@ async function scripted(...answers) {
     socket.on('error', () => undefined);
     socket.once('data', (head) => {
       const answer = answers[heard.push(String(head)) - 1];
-      if (answer !== undefined) socket.end(answer);
+      if (typeof answer === 'function') answer(socket);
+      else if (answer !== undefined) socket.end(answer);
       server.emit('heard');
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   cleanUps.push(() => server.close());
   const url = `http://me:hunter2@127.0.0.1:${server.address().port}`;
-  const settings = readSettings({ HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: '<-loopback>' });
+  const settings = readSettings({ HTTPS_PROXY: url, HTTP_PROXY: url });
   return { server, heard, settings };
 }
 
@@ -75,8 +77,9 @@ it('never falls back from a checked address to the name, nor shows the address',
 });
 
 it.each([
-  [status(407), true],
-  [status(403, 'X-Squid-Error: ERR_ACCESS_DENIED 0'), true],
+  [status(407, 'Proxy-Authenticate: Basic'), true],
+  [status(407), false],
+  [status(403, 'X-Squid-Error: ERR_ACCESS_DENIED 0'), false],
   [status(503, 'X-Squid-Error: ERR_CONNECT_FAIL 111'), true],
   [status(502, 'X-Squid-Error: ERR_ZERO_SIZE_OBJECT 0'), false],
 ])('knows whether a forwarded request was sent before %j', async (answer, isUnsent) => {
@@ -89,4 +92,32 @@ it.each([
   expect(error.message).toMatch(/^the outbound proxy in HTTP_PROXY/);
   expect(error instanceof ProxyFailure).toBe(isUnsent);
   expect(heard[1]).toMatch(/^POST http:\/\/127\.0\.0\.2:80\/a\?b HTTP\/1\.1\r\n/);
+});
+
+function sender(settings) {
+  const egress = new Egress(settings);
+  cleanUps.push(() => egress.close());
+  return async () => {
+    const url = new URL('http://127.0.0.2/');
+    return text((await egress.request({ url, method: 'POST', headers: {}, body: '{}' })).body);
+  };
+}
+
+it('passes on no error page whose head comes in pieces', async () => {
+  const page = `${status(503, 'X-Squid-Error: ERR_DNS_FAIL 0')}hunter2`;
+  const inPieces = (socket) =>
+    socket.write(page.slice(0, 25), () => setTimeout(() => socket.end(page.slice(25)), 20));
+  const { settings } = await scripted(status(403), inPieces);
+  await expect(sender(settings)()).rejects.toThrow(ProxyFailure);
+});
+
+it('forwards each request on its own connection, though the proxy is slow to close', async () => {
+  const lingering = (socket) => socket.write(`${status(103)}${status(200, 'Content-Length: 1')}a`);
+  const { heard, settings } = await scripted(status(403), lingering, lingering);
+  const send = sender(settings);
+  expect(await send()).toBe('a');
+  // undici takes a connection back a moment after the answer.
+  await sleep(20);
+  expect(await send()).toBe('a');
+  expect(heard).toHaveLength(3);
 });

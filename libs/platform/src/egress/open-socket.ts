@@ -3,14 +3,20 @@ import { LRUCache } from 'lru-cache';
 import type { OutboundProxies, OutboundProxy } from '#libs/platform/config';
 import { directConnect, findAddresses, guardedConnect, type FindAddresses } from './connect.js';
 import { ForwardingSocket } from './forwarding-socket.js';
-import { authorityOf, connectToProxy, openTunnel, ProxyFailure } from './proxy-tunnel.js';
+import {
+  authorityOf,
+  connectToProxy,
+  openTunnel,
+  ProxyFailure,
+  wantsCredentials,
+} from './proxy-tunnel.js';
 import { guardedRoute, proxyFor, type EgressSettings, type Endpoint } from './route.js';
 
 const MAX_ADDRESSES = 3;
 const TRUSTED_TIMEOUT_MS = 10_000;
 
 /** Plain http hosts to which a proxy opens no tunnel. Asking each time would fill its log with refusals. */
-const forwarded = new LRUCache<string, true>({ max: 1000, ttl: 300_000 });
+const forwarded = new LRUCache<string, { withPassword: boolean }>({ max: 1000, ttl: 300_000 });
 
 const isForbidden = (error: unknown): error is ProxyFailure =>
   error instanceof ProxyFailure && [400, 403, 405, 501].includes(error.status ?? 0);
@@ -36,7 +42,10 @@ export async function openGuarded(
 }
 
 /** Opens a connection to a host that the operator, or the user of a command, chose. No guard applies. */
-export function openTrusted(to: Endpoint, proxies: OutboundProxies | undefined): Promise<Socket> {
+export async function openTrusted(
+  to: Endpoint,
+  proxies: OutboundProxies | undefined,
+): Promise<Socket> {
   const proxy = proxyFor(to, proxies);
   return proxy
     ? asWritten(proxy, to)
@@ -51,15 +60,35 @@ async function asWritten(
   if (protocol !== 'http') return openTunnel(proxy, host, port);
   const authority = authorityOf(host, port);
   const key = `${proxy.host} ${proxy.port} ${authority}`;
-  if (!forwarded.has(key)) {
+  let known = forwarded.get(key);
+  if (!known) {
     try {
       return await openTunnel(proxy, host, port);
     } catch (error) {
       if (!isForbidden(error)) throw error;
-      forwarded.set(key, true);
+      known = { withPassword: await keepsPassword(proxy, error, host, port) };
+      forwarded.set(key, known);
     }
   }
-  return new ForwardingSocket(await connectToProxy(proxy), proxy, authority) as unknown as Socket;
+  const way = known.withPassword ? proxy : { ...proxy, authorization: undefined };
+  return new ForwardingSocket(await connectToProxy(way), way, authority) as unknown as Socket;
+}
+
+/** A tinyproxy that wants no password forwards one to the host. One that wants it asks before it applies its rules. */
+async function keepsPassword(
+  proxy: OutboundProxy,
+  refusal: ProxyFailure,
+  host: string,
+  port: number,
+): Promise<boolean> {
+  if (!proxy.authorization || !refusal.software?.startsWith('tinyproxy')) return true;
+  try {
+    (await openTunnel({ ...proxy, authorization: undefined }, host, port)).destroy();
+    return false;
+  } catch (error) {
+    if (!(error instanceof ProxyFailure && error.status)) throw error;
+    return wantsCredentials(error.status);
+  }
 }
 
 /**

@@ -14,6 +14,8 @@ export class ProxyFailure extends Error {
     message: string,
     /** What the proxy answered, if it did. */
     readonly status?: number,
+    /** The `Server` header of that answer. */
+    readonly software?: string,
   ) {
     super(message);
   }
@@ -28,12 +30,17 @@ export const nameOf = ({ variable }: OutboundProxy): string => `the outbound pro
 /** tinyproxy answers 401 to a wrong password. */
 export const wantsCredentials = (status?: number): boolean => status === 407 || status === 401;
 
-export function refusalBy(proxy: OutboundProxy, status: number, target: string): ProxyFailure {
+export function refusalBy(
+  proxy: OutboundProxy,
+  status: number,
+  target: string,
+  software?: string,
+): ProxyFailure {
   const ofCredentials = proxy.authorization ? 'refused its credentials' : 'wants credentials';
   const what = wantsCredentials(status)
     ? ofCredentials
     : `${status >= 500 ? 'could not reach' : 'refused to connect to'} ${target}`;
-  return new ProxyFailure(`${nameOf(proxy)} ${what} (HTTP ${status})`, status);
+  return new ProxyFailure(`${nameOf(proxy)} ${what} (HTTP ${status})`, status, software);
 }
 
 /** Node's messages would hold the proxy's address. */
@@ -103,12 +110,16 @@ export function openTunnel(
   return connectToProxy(proxy, async (socket, signal) => {
     const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket });
     asking.on('error', () => undefined).end();
-    const [{ statusCode = 0 }, , early] = (await once(asking, 'connect', { signal })) as [
-      IncomingMessage,
-      Socket,
-      Buffer,
-    ];
-    if (statusCode < 200 || statusCode > 299) throw refusalBy(proxy, statusCode, target);
+    const [
+      {
+        statusCode = 0,
+        headers: { server },
+      },
+      ,
+      early,
+    ] = (await once(asking, 'connect', { signal })) as [IncomingMessage, Socket, Buffer];
+    if (statusCode < 200 || statusCode > 299)
+      throw refusalBy(proxy, statusCode, target, server?.toString());
     // A host that speaks first, as MySQL does, may have been heard along with the proxy.
     if (early.length > 0) socket.unshift(early);
   });

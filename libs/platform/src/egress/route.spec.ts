@@ -29,7 +29,7 @@ it('gives the proxy a name only where a certificate is checked', async () => {
   expect(await routeTo('public.example', 'tcp', {}, 80)).toBe(`HTTP_PROXY ${addresses}`);
 });
 
-it.each(['private.example', 'mixed.example', '10.0.0.1', '10.9.9.9'])(
+it.each(['private.example', '10.0.0.1', '10.9.9.9'])(
   'refuses %s unless its range is allowed',
   async (host) => {
     for (const variables of [{}, { GATEHOUSE_EGRESS_PROXY_RESOLVES: '*' }])
@@ -39,6 +39,33 @@ it.each(['private.example', 'mixed.example', '10.0.0.1', '10.9.9.9'])(
     );
   },
 );
+
+it('keeps the name from the proxy if it has a forbidden address too', async () => {
+  expect(await routeTo('mixed.example')).toBe(`HTTPS_PROXY ${PUBLIC}`);
+  expect(await routeTo('mixed.example', 'http')).toBe(`HTTP_PROXY ${PUBLIC}`);
+});
+
+it.each(['localhost:1', '127.0.0.2:1', 'https://[::1]'])(
+  'sends loopback through %s, which is on this machine',
+  async (HTTPS_PROXY) => {
+    expect(await routeTo('127.0.0.1', 'https', { HTTPS_PROXY })).toBe('HTTPS_PROXY');
+    expect(await routeTo('local.example', 'https', { HTTPS_PROXY })).toBe('HTTPS_PROXY');
+    expect(await routeTo('127.0.0.1', 'http', { HTTPS_PROXY })).toBe('direct');
+    expect(await routeTo('127.0.0.1', 'https', { HTTPS_PROXY, NO_PROXY: '127.0.0.1' })).toBe(
+      'direct',
+    );
+    await expect(
+      routeTo('127.0.0.1', 'https', { HTTPS_PROXY, GATEHOUSE_EGRESS_ALLOW: 'none' }),
+    ).rejects.toThrow(EgressRefused);
+  },
+);
+
+it('fails only what would go through a SOCKS proxy', async () => {
+  const variables = { HTTPS_PROXY: 'socks5://127.0.0.1:1', NO_PROXY: 'private.example' };
+  await expect(routeTo('public.example', 'https', variables)).rejects.toThrow('not a SOCKS one');
+  for (const host of ['private.example', 'localhost'])
+    expect(await routeTo(host, 'https', variables)).toBe('direct');
+});
 
 it('leaves a name to the proxy only if the operator says so', async () => {
   const listing = (names) => ({ GATEHOUSE_EGRESS_PROXY_RESOLVES: names });

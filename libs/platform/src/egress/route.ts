@@ -47,13 +47,16 @@ export function endpointOf(url: Pick<URL, 'hostname' | 'port' | 'protocol'>): En
   };
 }
 
+/** Throws `ProxyFailure` if the way is a proxy that cannot be used. */
 export function proxyFor(
   { host, port, protocol }: Endpoint,
   proxies: OutboundProxies | undefined,
 ): OutboundProxy | undefined {
-  if (!proxies || isListed(proxies.direct, host, port)) return undefined;
   const isPlain = protocol === 'tcp' ? port === 80 : protocol !== 'https';
-  return isPlain ? proxies.http : proxies.https;
+  const proxy = isPlain ? proxies?.http : proxies?.https;
+  if (!proxy || isListed(proxy.direct, host, port)) return undefined;
+  if ('fault' in proxy) throw new ProxyFailure(proxy.fault);
+  return proxy;
 }
 
 /** The addresses, or why there are none. */
@@ -96,13 +99,13 @@ export async function guardedRoute(
   // The proxy may have no IPv6.
   const addresses = found.toSorted((a, b) => a.family - b.family).map(({ address }) => address);
   // Its other addresses stay out, or a tenant's name could lead around the proxy.
-  const direct = addresses.filter((address) => isListed(proxies.direct, address, port));
+  const direct = addresses.filter((address) => isListed(proxy.direct, address, port));
   if (direct.length > 0) return { addresses: direct };
-  // The proxy resolves a name again, and may pick any of them.
-  for (const address of addresses) {
-    const reason = addressRefusal(address, egressAllow);
-    if (reason) throw new EgressRefused(host, reason);
-  }
-  // Proxies filter by name. If the name then leads elsewhere, the host there has no certificate for it.
-  return to.protocol === 'https' ? { proxy } : { proxy, addresses };
+  const permitted = addresses.filter((address) => !addressRefusal(address, egressAllow));
+  if (permitted.length === 0)
+    throw new EgressRefused(host, addressRefusal(addresses[0] ?? '', egressAllow) ?? '');
+  // Proxies filter by name. Given one, they may pick any of its addresses. If it then leads
+  // somewhere new, the host there has no certificate for it.
+  const byName = to.protocol === 'https' && permitted.length === addresses.length;
+  return byName ? { proxy } : { proxy, addresses: permitted };
 }
