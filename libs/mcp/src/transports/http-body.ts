@@ -14,8 +14,9 @@ export function asFailure(error: unknown): ServerFailure {
     return new ServerFailure('not_run', error.message, { cause: error });
   const tls = tlsFailureOf(error);
   if (tls) return new ServerFailure(tls.refused ? 'not_run' : 'outcome_unknown', tls.message);
-  const { code } = error as NodeJS.ErrnoException;
-  return NEVER_CONNECTED.test(String(code))
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  // A host that vanishes during a call gives EHOSTUNREACH too, but from a read or a write.
+  return NEVER_CONNECTED.test(String(code)) && syscall !== 'read' && syscall !== 'write'
     ? new ServerFailure('not_run', `it cannot be reached (${code})`)
     : new ServerFailure('outcome_unknown', `the connection broke (${describeError(error)})`);
 }
@@ -39,6 +40,8 @@ export function decodedBody({ headers, body }: Inbound): Readable {
 }
 
 const decoder = new TextDecoder();
+/** A chunk of one byte takes a hundred to hold, so the size limit alone would not bound memory. */
+const LOOSE_CHUNKS = 1024;
 
 /** With events, since `for await` costs more than reading a small body. */
 export function readText(response: Inbound, limits: MemoryLimits): Promise<string> {
@@ -46,6 +49,7 @@ export function readText(response: Inbound, limits: MemoryLimits): Promise<strin
   const body = decodedBody(response);
   const chunks: Buffer[] = [];
   let size = 0;
+  let joined = 0;
   return new Promise((resolve, reject) => {
     const closed = (): void => {
       reservation?.release();
@@ -58,7 +62,8 @@ export function readText(response: Inbound, limits: MemoryLimits): Promise<strin
         const failure =
           size > limits.maxBytes ? tooLarge(limits.maxBytes) : failureToReserve(size, reservation);
         if (failure) body.destroy(failure);
-        else chunks.push(chunk);
+        else if (chunks.push(chunk) - joined === LOOSE_CHUNKS)
+          joined = chunks.push(Buffer.concat(chunks.splice(joined)));
       })
       .on('end', () => resolve(decoder.decode(Buffer.concat(chunks.splice(0), size))))
       .on('error', reject)

@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
 import { MemoryReservation, FairCapacity } from '#libs/platform/inbound';
 import { readText } from './http-body.js';
@@ -36,4 +36,10 @@ it.each([
   expect(texts.map(({ length }) => length)).toEqual([100, SIZE, SIZE]);
   await turn();
   expect([shares.heldBy('a'), shares.heldBy('b')]).toEqual([0, 0]);
+});
+
+it('reads a body that comes a byte at a time', async () => {
+  const text = Array.from({ length: 1000 }, (_, at) => `é${at}`).join('');
+  const body = Readable.from([...Buffer.from(text)].map((byte) => Buffer.of(byte)));
+  expect(await readText({ headers: {}, body }, { maxBytes: SIZE })).toBe(text);
 });
