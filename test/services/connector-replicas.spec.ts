@@ -24,11 +24,17 @@ const deployment = useDeployment(
 
 const serveHttps = useHttpsServers();
 
-let port, second;
+let port, metricsPort, second;
 beforeAll(async () => {
   port = String(await freePort());
-  second = await deployment.gatehouse.start('proxy', { GATEHOUSE_PROXY_PORT: port });
+  metricsPort = String(await freePort());
+  second = await deployment.gatehouse.start('proxy', {
+    GATEHOUSE_PROXY_PORT: port,
+    GATEHOUSE_METRICS_PORT: metricsPort,
+  });
 });
+
+const metrics = async () => (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
 
 /** The connector is at the second proxy, and the client at the first. */
 async function connectApart() {
@@ -48,6 +54,8 @@ test('a proxy, the API and the worker reach a socket at another proxy, until it 
   const echo = randomBytes(400_000).join(' ');
   expect(textOf(await agent.call('read', { echo })) === echo).toBe(true);
 
+  expect(await metrics()).toMatch(/^gatehouse_proxy_connectors 1$/m);
+
   // No call follows, so only the worker can find this.
   server.tools = server.tools.slice(0, 2).concat({ ...server.tools[2], description: 'changed' });
   await eventually(async () => (await tenant.events({ type: 'tool.changed' })).length);
@@ -55,6 +63,7 @@ test('a proxy, the API and the worker reach a socket at another proxy, until it 
   await tenant.api('POST', '/connectors/office/revoke');
   expect(textOf(await agent.call('read'))).toContain('was not run');
   expect([server.calls.length, await connector.ended]).toEqual([1, 4]);
+  expect(await metrics()).toMatch(/^gatehouse_proxy_connectors 0$/m);
 });
 
 test('behind an outbound proxy, it reaches a private provider and a server with certificates', async () => {

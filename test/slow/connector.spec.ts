@@ -12,7 +12,7 @@ import { serveOnLoopback } from '../support/loopback.js';
 import { text } from '../support/mock-server.js';
 import { codeOf, RawAgent, textOf } from '../support/raw-agent.js';
 import { taskClient, taskServer } from '../support/task-server.js';
-import { MACHINE, UpstreamProvider } from '../support/upstream-provider.js';
+import { MACHINE, UpstreamProvider, useProtectedServer } from '../support/upstream-provider.js';
 
 const deployment = useDeployment();
 
@@ -168,6 +168,37 @@ test('a public provider is asked directly, and its secret follows it to no conne
   );
 });
 
+describe("a person's account at a private provider", () => {
+  const protectedServer = useProtectedServer(deployment);
+
+  test('is linked and refreshed through the connector, and never directly', async () => {
+    const { tenant, upstream, notes, person } = await protectedServer();
+    const { token } = await tenant.api('POST', '/connectors', { name: 'office' });
+    const allowing = (...urls) =>
+      startConnector(deployment.gatehouse, tenant.proxyUrl, token, urls);
+    const first = await allowing(notes.url, upstream.issuer);
+    await tenant.api('PATCH', '/servers/notes', {
+      connector: 'office',
+      auth: { type: 'personal' },
+    });
+    const endAccessToken = async () =>
+      (await upstream.find(notes.calls.at(-1).headers.authorization.slice(7))).destroy();
+
+    const [ada, bob] = [await person('ada', ['security']), await person('bob')];
+    await ada.link();
+    expect(textOf(await ada.call())).toBe('ada-at-notes');
+    await endAccessToken();
+    expect(textOf(await ada.call())).toBe('ada-at-notes');
+    expect(upstream.grants).toEqual(['authorization_code', 'refresh_token']);
+
+    await Promise.all([first.stop(), allowing(notes.url)]);
+    await endAccessToken();
+    expect(textOf(await ada.call())).toContain('does not allow');
+    expect(JSON.stringify(await bob.link())).toContain('does not allow');
+    expect([upstream.grants.length, upstream.errors]).toEqual([2, []]);
+  });
+});
+
 // Most of their time is spent waiting, so they wait together.
 describe('when a connector goes', () => {
   async function withHoldingServer() {
@@ -181,7 +212,7 @@ describe('when a connector goes', () => {
   test.concurrent(
     'a call that it had is unknown, another is not run, and none is repeated',
     async () => {
-      const { tenant, held, server, connector, agent } = await withHoldingServer();
+      const { tenant, start, held, server, connector, agent } = await withHoldingServer();
       const taken = agent.call('write');
       await eventually(() => held[0]);
       await connector.stop('SIGKILL');
@@ -189,6 +220,12 @@ describe('when a connector goes', () => {
       expect(textOf(await agent.call('read'))).toMatch(/office is not connected.*was not run/);
       expect(await outcomesOf(tenant, 2)).toEqual(['unknown', 'not_run']);
       expect(server.calls).toHaveLength(1);
+
+      const handshakes = server.received('initialize').length;
+      await start();
+      expect(codeOf(await agent.call('read'))).toBe('ok');
+      await eventually(() => server.listeners.size === 1);
+      expect([server.received('initialize').length, server.calls.length]).toEqual([handshakes, 2]);
     },
   );
 

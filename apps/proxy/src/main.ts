@@ -40,7 +40,7 @@ export async function startProxy(config: Config): Promise<MonitoredApp> {
   await listen(server, config.host, config.proxyPort, 'GATEHOUSE_PROXY_PORT');
 
   const { metrics } = services.telemetry ?? {};
-  metrics?.watch({ ...services, server, underWay });
+  metrics?.watch({ ...services, server, underWay, sockets });
   return {
     monitor: metrics && monitorOf(metrics, { database: services.database, redis: services.state }),
     async stop() {

@@ -65,7 +65,7 @@ export async function openServices(config: Config, connections: Connections): Pr
   const rejections = new RefusalCoalescer((keyring, event) => audit.commitSoon(keyring, event));
   const tenants = new Tenants(database, config.masterKey);
   const changes = new ChangeWatch(tenants, log);
-  const tunnels = openTunnels(config, log);
+  const tunnels = openTunnels(config, log, { isProxy: true });
   const dialer = new Dialer(config, database, tunnels, readAnswer);
   const homes = new Homes(database, config.stdio);
   const accounts = new Accounts(database, config, tunnels);

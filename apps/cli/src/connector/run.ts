@@ -4,7 +4,7 @@ import { visible } from '#libs/base/text';
 import { isLoopback, readProxies, VERSION } from '#libs/platform/config';
 import { agentOver, directConnect, nodeAgent, TlsPools, tlsFailureOf } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
-import { serveHttp, type HttpService } from '#libs/tunnel/http';
+import { certificateCache, serveHttp, type HttpService } from '#libs/tunnel/http';
 import { readOrigins, readProxyUrl, readToken } from './settings.js';
 import { Uplink } from './uplink.js';
 
@@ -33,6 +33,7 @@ export async function runConnector(proxyUrl: string, allow: readonly string[]): 
     pools: new TlsPools((startTls) =>
       agentOver((host, port) => directConnect(host, port, {}), startTls),
     ),
+    certificates: certificateCache(),
     onRefusal: (origin) => sayOnce(`Declined a request for ${origin}, which is not in --allow.`),
     onError: (origin, error) =>
       sayOnce(

@@ -10,6 +10,7 @@ import {
   SOCKET_OPTIONS,
   TOKEN_REVOKED,
   WIRE_VERSION,
+  type Backlog,
   type Link,
 } from '#libs/tunnel/streams';
 import { ConnectorPresence } from '#libs/upstreams/connectors';
@@ -27,7 +28,8 @@ const SUSPENDED = 4403;
 /** The WebSockets that connectors have opened to this proxy. */
 export class ConnectorSockets {
   private readonly admitted = new Set<AdmittedSocket>();
-  private readonly links = new Set<Link>();
+  /** The sockets of one tenant share a backlog. */
+  private readonly links = new Map<Link, { tenantId: string; backlog: Backlog }>();
   private readonly presence: ConnectorPresence;
   private server: Promise<WebSocketServer> | undefined;
   private isDraining = false;
@@ -35,6 +37,10 @@ export class ConnectorSockets {
   constructor(private readonly services: Services) {
     const { database, config, log } = services;
     this.presence = new ConnectorPresence(database, config.masterKey, log);
+  }
+
+  get count(): number {
+    return this.links.size;
   }
 
   async upgrade(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
@@ -63,11 +69,11 @@ export class ConnectorSockets {
   drain(): void {
     this.isDraining = true;
     this.services.tunnels.drain();
-    for (const link of this.links) link.drain();
+    for (const link of this.links.keys()) link.drain();
   }
 
   close(): Promise<void> {
-    for (const link of this.links) link.close();
+    for (const link of this.links.keys()) link.close();
     return this.presence.close();
   }
 
@@ -117,7 +123,9 @@ export class ConnectorSockets {
 
   private hold(webSocket: WebSocket, { tenant, connector, token }: AdmittedSocket): void {
     const { tenants, changes, tunnels, log } = this.services;
-    const link = linkOver(webSocket);
+    const sibling = [...this.links.values()].find(({ tenantId }) => tenantId === tenant.id);
+    const backlog = sibling?.backlog ?? { bytes: 0 };
+    const link = linkOver(webSocket, {}, backlog);
     const closeUnlessValidIn = (latest: Snapshot | undefined): boolean => {
       const isRevoked = latest?.id !== tenant.id || !findConnectorToken(latest, token);
       if (!isRevoked && !latest.suspended) return true;
@@ -126,7 +134,7 @@ export class ConnectorSockets {
       return false;
     };
     const stopFollowing = changes.follow(tenant, closeUnlessValidIn);
-    this.links.add(link);
+    this.links.set(link, { tenantId: tenant.id, backlog });
     link.once('close', (fault) => {
       stopFollowing();
       this.links.delete(link);

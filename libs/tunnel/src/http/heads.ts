@@ -3,7 +3,14 @@ import { tryParse } from '#libs/base/json';
 import { isResetCode } from '../streams/index.js';
 
 /** It holds no credential, as a connector that is never released sees it too. */
-export const HttpOffer = z.object({ kind: z.literal('http'), origin: z.string() });
+export const HttpOffer = z.object({
+  kind: z.literal('http'),
+  origin: z.string(),
+  tlsId: z.string().optional(),
+});
+
+/** The acceptance of a connector that has the certificates of that `tlsId`. The request then leaves them out. */
+export const HAS_TLS = Buffer.from('tls');
 
 export const RequestHead = z.object({
   method: z.enum(['GET', 'POST', 'DELETE']),
@@ -25,6 +32,8 @@ export type RequestHead = z.infer<typeof RequestHead>;
 /** Facts and no words: Gatehouse explains them as it would its own. */
 export const RequestError = z.object({
   code: z.string().refine(isResetCode),
+  /** With it, the connection had been made, whatever the code seems to say. */
+  syscall: z.enum(['read', 'write']).optional(),
   tlsStage: z.enum(['handshake', 'certificate', 'first request']).optional(),
   altNames: z.string().optional(),
 });

@@ -1,2 +1,2 @@
 export { offerOf, requestOver } from './request.js';
-export { serveHttp, type HttpService } from './serve.js';
+export { certificateCache, serveHttp, type HttpService } from './serve.js';

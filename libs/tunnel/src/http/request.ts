@@ -1,16 +1,29 @@
 import { noteTlsError, type Answer, type Hop } from '#libs/platform/egress';
 import { RESET, StreamReset, type Stream } from '../streams/index.js';
-import { readHead, ResponseHead, writeHead, type RequestError, type RequestHead } from './heads.js';
+import {
+  HAS_TLS,
+  readHead,
+  ResponseHead,
+  writeHead,
+  type RequestError,
+  type RequestHead,
+} from './heads.js';
 
 const DUMP_BYTES = 128 * 2 ** 10;
 
-export const offerOf = (origin: string): Buffer => writeHead({ kind: 'http', origin });
+type Destination = Pick<Hop, 'origin' | 'tls'>;
+
+const tlsFor = ({ origin, tls }: Destination): Hop['tls'] =>
+  tls?.origin === origin ? tls : undefined;
+
+export const offerOf = (to: Destination): Buffer =>
+  writeHead({ kind: 'http', origin: to.origin, tlsId: tlsFor(to)?.id });
 
 /** Releases an accepted stream with a request. It fails as undici would, had it made the request here. */
 export function requestOver(stream: Stream, hop: Hop): Promise<Answer> {
-  const { origin, method, path, headers, signal } = hop;
+  const { method, path, headers, signal } = hop;
   const body = Buffer.from(hop.body ?? '');
-  const tls = hop.tls?.origin === origin ? hop.tls : undefined;
+  const tls = tlsFor(hop);
   return new Promise((resolve, reject) => {
     const abort = (): void => void stream.destroy(signal?.reason as Error);
     stream
@@ -28,15 +41,25 @@ export function requestOver(stream: Stream, hop: Hop): Promise<Answer> {
       });
     if (signal?.aborted) return abort();
     signal?.addEventListener('abort', abort);
-    const certificates = tls && { id: tls.id, ca: tls.ca, cert: tls.cert, key: tls.key };
+    const certificates =
+      tls && !stream.acceptance.equals(HAS_TLS)
+        ? { id: tls.id, ca: tls.ca, cert: tls.cert, key: tls.key }
+        : undefined;
     const head: RequestHead = { method, path, headers, length: body.length, tls: certificates };
     stream.release(writeHead(head));
     stream.end(body);
   });
 }
 
-function errorOf({ code, tlsStage: stage, altNames }: RequestError, tls: Hop['tls']): Error {
-  const error = Object.assign(new Error(code), { code, cert: { subjectaltname: altNames } });
+function errorOf(
+  { code, syscall, tlsStage: stage, altNames }: RequestError,
+  tls: Hop['tls'],
+): Error {
+  const error = Object.assign(new Error(code), {
+    code,
+    syscall,
+    cert: { subjectaltname: altNames },
+  });
   return stage
     ? noteTlsError(error, { stage, hasCa: Boolean(tls?.ca), hasCert: Boolean(tls?.cert) })
     : error;

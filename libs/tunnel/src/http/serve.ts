@@ -1,12 +1,21 @@
 import { PassThrough } from 'node:stream';
+import { LRUCache } from 'lru-cache';
 import { Abort } from '#libs/base/hot-path';
-import { tlsStageOf, type TlsPools } from '#libs/platform/egress';
+import { tlsStageOf, type ServerTls, type TlsPools } from '#libs/platform/egress';
 import { isResetCode, RESET, type Stream } from '../streams/index.js';
-import { HttpOffer, readHead, RequestHead, writeHead, type RequestError } from './heads.js';
+import {
+  HAS_TLS,
+  HttpOffer,
+  readHead,
+  RequestHead,
+  writeHead,
+  type RequestError,
+} from './heads.js';
 
 export interface HttpService {
   readonly origins: ReadonlySet<string>;
   readonly pools: TlsPools;
+  readonly certificates: LRUCache<string, ServerTls>;
   readonly onRefusal: (origin: string) => void;
   readonly onError: (origin: string, error: unknown) => void;
 }
@@ -18,25 +27,33 @@ const NOT_PASSED =
 const WHOLE_BODY_BYTES = 64 * 2 ** 10;
 const ENDED = new Error('the stream has ended');
 
+/** By their id, so that they need not come with every request. */
+export const certificateCache = (): HttpService['certificates'] =>
+  new LRUCache({ max: 200, ttl: 600_000, ttlAutopurge: true });
+
 /** Accepts an offer for an allowed origin, and makes its request once it is released. It follows no redirect. */
 export function serveHttp(stream: Stream, offer: Buffer, service: HttpService): void {
-  const origin = readHead(HttpOffer, offer)?.origin;
+  const { origin, tlsId } = readHead(HttpOffer, offer) ?? {};
   if (origin === undefined) return stream.reset(RESET.unsupported);
   if (!service.origins.has(origin)) {
     service.onRefusal(origin);
     return stream.reset(RESET.notAllowed);
   }
+  // Taken now, since the cache may drop them before the release.
+  const known = tlsId === undefined ? undefined : service.certificates.get(tlsId);
   stream.once('released', (bytes: Buffer) => {
     const head = readHead(RequestHead, bytes);
     if (!head) return stream.reset(RESET.malformed);
-    forward(stream, origin, head, service.pools).catch((error: unknown) => {
+    const tls = head.tls ? { ...head.tls, origin } : known;
+    if (head.tls) service.certificates.set(head.tls.id, tls);
+    forward(stream, origin, { ...head, tls }, service.pools).catch((error: unknown) => {
       if (stream.destroyed) return;
       service.onError(origin, error);
       stream.reply(writeHead({ error: factsOf(error) }));
       stream.end();
     });
   });
-  stream.accept();
+  stream.accept(known && HAS_TLS);
 }
 
 async function forward(
@@ -79,9 +96,14 @@ function readWhole(stream: Stream, length: number): Promise<Buffer | undefined> 
 }
 
 function factsOf(error: unknown): RequestError {
-  const { code, cert } = error as { code?: unknown; cert?: { subjectaltname?: string } };
+  const { code, syscall, cert } = error as {
+    code?: unknown;
+    syscall?: unknown;
+    cert?: { subjectaltname?: string };
+  };
   return {
     code: isResetCode(code) ? code : RESET.failed,
+    syscall: syscall === 'read' || syscall === 'write' ? syscall : undefined,
     tlsStage: tlsStageOf(error),
     altNames: cert?.subjectaltname?.slice(0, 1000),
   };

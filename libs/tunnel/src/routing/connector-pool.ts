@@ -11,7 +11,10 @@ export interface Member {
 
 /** No connector has seen more than the offer, so nothing has run. */
 export class NotTaken extends Error {
-  constructor(readonly reason: 'absent' | 'silent' | 'busy' | 'notAllowed' | 'unsupported') {
+  constructor(
+    readonly reason:
+      'absent' | 'silent' | 'busy' | 'notAllowed' | 'unsupported' | 'noBus' | 'busDown',
+  ) {
     super(`no connector took it (${reason})`);
   }
 }

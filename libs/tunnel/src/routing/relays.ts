@@ -60,13 +60,13 @@ export class Relays {
   }
 
   /** At most once. It is sealed under each master key, as processes differ in those during a rotation. */
-  async tell(topic: string, note: object): Promise<void> {
+  async tell(topic: string, note: object): Promise<boolean> {
     const plain = Buffer.from(JSON.stringify(note));
     const copies = this.noteKeys.map((key) =>
       seal(key, plain, `${topic} ${this.self}`).toString('base64'),
     );
     await this.listening;
-    await this.publish(topic, Buffer.from(KIND.note + this.self + copies.join(' ')));
+    return this.publish(topic, Buffer.from(KIND.note + this.self + copies.join(' ')));
   }
 
   link({ id, peer, key }: RelayEnd, onOffer?: LinkOptions['onOffer']): Link {

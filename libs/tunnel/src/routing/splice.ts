@@ -7,7 +7,7 @@ export function splice(near: Stream, offer: Buffer, socket: Link, isValid: Promi
   far
     .once('accepted', () => {
       void mayAccept.then((may) => {
-        if (may && !far.destroyed) near.accept();
+        if (may && !far.destroyed) near.accept(far.acceptance);
         else near.reset(RESET.linkLost);
       });
     })

@@ -13,6 +13,7 @@ function installation() {
   const subscribers = [];
   const world = {
     messages: [],
+    isDown: false,
     deliver: (message) => [message],
     inject(topic, message) {
       const listening = subscribers.filter((subscriber) => subscriber.topic === topic);
@@ -25,7 +26,7 @@ function installation() {
     subscribe: async (topic, onMessage) => void subscribers.push({ topic, onMessage }),
     async publish(topic, message) {
       world.messages.push([topic, message]);
-      return world.deliver(message).every((one) => world.inject(topic, one));
+      return !world.isDown && world.deliver(message).every((one) => world.inject(topic, one));
     },
     close: async () => {},
   };
@@ -42,7 +43,7 @@ function connect(proxy, { declines = undefined, isValid = async () => true } = {
       stream.reply(head);
       stream.pipe(stream);
     });
-    stream.accept();
+    stream.accept(Buffer.from('accepted'));
   });
   proxy.hold(OFFICE, { link: pair.near, isValid });
   return Object.assign(pair, { ran });
@@ -118,6 +119,17 @@ test('a call waits briefly for a connector, and never takes one of another tenan
   for (const from of [api, proxy])
     expect(await afterWaiting(call(from, 'x', { ...OFFICE, tenantId: 'other' }))).toBe('absent');
   expect(ran).toEqual(['head']);
+});
+
+test('a connector that cannot be looked for is not said to be absent', async () => {
+  const world = installation();
+  const [api, proxy] = [world.process(), world.process()];
+  connect(proxy);
+  world.isDown = true;
+  expect(await afterWaiting(call(api))).toBe('busDown');
+  world.isDown = false;
+  expect(await afterWaiting(call(api))).toBe('body');
+  expect(String((await open(api)).acceptance)).toBe('accepted');
 });
 
 test('a socket whose token no longer counts is released nothing', async () => {

@@ -5,7 +5,7 @@ import type { Signal } from '#libs/base/hot-path';
 import type { MasterKey } from '#libs/platform/config';
 import type { Bus } from '#libs/platform/state';
 import type { Link, Stream } from '../streams/index.js';
-import { ConnectorPool } from './connector-pool.js';
+import { ConnectorPool, NotTaken } from './connector-pool.js';
 import { inboxOf, Relays } from './relays.js';
 import { splice } from './splice.js';
 
@@ -29,6 +29,8 @@ interface Route {
   readonly listening: Promise<void>;
   usedAt: number;
   searchedAt: number;
+  /** The last search reached nobody, not even this process. */
+  isBusDown: boolean;
 }
 
 const Note = z.discriminatedUnion('type', [
@@ -70,6 +72,8 @@ export class Tunnels {
   constructor(
     private readonly openBus: () => Promise<Bus>,
     private readonly masterKey: MasterKey,
+    /** False if this process is no proxy, and its bus leads to none. */
+    private readonly reachesProxy = true,
   ) {}
 
   /** Other processes' streams on this one's sockets. */
@@ -79,10 +83,14 @@ export class Tunnels {
 
   /** Gives a stream that one connector has accepted, for the caller to release. Rejects with `NotTaken`. */
   async offer(connector: ConnectorName, offer: Buffer, signal?: Signal): Promise<Stream> {
+    if (!this.reachesProxy) throw new NotTaken('noBus');
     const route = this.routeTo(connector);
     route.usedAt = performance.now();
     this.search(route, SEARCH_AGAIN_MS);
-    return route.pool.offer(offer, signal);
+    return route.pool.offer(offer, signal).catch((error: unknown) => {
+      const isAbsent = error instanceof NotTaken && error.reason === 'absent';
+      throw isAbsent && route.isBusDown ? new NotTaken('busDown') : error;
+    });
   }
 
   /** Until its link closes. */
@@ -135,12 +143,13 @@ export class Tunnels {
       ),
       usedAt: -Infinity,
       searchedAt: -Infinity,
+      isBusDown: false,
     };
     this.routes.set(topic, route);
     return route;
   }
 
-  private tell(topic: string, note: Note): Promise<void> {
+  private tell(topic: string, note: Note): Promise<boolean> {
     return this.relays.tell(topic, note);
   }
 
@@ -150,7 +159,9 @@ export class Tunnels {
     const searchId = randomUUID();
     this.searches.set(searchId, { route, answered: new Set() });
     const known = [...route.pool.members].map(({ socketId }) => socketId);
-    void route.listening.then(() => this.tell(route.topic, { type: 'search', searchId, known }));
+    void route.listening.then(async () => {
+      route.isBusDown = !(await this.tell(route.topic, { type: 'search', searchId, known }));
+    });
   }
 
   private hear(route: Route, note: Note | undefined, sender: string): void {

@@ -40,7 +40,7 @@ export const STREAMS_PER_LINK = 8192;
 
 const PAYLOAD_BYTES: Readonly<Record<number, readonly [least: number, most: number]>> = {
   [FRAME.offer]: [0, 1024],
-  [FRAME.accept]: [0, 0],
+  [FRAME.accept]: [0, 64],
   [FRAME.release]: [0, HEAD_BYTES],
   [FRAME.reply]: [0, 64 * 2 ** 10],
   [FRAME.data]: [1, DATA_BYTES],

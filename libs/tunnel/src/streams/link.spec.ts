@@ -181,8 +181,12 @@ describe('a link', () => {
     ['overran its window', Array(STREAM_WINDOW / DATA_BYTES + 1).fill(data(DATA_BYTES))],
     ['overran its window', Array(2000).fill(data(1))],
     ['wrong size', [data(DATA_BYTES + 1)]],
-    ['stream got credit', [frame(FRAME.credit, 1, creditOf(1))]],
-    ['link got credit', [frame(FRAME.credit, 0, creditOf(1))]],
+    ['stream got credit', [frame(FRAME.credit, 1, creditOf(256))]],
+    ['link got credit', [frame(FRAME.credit, 0, creditOf(256))]],
+    ['less than any frame', [frame(FRAME.credit, 1, creditOf(0))]],
+    ['of no use', Array(1001).fill(frame(FRAME.heartbeat, 0))],
+    ['of no use', Array(1002).fill(frame(FRAME.drain, 0))],
+    ['of no use', [frame(FRAME.reset, 1, 'FAILED'), ...Array(3000).fill(data(1))]],
     ['never offered', [frame(FRAME.accept, 2)]],
     ['offer came out of turn', [frame(FRAME.offer, 2)]],
     ['out of turn', [frame(FRAME.reply, 1)]],
@@ -192,6 +196,16 @@ describe('a link', () => {
     const { link, faults } = exposed();
     link.receive(encodeFrames(all));
     expect(faults).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test('stays open when whole windows of tiny frames cross its resets', () => {
+    const { link, faults } = exposed();
+    for (let count = 0; count < 20; count++) {
+      const { id } = link.offer(EMPTY).destroy();
+      const window = Array(1024).fill(frame(FRAME.data, id, 'x'));
+      link.receive(encodeFrames([frame(FRAME.reply, id), ...window, frame(FRAME.end, id)]));
+    }
+    expect(faults).toEqual([]);
   });
 
   test('closes after a silence, which heartbeats end', () => {

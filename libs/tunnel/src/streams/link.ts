@@ -10,6 +10,7 @@ import {
   HEADER_BYTES,
   LEAST_COST,
   LINK_WINDOW,
+  STREAM_WINDOW,
   STREAMS_PER_LINK,
   WireError,
   type Frame,
@@ -33,6 +34,14 @@ export interface LinkOptions {
 export const HEARTBEAT_MS = 5000;
 export const SILENCE_MS = 15_000;
 const BATCH_BYTES = 64 * 2 ** 10;
+/** Frames that move no stream on are under no flow control. This many may come, for each of these causes. */
+const STRAYS = {
+  atFirst: 1000,
+  perHeartbeat: 100,
+  /** A whole window may be on its way when a stream is reset. */
+  perStream: STREAM_WINDOW / LEAST_COST + 10,
+  saved: 100_000,
+} as const;
 
 interface LinkEvents {
   /** The other end will soon close it. */
@@ -55,6 +64,7 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
   private credit = LINK_WINDOW;
   private owed = 0;
   private silentMs = 0;
+  private straysLeft: number = STRAYS.atFirst;
   private closesWhenIdle = false;
 
   constructor(
@@ -67,6 +77,7 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
     this.heartbeat = setInterval(() => {
       if (this.silentMs >= SILENCE_MS) this.close(`nothing came for ${SILENCE_MS / 1000} s`);
       this.silentMs += heartbeatMs;
+      this.allowStrays(STRAYS.perHeartbeat);
       this.send(FRAME.heartbeat, 0, EMPTY);
     }, heartbeatMs).unref();
   }
@@ -114,13 +125,20 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
 
   /** For the carrier. Whatever breaks the protocol closes the link. */
   receive(message: Buffer): void {
+    if (this.isClosed) return;
     this.silentMs = 0;
+    if (message.length === 0) return this.noteStray();
     try {
       for (const frame of decodeFrames(message)) if (!this.isClosed) this.receiveFrame(frame);
     } catch (error) {
       if (!(error instanceof WireError)) throw error;
       this.close(error.message);
     }
+  }
+
+  /** Also for the carrier's own messages, such as pings. */
+  noteStray(): void {
+    if (--this.straysLeft < 0) this.close('too many frames were of no use');
   }
 
   send(type: FrameType, id: number, payload: Buffer): void {
@@ -142,7 +160,12 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
   forget(stream: Stream): void {
     this.streams.delete(stream.id);
     this.ready.delete(stream);
+    this.allowStrays(STRAYS.perStream);
     if (this.closesWhenIdle) this.flushSoon();
+  }
+
+  private allowStrays(count: number): void {
+    this.straysLeft = Math.min(this.straysLeft + count, STRAYS.saved);
   }
 
   /** All that one turn of the event loop has to say goes in one message. */
@@ -168,6 +191,8 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
 
   private receiveFrame(frame: Frame): void {
     const { type, id, payload } = frame;
+    if (type === FRAME.credit && payload.readUInt32BE() < LEAST_COST)
+      throw new WireError('a credit is for less than any frame costs');
     if (id === 0) return this.receiveOwn(frame);
     if (type === FRAME.offer) return this.receiveOffer(frame);
     if (id > this.lastId) throw new WireError('a frame names a stream that was never offered');
@@ -176,8 +201,10 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
       this.send(FRAME.credit, 0, creditOf(this.owed));
       this.owed = 0;
     }
+    const stream = this.streams.get(id);
+    if (stream) stream.receive(frame);
     // Frames may cross a reset.
-    this.streams.get(id)?.receive(frame);
+    else this.noteStray();
   }
 
   private receiveOffer({ id, payload }: Frame): void {
@@ -196,11 +223,13 @@ export class Link extends EventEmitter<LinkEvents> implements StreamOwner {
         throw new WireError('the link got credit that it had not spent');
       this.flushSoon();
     } else if (type === FRAME.drain) {
-      if (this.isDraining) return;
+      if (this.isDraining) return this.noteStray();
       this.isDraining = true;
       for (const stream of this.streams.values()) stream.emit('draining');
       this.emit('draining');
-    } else if (type !== FRAME.heartbeat) {
+    } else if (type === FRAME.heartbeat) {
+      this.noteStray();
+    } else {
       throw new WireError('a frame names no stream');
     }
   }

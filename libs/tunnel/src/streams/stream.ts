@@ -51,6 +51,8 @@ type Stage = 'offered' | 'accepted' | 'released' | 'replied';
  * at the far end. Until its release the far end has nothing to act on, so it has provably done nothing.
  */
 export class Stream extends Duplex {
+  /** What the far end said when it accepted. */
+  acceptance: Buffer = EMPTY;
   private stage: Stage = 'offered';
   private credit = STREAM_WINDOW;
   /** Received, and not yet given back as credit. */
@@ -78,8 +80,8 @@ export class Stream extends Duplex {
     return this.link.isDraining;
   }
 
-  accept(): void {
-    this.advance('accepted', FRAME.accept, EMPTY);
+  accept(acceptance: Buffer = EMPTY): void {
+    this.advance('accepted', FRAME.accept, acceptance);
   }
 
   release(head: Buffer): void {
@@ -135,6 +137,7 @@ export class Stream extends Duplex {
       if (!isResetCode(code)) throw new WireError('a reset has no code');
       this.fail(code);
     } else if (type === FRAME.accept && isOpener && this.stage === 'offered') {
+      if (payload.length > 0) this.acceptance = Buffer.from(payload);
       this.emit((this.stage = 'accepted'));
     } else if (type === FRAME.release && !isOpener && this.stage === 'accepted') {
       this.emit((this.stage = 'released'), payload);

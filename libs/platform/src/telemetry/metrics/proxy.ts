@@ -7,6 +7,7 @@ export interface ProxyState {
   readonly server: Server;
   readonly underWay: { readonly size: number };
   readonly sessions: { readonly count: number };
+  readonly sockets: { readonly count: number };
   readonly dialer: { readonly openConnections: number };
   readonly audit: { readonly backlog: number };
 }
@@ -67,7 +68,7 @@ export class ProxyMetrics extends MetricSet {
     }
   }
 
-  watch({ server, underWay, sessions, dialer, audit }: ProxyState): void {
+  watch({ server, underWay, sessions, sockets, dialer, audit }: ProxyState): void {
     this.reading('gatehouse_commit_backlog', 'Events that wait for a commit', () => audit.backlog);
     this.reading('gatehouse_proxy_connections', 'Open connections from clients', () =>
       connectionsOf(server),
@@ -76,6 +77,11 @@ export class ProxyMetrics extends MetricSet {
       'gatehouse_proxy_server_connections',
       'Connections to servers, and stdio processes',
       () => dialer.openConnections,
+    );
+    this.reading(
+      'gatehouse_proxy_connectors',
+      'Connectors with a socket at this proxy, each instance counted',
+      () => sockets.count,
     );
     this.reading('gatehouse_proxy_sessions', 'Sessions at this proxy', () => sessions.count);
     this.reading('gatehouse_proxy_requests', 'Requests under way', () => underWay.size);
