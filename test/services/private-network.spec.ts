@@ -54,14 +54,18 @@ test('the server saw every success, and nothing that is recorded as not run', ()
   });
 });
 
-test('only the killed proxy left calls without a result, and clients were told what is recorded', () => {
+test('the clients of the proxy that lived were told what is recorded', () => {
   const ofSurvivor = calls.filter(({ proxy }) => proxy === 1);
-  expect(new Set(ofSurvivor.map(({ result }) => result))).toEqual(
-    new Set(['success', 'unknown', 'not_run']),
-  );
-  expect(
-    ofSurvivor.filter(({ told, result }) => (told === 'success') !== (result === 'success')),
-  ).toEqual([]);
+  const WORDS = { success: /^did \d+$/, unknown: /outcome is unknown/, not_run: /was not run/ };
+  expect(new Set(ofSurvivor.map(({ result }) => result))).toEqual(new Set(Object.keys(WORDS)));
+  expect(ofSurvivor.filter(({ text, result }) => !WORDS[result].test(text))).toEqual([]);
+});
+
+test('only calls under way in the killed proxy have no result, and they show as unknown', () => {
+  const open = withResult('').filter(({ decision }) => decision);
+  expect(open.filter(({ isLong }) => isLong).length).toBeGreaterThanOrEqual(4);
+  expect(open.filter(({ proxy, endedIn }) => proxy !== 0 || endedIn === 'all up')).toEqual([]);
+  expect(run.unfinished.map(({ outcome }) => outcome)).toEqual(open.map(() => 'unknown'));
 });
 
 test('calls that a killed connector or proxy had taken are unknown, and the others ran on', () => {

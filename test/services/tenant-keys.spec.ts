@@ -1,4 +1,4 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID, X509Certificate } from 'node:crypto';
 import pg from 'pg';
 import { sealTokens } from '../../libs/upstreams/src/accounts/tokens.js';
 import { Tenant } from '#libs/database';
@@ -7,15 +7,18 @@ import { sealRequest } from '#libs/retention';
 import { SEALED_COLUMNS } from '#libs/key-rotation';
 import { sealUrl } from '#libs/exports/webhooks';
 import { eventually } from '../../tools/harness/program.js';
+import { makeCa } from '../support/certificates.js';
 import { useCompanyLogin } from '../support/company-login.js';
 import { superuserUrl } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
+import { useHttpsServers } from '../support/https-server.js';
 import { withKeeper } from '../support/keeper.js';
-import { codeOf } from '../support/raw-agent.js';
+import { codeOf, RawAgent, textOf } from '../support/raw-agent.js';
 import { age, keysOf, retired, sealedColumnsAt, statesOf } from '../support/rotation.js';
 
 const deployment = useDeployment({}, 'postgres');
 const connect = useCompanyLogin(deployment);
+const serve = useHttpsServers();
 const { asSuperuser } = deployment;
 const rotate = (tenant, purpose, body?) => tenant.api('POST', `/keys/${purpose}/rotate`, body);
 
@@ -89,6 +92,41 @@ it('moves every sealed value to a new data key, and erases the old one after its
   expect(codeOf(await agent.call('read'))).toBe('ok');
   expect(server.received('initialize')).toHaveLength(connections);
   expect(await client.call(await client.refresh(tokens))).toBe('ok');
+});
+
+it("keeps a server's client key out of answers, events, logs and rows, and through a rotation", async () => {
+  const ca = makeCa();
+  const demanding = { ...ca.server(), ca: ca.cert, requestCert: true };
+  const [tenant, { url }] = await Promise.all([deployment.signUp(), serve(demanding)]);
+  const client = ca.intermediate().client();
+  const tls = { ca: ca.cert, ...client };
+  const added = await tenant.api('POST', '/servers', { name: 'erp', url, tls });
+  const fingerprint = new X509Certificate(client.cert).fingerprint256;
+  expect(added.tls).toMatchObject({
+    ca: [{ subject: 'CN=Test Root CA' }],
+    cert: [
+      { subject: 'CN=gatehouse', issuer: 'CN=Test Issuing CA', fingerprint },
+      { subject: 'CN=Test Issuing CA' },
+    ],
+  });
+  await rotate(tenant, 'data');
+  await age(deployment, tenant, '2 hours');
+  await retired(tenant, 'data');
+  const { apiKey } = await tenant.addAgent('admin');
+  const agent = await new RawAgent(added.proxyUrl, apiKey).initialize();
+  expect(textOf(await agent.call('whoami'))).toBe('gatehouse');
+  const rows = await deployment.asSuperuser(
+    `SELECT s::text, encode(sealed_target, 'escape') FROM servers s`,
+  );
+
+  await tenant.api('PATCH', '/servers/erp', { tls: ca.client({ name: 'renewed' }) });
+  expect(textOf(await agent.call('whoami'))).toBe('renewed');
+  const events = await tenant.events();
+  const ofType = (wanted) => events.find(({ type }) => type === wanted);
+  expect(ofType('server.created').server.tls).toEqual(added.tls);
+  expect(ofType('server.credential_rotated').credentials).toEqual(['tls.cert', 'tls.key']);
+  const all = JSON.stringify([added, rows, events, deployment.output()]);
+  expect(all).not.toContain(client.key.split('\n')[2]);
 });
 
 it('keeps a data key while a value needs it, and undoes no write', async () => {

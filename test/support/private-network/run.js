@@ -134,14 +134,19 @@ async function run() {
     const last = (await decisions()).find(({ arguments: { n } }) => n === calls.length);
     return (await results()).some(({ callId }) => callId === last?.callId);
   });
+  const [decided, ended] = [await decisions(), await results()];
+  const open = decided.filter(({ callId }) => !ended.some((result) => result.callId === callId));
   return {
     direct: await direct.json(),
     instances,
     calls,
     seen: seen(),
     verification: await tenant.verify(),
-    decisions: await decisions(),
-    results: await results(),
+    decisions: decided,
+    results: ended,
+    unfinished: await Promise.all(
+      open.map(({ callId }) => tenant.api('GET', `/audit/calls/${callId}`)),
+    ),
   };
 }
 
