@@ -5,8 +5,10 @@ import { on, once } from 'node:events';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
+import { promisify } from 'node:util';
+import { jest } from '@jest/globals';
 import ipaddr from 'ipaddr.js';
-import { agentOver, Egress, tlsFailureOf, TlsPools } from '#libs/platform/egress';
+import { agentOver, Egress, tlsFailureOf, TlsPools, tlsStarter } from '#libs/platform/egress';
 import {
   EXPIRED,
   makeCa,
@@ -116,20 +118,38 @@ it('does not call a request refused that the server took before it closed', asyn
   expect(seen).toEqual(['gatehouse']);
 });
 
+async function serveWithoutTickets(options) {
+  const line = `s_server ${options} -accept 127.0.0.1:0 -www -num_tickets 0`;
+  const files = ['-cert', pemFile(own.key + own.cert), '-CAfile', pemFile(ca.cert)];
+  const server = spawn('openssl', [...line.split(' '), ...files], {
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  cleanUps.push(() => server.kill());
+  for await (const [said] of on(createInterface(server.stdout), 'line', { close: ['close'] }))
+    if (said.startsWith('ACCEPT ')) return said.replace('ACCEPT ', 'https://');
+}
+
+it('waits for no verdict from a server that asks for no certificate', async () => {
+  const { hostname, port } = new URL(await serveWithoutTickets('-tls1_3'));
+  const httpSocket = connect(Number(port), hostname);
+  cleanUps.push(() => httpSocket.destroy());
+  await once(httpSocket, 'connect');
+  const start = promisify(tlsStarter({ ca: ca.cert, ...client }));
+  // With no ticket and no timer, a wait would never end.
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
+  cleanUps.push(() => jest.useRealTimers());
+  const socket = await start({ protocol: 'https:', hostname, httpSocket });
+  expect(socket.getProtocol()).toBe('TLSv1.3');
+}, 20_000);
+
+it('serves one that only offers to take a certificate, and sends no ticket', async () => {
+  expect(await attempt(await serveWithoutTickets('-tls1_3 -verify 1'), { ca: ca.cert })).toBe(200);
+});
+
 it.each(['-tls1_2', '-tls1_3'])(
   'reads the alerts of OpenSSL %s, which sends no ticket',
   async (version) => {
-    const line = `s_server ${version} -accept 127.0.0.1:0 -www -num_tickets 0 -Verify 1 -verify_return_error`;
-    const files = ['-cert', pemFile(own.key + own.cert), '-CAfile', pemFile(ca.cert)];
-    const server = spawn('openssl', [...line.split(' '), ...files], {
-      stdio: ['pipe', 'pipe', 'ignore'],
-    });
-    cleanUps.push(() => server.kill());
-    let origin;
-    for await (const [said] of on(createInterface(server.stdout), 'line', { close: ['close'] })) {
-      origin = said.replace(/^ACCEPT /, 'https://');
-      if (origin !== said) break;
-    }
+    const origin = await serveWithoutTickets(`${version} -Verify 1 -verify_return_error`);
     const outcomeWith = (identity) => attempt(origin, { ca: ca.cert, ...identity });
     expect(await outcomeWith(client)).toBe(200);
     expect(await outcomeWith({})).toMatchObject(refusal(/demands a client certificate/));

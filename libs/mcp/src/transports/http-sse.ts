@@ -72,6 +72,8 @@ export class HttpSseTransport implements Transport {
       signal: closed.signal,
       followRedirects: true,
     });
+    if (response.statusCode === 400)
+      throw certificateFailure(await readRejection(response, this.limits)) ?? statusFailure(400);
     if (!isEventStream(response)) {
       discard(response);
       throw scopeFailure(response, this.target) ?? statusFailure(response.statusCode);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { DEMANDS_CERTIFICATE, REJECTS_CERTIFICATE, type Inbound } from '#libs/platform/egress';
+import { tlsRefusalIn, type Inbound } from '#libs/platform/egress';
 import { clip, isObject, tryParse } from '#libs/base/json';
 import { ServerFailure } from '../failure.js';
 import { RPC_ERROR } from '../protocol/message.js';
@@ -52,14 +52,9 @@ export async function readRejection(
   };
 }
 
-/** nginx completes the handshake with any client, and refuses on a page of its own. */
 export function certificateFailure({ status, text }: HttpRejection): ServerFailure | undefined {
-  const [, title] = /^<html>\s*<head><title>400 ([\w ]+)<\/title>/.exec(text) ?? [];
-  const cause =
-    title === 'No required SSL certificate was sent'
-      ? `${DEMANDS_CERTIFICATE}, in tls.cert and tls.key`
-      : title === 'The SSL certificate error' && REJECTS_CERTIFICATE;
-  return status === 400 && cause ? new ServerFailure('not_run', `${cause} (HTTP 400)`) : undefined;
+  const cause = tlsRefusalIn(status, text);
+  return cause ? new ServerFailure('not_run', cause) : undefined;
 }
 
 async function rejectionOfPing(

@@ -13,8 +13,8 @@ export { tlsStarter, type StartTls } from './start-tls.js';
 export {
   DEMANDS_CERTIFICATE,
   noteTlsError,
-  REJECTS_CERTIFICATE,
   tlsFailureOf,
+  tlsRefusalIn,
   tlsStageOf,
 } from './tls-failure.js';
 export { TlsPools, type ServerTls } from './tls-pools.js';

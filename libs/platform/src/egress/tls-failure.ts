@@ -35,13 +35,27 @@ const OF_ITS_CERTIFICATE: Readonly<Record<string, string>> = {
   CERT_HAS_EXPIRED: 'its certificate, or that of its CA, has expired',
   CERT_NOT_YET_VALID: 'its certificate, or that of its CA, is not yet valid',
   INVALID_PURPOSE: 'its certificate is not meant for a server',
+  ERR_SSL_TLSV1_UNRECOGNIZED_NAME: 'it has no certificate for this host name',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS at this port',
   ERR_SSL_PACKET_LENGTH_TOO_LONG: 'it does not speak TLS at this port',
   ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION: 'it speaks neither TLS 1.2 nor TLS 1.3',
 };
 
 export const DEMANDS_CERTIFICATE = 'it demands a client certificate';
-export const REJECTS_CERTIFICATE = "it rejected Gatehouse's client certificate";
+const REJECTS_CERTIFICATE = "it rejected Gatehouse's client certificate";
+
+const NGINX_PAGES = new Map([
+  ['No required SSL certificate was sent', `${DEMANDS_CERTIFICATE}, in tls.cert and tls.key`],
+  ['The SSL certificate error', REJECTS_CERTIFICATE],
+  ['The plain HTTP request was sent to HTTPS port', 'it needs https:// at this port'],
+]);
+
+/** nginx completes the handshake with any client, and refuses on a page of its own. */
+export function tlsRefusalIn(status: number, page: string): string | undefined {
+  const [, title = ''] = /^<html>\s*<head><title>400 ([\w ]+)<\/title>/.exec(page) ?? [];
+  const cause = status === 400 ? NGINX_PAGES.get(title) : undefined;
+  return cause && `${cause} (HTTP 400)`;
+}
 
 /** Names what went wrong, for an error of a request whose connection `tlsStarter` made. */
 export function tlsFailureOf(error: unknown): TlsFailure | undefined {
