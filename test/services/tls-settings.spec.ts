@@ -59,6 +59,13 @@ describe('PEM as people save it', () => {
     expect(stored({ ...rsa, key: keyAs(rsa.key, { type: 'pkcs1' }) }).tls).toMatchObject(rsa);
   });
 
+  it('for any use', () => {
+    const anyUse = pemFile('extendedKeyUsage = anyExtendedKeyUsage');
+    const line = `x509 -clrext -extfile ${anyUse} -signkey ${pemFile(client.key)}`;
+    const cert = String(openssl(line, leaf));
+    expect(stored({ cert, key: client.key }).tls.cert).toBe(cert);
+  });
+
   it('with the former and the next CA beside the present one', () => {
     const next = makeCa(NOT_YET_VALID).cert;
     const bundle = makeCa({ name: 'Old', ...EXPIRED }).cert + ca.cert + next;
@@ -163,6 +170,8 @@ describe('an edit', () => {
     ['replaced', current, other.cert],
     ['joined by another', current, ca.cert + other.cert],
     ['removed', current, null],
+    ['an issuing one of a namesake', current, makeCa().intermediate().cert],
+    ['the root of the issuing one', stored({ ...client, ca: issuing.cert }, { headers }), ca.cert],
     ['the first', stored(client, { headers }), ca.cert],
   ])('wants every credential again when the CA is %s', (_name, before, next) => {
     const withAuth = { ...before, auth: {} };
@@ -175,10 +184,29 @@ describe('an edit', () => {
     expect(retarget(before, again).target).toMatchObject({ headers: {}, tls: rsa });
   });
 
-  it('keeps them when it trusts fewer CAs, or a CA that was renewed with its key', () => {
+  it.each(['issuer', 'tokenEndpoint', 'revocationEndpoint'])(
+    'uses the stored key at no new %s',
+    (field) => {
+      const at = (place) => ({ type: 'personal', [field]: place });
+      const auth = at('https://login.example/a');
+      expect(faultOf(current, { auth })).toMatch(/presented to https:\/\/login.example, so give/);
+      expect(faultOf(current, { auth, tls: { cert: leaf } })).toMatch(/tls.key: is needed/);
+      expect(retarget(current, { auth, tls: client }).target).toMatchObject({
+        headers,
+        tls: clean,
+      });
+
+      const named = { ...current, auth: { settings: auth } };
+      for (const place of ['https://login.example/b', `${url}/token`])
+        expect(retarget(named, { auth: at(place) }).target.tls).toBe(current.tls);
+      expect(faultOf(stored({ ca: ca.cert }), { auth })).toBeUndefined();
+    },
+  );
+
+  it('keeps them when it trusts fewer CAs, one renewed with its key, or one that a stored CA signed', () => {
     const wide = stored({ ...client, ca: ca.cert + other.cert }, { headers });
     const renewed = String(openssl(`x509 -days 900 -signkey ${pemFile(ca.key)}`, ca.cert));
-    for (const next of [ca.cert, renewed])
+    for (const next of [ca.cert, renewed, ca.cert + issuing.cert])
       expect(retarget(wide, { tls: { ca: next } }).target).toMatchObject({
         headers,
         tls: { ...client, ca: next },

@@ -1,4 +1,5 @@
 import { REDACTED } from '#libs/detectors';
+import { namedOrigins } from '#libs/upstreams/accounts';
 import { describeTarget, isCommand, type Target, type UrlTarget } from '#libs/upstreams/servers';
 import { invalidField, invalidRequest } from '../http/problem.js';
 import { commandFields, httpFields, sandboxSchema, TargetFields } from './target.schemas.js';
@@ -68,7 +69,13 @@ function toUrl(url: string, before: UrlTarget | undefined, body: TargetFields): 
 
   const kept = moved ? undefined : before;
   const headers = body.headers ?? kept?.headers ?? {};
-  const tls = tlsOf(url, ca, kept?.tls, body.tls);
+  const stranger = kept && newProviderOf(kept, body);
+  if (stranger && !touchesIdentity(body.tls))
+    throw invalidField(
+      'auth',
+      `the client certificate would be presented to ${stranger}, so give tls.cert with tls.key again, or remove them`,
+    );
+  const tls = tlsOf(url, ca, stranger ? undefined : kept?.tls, body.tls);
   const warnings = [...ofCa];
   if (moved && !body.headers) warnings.push(...dropped('header', before.headers, headers, moved));
   if (moved && before.tls?.cert && !touchesIdentity(body.tls))
@@ -77,6 +84,13 @@ function toUrl(url: string, before: UrlTarget | undefined, body: TargetFields): 
     target: { url, headers, ...(connector && { connector }), ...(tls && { tls }) },
     warnings,
   };
+}
+
+/** An origin at which the edit would have Gatehouse use the stored key, and which was not named with it. */
+function newProviderOf({ tls, auth }: UrlTarget, body: TargetFields): string | undefined {
+  if (!tls?.cert) return undefined;
+  const known = [tls.origin, ...namedOrigins(auth?.settings)];
+  return namedOrigins(body.auth).find((origin) => !known.includes(origin));
 }
 
 /** Whoever replaces a CA seldom means to lose the credentials, so none is dropped unasked. */

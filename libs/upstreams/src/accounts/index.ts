@@ -4,6 +4,7 @@ export { AUTH_TYPES, isSafeEndpoint, type ProtectedServer, type UpstreamAuth } f
 export { NotLinked, SetUpFailed, TokenUnavailable } from './faults.js';
 export { ACCOUNT_LIMITS } from './limits.js';
 export { link, mayLink, unlink, type Change, type Removed } from './links.js';
+export { namedOrigins } from './provider-tls.js';
 export { hasLapsed, registerAgain } from './register-client.js';
 export { setUpAuth } from './set-up.js';
 export { isSignedStepUp, scopesToAsk, stepUpLinkOf, union } from './step-up.js';

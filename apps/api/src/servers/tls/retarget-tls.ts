@@ -1,3 +1,4 @@
+import type { X509Certificate } from 'node:crypto';
 import { v7 as uuid } from 'uuid';
 import { describeCertificate, type StoredTls } from '#libs/upstreams/servers';
 import { invalidField } from '../../http/problem.js';
@@ -10,21 +11,23 @@ export interface Trust {
   readonly warnings: readonly string[];
 }
 
-const certificatesIn = (pem: string | undefined): ReturnType<typeof readField>['certificates'] =>
+const certificatesIn = (pem: string | undefined): readonly X509Certificate[] =>
   pem ? readField('ca', pem).certificates : [];
 
-const keysOf = (ca: string | undefined): string[] =>
-  ca
-    ? certificatesIn(ca).map(({ publicKey }) =>
-        publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
-      )
-    : ['the public CAs'];
+const keyOf = ({ publicKey }: X509Certificate): Buffer =>
+  publicKey.export({ type: 'spki', format: 'der' });
 
-/** A CA that renews its certificate keeps its key, and is the same party. */
+/** A CA that renews its certificate keeps its key. One that it has signed was trusted through it already. */
+const isVouchedFor = (one: X509Certificate, known: X509Certificate): boolean =>
+  keyOf(one).equals(keyOf(known)) ||
+  (one.ca && known.ca && one.checkIssued(known) && one.verify(known.publicKey));
+
+/** Undefined stands for the public CAs. */
 export function trustsAnother(before: string | undefined, after: string | undefined): boolean {
   if (before === after) return false;
-  const known = keysOf(before);
-  return keysOf(after).some((key) => !known.includes(key));
+  if (!before || !after) return true;
+  const trusted = certificatesIn(before);
+  return certificatesIn(after).some((one) => !trusted.some((known) => isVouchedFor(one, known)));
 }
 
 /** The CA that a server at `url` has after an edit. */

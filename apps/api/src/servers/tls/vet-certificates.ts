@@ -11,13 +11,14 @@ export interface Identity {
 
 const SERVER_USE = '1.3.6.1.5.5.7.3.1';
 const CLIENT_USE = '1.3.6.1.5.5.7.3.2';
+const ANY_USE = '2.5.29.37.0';
 
 export const pemOf = (certificates: readonly X509Certificate[]): string =>
   certificates.map((certificate) => certificate.toString()).join('');
 
 /** Node gives the extended key usage as `keyUsage`. Without one, every use is allowed. */
 const isFor = (use: string, { keyUsage }: { keyUsage?: readonly string[] }): boolean =>
-  keyUsage?.includes(use) ?? true;
+  keyUsage?.some((one) => one === use || one === ANY_USE) ?? true;
 
 const nameOf = (certificate: X509Certificate): string => describeCertificate(certificate).subject;
 const hasExpired = ({ validTo }: X509Certificate): boolean => Date.parse(validTo) < Date.now();
