@@ -31,7 +31,8 @@ export class HttpSseTransport implements Transport {
         .then(() => new ServerFailure('outcome_unknown', 'it closed its event stream'), asFailure)
         .then((failure) => {
           reject(failure);
-          events.lost(failure);
+          // Whatever ended the stream, the requests that wait on it were sent.
+          events.lost(failure.as('outcome_unknown'));
         });
     });
     this.endpoint.catch(() => undefined);
