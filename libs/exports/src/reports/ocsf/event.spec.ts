@@ -11,15 +11,19 @@ import {
 } from '../../../../../test/support/event-samples.js';
 import { fuzz } from '../../../../../test/support/fuzz.js';
 import { apiActivity } from '../../../../../test/support/ocsf.js';
+import { quoteDateLikeTexts } from './dates.js';
 import { ocsfEvent, ocsfLine, ocsfStub } from './event.js';
 import { layoutOf } from './layout.js';
+import { LAYOUT } from './unmapped.js';
 
 const TENANT = { id: 't', slug: '2026-03' };
-const convert = (event) => JSON.parse(ocsfLine(event, TENANT));
+const exact = (event) => JSON.parse(ocsfLine(event, TENANT));
+/** As the Bulk API gets it. */
+const convert = (event) => quoteDateLikeTexts(exact(event));
 const call = (detail) => storedEvent(1, { type: 'tool.call', outcome: 'allow' }, detail);
 
 function typeOf(value) {
-  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'long' : 'float';
+  if (typeof value === 'number') return Math.abs(value) < 2 ** 63 ? 'number' : 'huge';
   if (value === null) return 'null';
   if (typeof value !== 'string') return typeof value;
   return DATE_LIKE.includes(value) || /^\d{4}-\d\d-\d\dT/.test(value) ? 'date' : 'string';
@@ -39,6 +43,14 @@ function typesIn(documents) {
 }
 const clashesIn = (types) => [...types].filter(([, seen]) => seen.size > 1);
 
+/** Each path that the layout can write, with its kind. */
+const pathsOf = (layout, above = '') =>
+  [...layout.values()].flat().flatMap(({ key, shape }) => {
+    while (shape.kind === 'list') shape = shape.of;
+    const inner = shape.kind === 'object' ? pathsOf(shape.fields, `${above}${key}/`) : [];
+    return [[above + key, shape.kind], ...inner];
+  });
+
 const samples = sampleEvents([...DATE_LIKE, 'plain', '', 'a\ud800']);
 const released = releasedEvents();
 const documents = [...samples, ...released].map(convert);
@@ -48,41 +60,56 @@ describe('over every type of event, and those that a release stored', () => {
   it('each path has one type', () => {
     expect(new Set(documents.map(({ api }) => api.operation))).toEqual(new Set(EVENT_TYPES));
     expect(released.length).toBeGreaterThan(50);
-    const stubs = samples.map((event) => JSON.parse(JSON.stringify(ocsfStub(event, TENANT))));
+    const stubs = samples.map((event) =>
+      quoteDateLikeTexts(JSON.parse(JSON.stringify(ocsfStub(event, TENANT)))),
+    );
     expect(clashesIn(typesIn([...documents, ...stubs]))).toEqual([]);
     // The same check does find the clashes in the events as they are stored.
     expect(clashesIn(typesIn(samples.map(eventView))).length).toBeGreaterThan(50);
   });
 
-  it("no key comes from a user, and an index's 1,000 fields are enough", () => {
+  it('no key comes from a user', () => {
     expect([...types.keys()].filter((path) => !/^(\/[A-Za-z]\w*)*$/.test(path))).toEqual([]);
     expect([...types.keys()].filter((path) => /key\d|clash/.test(path))).toEqual([]);
-    // Dynamic mapping gives each text a second field.
-    const texts = [...types.values()].filter((seen) => /^string/.test([...seen].join()));
-    expect(types.size + texts.length).toBeLessThan(1000);
   });
 
-  it('only the fields that the manual lists have lost their released names', () => {
-    const names = new Set(released.flatMap((event) => Object.keys(eventView(event))));
-    const renamed = [...names].filter((name) =>
-      ['text', 'number', 'flag', 'object'].some((type) => types.has(`/unmapped/${name}_${type}`)),
+  // If this fails, give a new event's fields names that exist, or leave its settings unnamed.
+  it("an index's 1,000 fields are enough, with 50 left for a collector's own", () => {
+    const kinds = new Map([...types].map(([path, [type]]) => [path, type]));
+    for (const [path, kind] of pathsOf(LAYOUT, '/unmapped/')) {
+      kinds.set(path, kind);
+      if (kind === 'object') kinds.set(`${path}/other_fields`, 'json');
+    }
+    // Dynamic mapping gives each text a second field.
+    const texts = [...kinds.values()].filter((kind) => /^(string|text|json)/.test(kind));
+    expect(kinds.size + texts.length).toBeLessThan(950);
+  });
+
+  // If one goes from this list, a new event has taken a name that an index holds as another type.
+  it('only the fields that the manual lists have a suffix', () => {
+    const suffixed = pathsOf(LAYOUT).flatMap(([path]) =>
+      /_(text|number|flag|json|object|list)$/.test(path) ? path.replaceAll('/', '.') : [],
     );
     const manual = readFileSync('docs/reference/siem.md', 'utf8');
-    const row = manual.split('\n').find((line) => line.includes('A name for each type'));
-    expect(renamed).toContain('server');
-    expect(renamed.filter((name) => !row.includes(`\`${name}\``))).toEqual([]);
+    const [, listed] = /These are all such names:(.*?)\n\n/s.exec(manual);
+    expect(suffixed.sort()).toEqual(listed.match(/(?<=`)[\w.]+(?=`)/g).sort());
   });
 
-  it('an index that holds the details as they are stored takes the events too', () => {
-    const asStored = released.map((event) => ({
-      unmapped: { ...eventView(event), arguments: '', client: '' },
-    }));
-    const changed = [...typesIn(asStored)].filter(([path, seen]) => {
-      const [now] = types.get(path) ?? [];
-      return now && [...seen].some((then) => then !== 'null' && then !== now);
-    });
-    // An index that maps a number as a fraction takes a whole one.
-    expect(changed.map(([path]) => path)).toEqual(['/unmapped/durationMs']);
+  it('a call and its result have their fields under their own names, unchanged', () => {
+    const ofCalls = released.filter(
+      (event) => /^(tool|resource|prompt)\./.test(eventView(event).type) && eventView(event).callId,
+    );
+    expect(ofCalls.length).toBeGreaterThan(20);
+    for (const event of ofCalls) {
+      const detail = JSON.parse(String(event.detail), (_, value) => value ?? undefined);
+      for (const name of ['arguments', 'inputResponses', 'client'])
+        if (name in detail) detail[name] = expect.any(String);
+      expect(exact(event).unmapped).toMatchObject(detail);
+    }
+  });
+
+  it('no field of a released event is moved to other_fields, but for some settings', () => {
+    expect(released.flatMap((event) => exact(event).unmapped.other_fields ?? [])).toEqual([]);
   });
 });
 
@@ -103,26 +130,39 @@ it('keeps the types whatever a detail holds', () => {
   );
 });
 
-it('loses nothing that it moves, quotes or rounds', () => {
+it('changes no value, and loses nothing that it moves', () => {
   const id = '01941234-5678-7000-8000-000000000000';
-  const server = { id, name: '2026-03-04', headers: { 'a.b': 1 } };
+  const server = { id, name: '2026-03-04', enabled: false, headers: { 'a.b': 1 } };
   const detail = { server, durationMs: 1.5, errorCode: 1e300, firstAt: 'soon', later: [1] };
-  expect(convert(call({ ...detail, lastAt: DATE_LIKE[0] })).unmapped).toMatchObject({
-    server_object: { id, name: '"2026-03-04"', other_fields: '{"headers":{"a.b":1}}' },
-    durationMs: 2,
-    lastAt: DATE_LIKE[0],
-    other_fields: '{"durationMs":1.5,"errorCode":1e+300,"firstAt":"soon","later":[1]}',
+  expect(exact(call(detail)).unmapped).toMatchObject({
+    server_object: {
+      id,
+      name: '2026-03-04',
+      enabled: false,
+      other_fields: '{"headers":{"a.b":1}}',
+    },
+    durationMs: 1.5,
+    other_fields: '{"errorCode":1e+300,"firstAt":"soon","later":[1]}',
   });
-  expect(convert(call({ server: 'crm' })).unmapped.server_text).toBe('crm');
 });
 
-it('gives a field that gains a second type two new names', () => {
-  const keys = (...objects) =>
-    layoutOf(objects)
+it('quotes for an index the texts that look like a date, and no real time', () => {
+  const [time] = DATE_LIKE;
+  const times = { lastAt: time, from: time, to: time };
+  expect(convert(call({ model: '2026-03', ...times })).unmapped).toMatchObject({
+    model: '"2026-03"',
+    ...times,
+  });
+});
+
+it('keeps the name of a field that gains a second type', () => {
+  const keys = (...types) =>
+    layoutOf(types.map((a) => ({ a })))
       .get('a')
       .map(({ key }) => key);
-  expect(keys({ a: z.string() }, { a: z.enum(['b']).nullish() })).toEqual(['a']);
-  expect(keys({ a: z.string() }, { a: z.array(z.string()) })).toEqual(['a_text', 'a_text_list']);
+  expect(keys(z.string(), z.enum(['b']).nullish())).toEqual(['a']);
+  expect(keys(z.string(), z.array(z.string()))).toEqual(['a', 'a_text_list']);
+  expect(keys(z.object({}), z.string(), z.object({}))).toEqual(['a', 'a_text']);
 });
 
 it('truncates the largest fields of an event that is too large, and says so', () => {

@@ -7,7 +7,7 @@ import { eventView, type EventView } from '#libs/contracts/events';
 import { outcomeOf } from './outcome.js';
 import { actorOf, resourcesOf, sourceOf } from './parties.js';
 import { truncated, unmappedOf } from './unmapped.js';
-import { bytesOf, indexable, textOf, wholeOf } from './values.js';
+import { bytesOf, textOf, wellFormed, wholeOf } from './values.js';
 
 const OCSF_VERSION = '1.3.0';
 const API_ACTIVITY = 6003;
@@ -59,12 +59,12 @@ function mapped(view: EventView, stored: StoredEvent, tenant: Source): JsonObjec
 /** An event in OCSF. Past `maxBytes`, its detail is truncated. */
 export function ocsfEvent(event: StoredEvent, tenant: Source, maxBytes = Infinity): JsonObject {
   const view = eventView(event);
-  const fields = indexable(mapped(view, event, tenant));
-  const unmapped = indexable(unmappedOf(view));
+  const fields = wellFormed(mapped(view, event, tenant));
+  const unmapped = wellFormed(unmappedOf(view));
   const whole = { ...fields, unmapped };
   if (maxBytes === Infinity || bytesOf(whole) <= maxBytes) return whole;
   const room = maxBytes - bytesOf({ ...fields, unmapped: {} });
-  return { ...fields, unmapped: indexable(truncated(unmapped, room)) };
+  return { ...fields, unmapped: wellFormed(truncated(unmapped, room)) };
 }
 
 export const ocsfLine = (event: StoredEvent, tenant: Source): string =>
@@ -78,5 +78,5 @@ export function ocsfStub(event: StoredEvent, tenant: Source): JsonObject {
   const { seq, id, time, type, actor, outcome, hash, callId, code, alert } = eventView(event);
   const view = { seq, id: `${id}-stub`, time, type, actor, outcome, hash, callId, code, alert };
   const unmapped = { outcome: textOf(outcome), hash, stub: true };
-  return indexable({ ...mapped(view, event, tenant), unmapped });
+  return wellFormed({ ...mapped(view, event, tenant), unmapped });
 }

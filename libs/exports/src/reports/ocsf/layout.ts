@@ -15,7 +15,8 @@ type Fields = Readonly<Record<string, Schema>>;
 const defOf = (schema: Schema): z.core.$ZodTypes['_zod']['def'] =>
   (schema as z.core.$ZodTypes)._zod.def;
 
-export const isTimeField = (name: string): boolean => /[a-z](At|Until)$/.test(name);
+export const isTimeField = (name: string): boolean =>
+  /[a-z](At|From|Until)$|^(from|to)$/.test(name);
 
 function alternativesOf(schema: Schema): Schema[] {
   const def = defOf(schema);
@@ -34,31 +35,33 @@ function scalarKindOf(schema: Schema): 'text' | 'json' | 'number' | 'flag' {
   return type === 'boolean' ? 'flag' : 'json';
 }
 
-/** The different shapes among these schemas, by name. All objects merge into one. */
+/** The different shapes among these schemas, by name and in their order. All objects merge into one. */
 function shapesOf(schemas: readonly Schema[], isTime = false): Map<string, Shape> {
+  const alternatives = schemas.flatMap(alternativesOf);
+  const defs = alternatives.map(defOf);
+  const objects = defs.flatMap((def) => (def.type === 'object' ? [def.shape] : []));
+  const elements = defs.flatMap((def) => {
+    if (def.type === 'array') return def.element;
+    return def.type === 'tuple' ? def.items : [];
+  });
   const shapes = new Map<string, Shape>();
-  const objects: Fields[] = [];
-  const elements: Schema[] = [];
-  for (const schema of schemas.flatMap(alternativesOf)) {
-    const def = defOf(schema);
-    if (def.type === 'object') objects.push(def.shape);
-    else if (def.type === 'array') elements.push(def.element);
-    else if (def.type === 'tuple') elements.push(...def.items);
-    else {
+  for (const schema of alternatives) {
+    const { type } = defOf(schema);
+    if (type === 'object') {
+      if (!shapes.has(type)) shapes.set(type, { kind: type, fields: layoutOf(objects) });
+    } else if (type === 'array' || type === 'tuple') {
+      for (const [name, of] of shapesOf(elements)) shapes.set(`${name}_list`, { kind: 'list', of });
+    } else {
       const kind = scalarKindOf(schema);
       shapes.set(kind, { kind: kind === 'text' && isTime ? 'time' : kind });
     }
   }
-  if (objects.length > 0) shapes.set('object', { kind: 'object', fields: layoutOf(objects) });
-  if (elements.length > 0)
-    for (const [name, of] of shapesOf(elements)) shapes.set(`${name}_list`, { kind: 'list', of });
   return shapes;
 }
 
 /**
- * Gives each path of these objects one type. A field that has several gets a key for each, such as
- * `server_text` and `server_object`. None keeps the plain name, since an index may already hold
- * that as either. So a new type of event can end the use of a path, but never change its type.
+ * Gives each path of these objects one type. A field keeps its name for the first type that it has,
+ * and each further type gets a key of its own, such as `server_object`.
  */
 export function layoutOf(objects: readonly Fields[]): Layout {
   const names = new Set(objects.flatMap((fields) => Object.keys(fields)));
@@ -66,8 +69,8 @@ export function layoutOf(objects: readonly Fields[]): Layout {
     [...names].map((name) => {
       const schemas = objects.flatMap((fields) => fields[name] ?? []);
       const shapes = [...shapesOf(schemas, isTimeField(name))];
-      const keyOf = (suffix: string): string => (shapes.length > 1 ? `${name}_${suffix}` : name);
-      return [name, shapes.map(([suffix, shape]) => ({ key: keyOf(suffix), shape }))];
+      const keyOf = (suffix: string, at: number): string => (at > 0 ? `${name}_${suffix}` : name);
+      return [name, shapes.map(([suffix, shape], at) => ({ key: keyOf(suffix, at), shape }))];
     }),
   );
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { clip, isObject, type JsonObject } from '#libs/base/json';
 import { EVENTS, type EventView } from '#libs/contracts/events';
 import { layoutOf, type Layout, type Shape } from './layout.js';
+import { SETTINGS } from './settings.js';
 import { bytesOf } from './values.js';
 
 const IN_RECORD = ['seq', 'id', 'time', 'type', 'actor'];
@@ -15,8 +16,9 @@ const OF_VIEW = {
   damaged: z.unknown(),
 };
 
-const LAYOUT: Layout = new Map([
-  ...layoutOf([OF_VIEW, ...Object.values(EVENTS).map(({ detail }) => detail.shape)]),
+/** Calls come first among the events, so their fields keep their names. */
+export const LAYOUT: Layout = new Map([
+  ...layoutOf([OF_VIEW, ...Object.values(EVENTS).map(({ detail }) => detail.shape), SETTINGS]),
   // Existing indexes hold it as text.
   ...layoutOf([{ client: z.unknown() }]),
 ]);
@@ -35,9 +37,9 @@ function shaped(shape: Shape, value: unknown): unknown {
     case 'flag':
       return typeof value === 'boolean' ? value : undefined;
     case 'number':
-      // To an index, a fraction is another type.
+      // An index that maps whole numbers takes a fraction too, but not a number past its range.
       return typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER
-        ? Math.round(value)
+        ? value
         : undefined;
     case 'object':
       return isObject(value) ? laidOut(shape.fields, Object.entries(value)) : undefined;
@@ -49,7 +51,7 @@ function shaped(shape: Shape, value: unknown): unknown {
   }
 }
 
-/** What no schema names, does not fit or was rounded is kept in `other_fields`, as JSON text. */
+/** What no schema names or does not fit is kept in `other_fields`, as JSON text. */
 function laidOut(layout: Layout, fields: readonly [string, unknown][]): JsonObject {
   const result: Record<string, unknown> = {};
   const others: [string, unknown][] = [];
@@ -62,8 +64,7 @@ function laidOut(layout: Layout, fields: readonly [string, unknown][]): JsonObje
       result[key] = placed;
       break;
     }
-    if (placed === undefined || (typeof placed === 'number' && placed !== value))
-      others.push([name, value]);
+    if (placed === undefined) others.push([name, value]);
   }
   if (others.length > 0) result.other_fields = JSON.stringify(Object.fromEntries(others));
   return result;

@@ -1,5 +1,4 @@
 import { clip, isObject, type JsonObject } from '#libs/base/json';
-import { isTimeField } from './layout.js';
 
 // OCSF has no empty texts and no fractions, and a SIEM takes no field of any length.
 
@@ -14,23 +13,21 @@ export const textsOf = (values: readonly (string | undefined)[] = []): string[] 
 
 export const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** All that dynamic mapping takes for a date, and a little more. Digits alone it takes for text. */
-const LIKE_A_DATE = /^[+-]?\d{4,}(?:(?:-\d\d?){1,2}(?:[TZ+]|$)|T|\/\d\d?\/\d)/;
-
-function indexableValue(value: unknown, key = ''): unknown {
-  if (Array.isArray(value)) return value.map((element) => indexableValue(element));
-  if (isObject(value)) return indexable(value);
-  if (typeof value !== 'string' || isTimeField(key)) return value;
-  const text = value.replace(/\p{Cs}/gu, '\uFFFD');
-  return LIKE_A_DATE.test(text) ? `"${text}"` : text;
-}
-
-/**
- * Puts a text that looks like a date in quotes: as the first value of its path, it would make an
- * index refuse all other texts there. And strict parsers refuse half of a surrogate pair.
- */
-export function indexable(object: JsonObject): JsonObject {
+/** Changes each text at any depth. `key` is that of the field that holds it. */
+export function mapTexts(
+  object: JsonObject,
+  change: (text: string, key: string) => string,
+): JsonObject {
+  const visit = (value: unknown, key: string): unknown => {
+    if (Array.isArray(value)) return value.map((element) => visit(element, ''));
+    if (isObject(value)) return mapTexts(value, change);
+    return typeof value === 'string' ? change(value, key) : value;
+  };
   const result: Record<string, unknown> = {};
-  for (const key of Object.keys(object)) result[key] = indexableValue(object[key], key);
+  for (const key of Object.keys(object)) result[key] = visit(object[key], key);
   return result;
 }
+
+/** Strict parsers refuse half of a surrogate pair, and with it the whole batch. */
+export const wellFormed = (object: JsonObject): JsonObject =>
+  mapTexts(object, (text) => text.replace(/\p{Cs}/gu, '\uFFFD'));

@@ -100,6 +100,13 @@ describe('the Bulk API', () => {
     expect(sent()).toEqual([['e1', 'e2', 'e3', 'e4'], ['e2', 'e4'], ['e4']]);
   });
 
+  it('has not taken an event that went to the failure store', async () => {
+    const items = [{ status: 201 }, { status: 201, failure_store: 'used' }];
+    const answer = [200, { errors: false, items: items.map((create) => ({ create })) }];
+    const { send } = await elastic(answer, bulk(201));
+    expect(faultsOf(await send(calls('a', 'b')))).toEqual(['2 refused, stub']);
+  });
+
   it('keeps the cursor before an item that stays too busy', async () => {
     const outcomes = await (await elastic(bulk(201, 429, 201))).send(calls('a', 'b', 'c'));
     expect([faultsOf(outcomes), passable(outcomes, 99).length]).toEqual([['2 failed'], 1]);
@@ -139,6 +146,17 @@ describe('Splunk', () => {
     expect(uidsOf(sink)).toBe('e1');
   });
 
+  it.each([
+    ['<html>Sign in</html>', ['1 failed']],
+    [{ text: 'HEC is healthy', code: 17 }, ['1 failed']],
+    [{ text: 'HEC queue is approaching its capacity limit', code: 24 }, []],
+    ['', []],
+  ])('judges a 200 with %j', async (answer, faults) => {
+    const sink = await started(splunk());
+    sink.next.push([200, answer]);
+    expect(faultsOf(await attempt(sink.settings, calls('a')))).toEqual(faults);
+  });
+
   it('blames no event for a wrong token or index', async () => {
     const sink = await started(splunk());
     const headers = { Authorization: 'Splunk wrong' };
@@ -171,6 +189,12 @@ describe('Microsoft Sentinel', () => {
     sink.next.push([429, {}, { 'retry-after': '30' }]);
     const [{ verdict }] = await attempt(sink.settings, calls('a'));
     expect(verdict).toMatchObject({ result: 'failed', restMs: 30_000 });
+  });
+
+  it('has taken nothing if something else answers 200', async () => {
+    const sink = await started(sentinel());
+    sink.next.push([200, '<html>Sign in</html>']);
+    expect(faultsOf(await attempt(sink.settings, calls('a')))).toEqual(['1 failed']);
   });
 
   it("names a wrong secret, and lends it nobody else's token", async () => {

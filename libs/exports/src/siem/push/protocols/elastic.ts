@@ -1,3 +1,4 @@
+import { quoteDateLikeTexts } from '#libs/exports/reports';
 import { PUSH_LIMITS } from '../limits.js';
 import {
   answerOf,
@@ -25,7 +26,13 @@ function causeOf(error: unknown): string | undefined {
   return code && field ? `${code} in ${field}` : code;
 }
 
+/** Elasticsearch answers 201 for a document that it could not index, and kept aside for a while. */
+const isInFailureStore = (item: unknown): boolean =>
+  objectIn(objectIn(item).create).failure_store === 'used';
+
 function verdictOnItem(item: unknown): Verdict {
+  if (isInFailureStore(item))
+    return { result: 'refused', httpStatus: 201, message: 'an event went to the failure store' };
   const { status, error } = objectIn(objectIn(item).create);
   if (typeof status !== 'number' || !Number.isInteger(status) || status < 200 || status > 599)
     return failed(200, 'the answer gives an event no status');
@@ -45,7 +52,7 @@ export const ELASTIC: Protocol = {
   eventBytes: PUSH_LIMITS.eventBytes,
 
   item: (document, key) =>
-    `${JSON.stringify({ create: { _id: key } })}\n${JSON.stringify({ '@timestamp': isoTime(document.time), ...document })}`,
+    `${JSON.stringify({ create: { _id: key } })}\n${JSON.stringify({ '@timestamp': isoTime(document.time), ...quoteDateLikeTexts(document) })}`,
 
   urlProblem: ({ pathname }) =>
     /[^/]\/_bulk\/?$/.test(pathname)
@@ -58,9 +65,9 @@ export const ELASTIC: Protocol = {
     const sent = await receiver.post({ url, credentials, headers, body: lines(items) });
     const [verdict, answer] = [verdictOf(sent), answerOf(sent)];
     if (verdict.result !== 'taken') return withCause(verdict, causeOf(answer.error));
-    if (answer.errors === false) return TAKEN;
-    if (Array.isArray(answer.items) && answer.items.length === items.length)
-      return answer.items.map(verdictOnItem);
+    const results: unknown[] = Array.isArray(answer.items) ? answer.items : [];
+    if (answer.errors === false && !results.some(isInFailureStore)) return TAKEN;
+    if (results.length === items.length) return results.map(verdictOnItem);
     return failed(sent.attempt.httpStatus, 'the answer is not that of the Bulk API');
   },
 };

@@ -49,12 +49,20 @@ export const failed = (httpStatus: number | null, message: string): Fault => ({
   message,
 });
 
+export const isWebPage = ({ answer = '' }: Sent): boolean => /^\s*</.test(answer);
+
 /** By the HTTP status alone. A 403 with a web page is a firewall's, which judges the body. */
-export function verdictOf({ attempt: { httpStatus, error }, restMs, answer }: Sent): Verdict {
+export function verdictOf(sent: Sent): Verdict {
+  const { httpStatus, error } = sent.attempt;
   if (error === null) return TAKEN;
-  const isFirewall = httpStatus === 403 && /^\s*</.test(answer ?? '');
+  const isFirewall = httpStatus === 403 && isWebPage(sent);
   const isRefusal = isFirewall || [400, 413, 422].includes(httpStatus ?? 0);
-  return { result: isRefusal ? 'refused' : 'failed', httpStatus, message: error, restMs };
+  return {
+    result: isRefusal ? 'refused' : 'failed',
+    httpStatus,
+    message: error,
+    restMs: sent.restMs,
+  };
 }
 
 /** A code from an answer, if it is no more than that. */

@@ -55,7 +55,10 @@ async function upload(receiver: Receiver, token: string, body: string): Promise<
   const sent = await receiver.post({ url: url.href, credentials: receiver.headers, headers, body });
   const verdict = verdictOf(sent);
   const code = codeIn(objectIn(answerOf(sent).error).code);
-  if (verdict.result === 'taken') return verdict;
+  if (verdict.result === 'taken')
+    return sent.attempt.httpStatus === 204
+      ? verdict
+      : failed(sent.attempt.httpStatus, 'the answer is not that of the Logs Ingestion API');
   if (verdict.httpStatus === 403)
     return withCause(verdict, 'the app needs the role Monitoring Metrics Publisher on the rule');
   const isOfRule = code === 'InvalidStream' || code === 'InvalidDcrImmutableId';

@@ -4,6 +4,7 @@ import { PUSH_LIMITS } from '../limits.js';
 import {
   answerOf,
   failed,
+  isWebPage,
   lines,
   objectIn,
   TAKEN,
@@ -29,6 +30,9 @@ const CAUSES = new Map<unknown, string>([
 
 /** The other codes with a 400 are about the token, the index or the channel. */
 const OF_AN_EVENT: readonly unknown[] = [6, 12, 13, 15];
+
+/** 24 and 25 only warn of a queue that fills. Other collectors that imitate Splunk give no code. */
+const OF_SUCCESS: readonly unknown[] = [0, 24, 25, undefined];
 
 function verdictOnRequest(sent: Sent): Verdict {
   const verdict = verdictOf(sent);
@@ -97,6 +101,9 @@ export const SPLUNK: Protocol = {
     if (verdict.result !== 'taken') return verdict;
     if (sent.answer === undefined)
       return failed(sent.attempt.httpStatus, 'the answer could not be read');
+    // A sign-in page and Splunk's own health check answer 200 too.
+    if (isWebPage(sent) || !OF_SUCCESS.includes(answerOf(sent).code))
+      return failed(sent.attempt.httpStatus, 'the answer is not that of /services/collector/event');
     // Splunk's manual spells it both ways.
     const ackId = answerOf(sent).ackId ?? answerOf(sent).ackID;
     return ackId === undefined ? TAKEN : acknowledged(receiver, ask, Number(ackId));
