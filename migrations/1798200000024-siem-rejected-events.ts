@@ -33,5 +33,12 @@ export class SiemRejectedEvents1798200000024 extends ForwardOnlyMigration {
          WHERE d.enabled AND d.free_at <= now() AND ((h.seq, h.hash) <> (d.cursor_seq, d.cursor_hash) OR EXISTS (
            SELECT FROM siem_rejected_events r
            WHERE r.tenant_id = d.tenant_id AND r.destination_id = d.id AND r.retry_at <= now()));`,
+    )}
+    ${crossTenantFunction(
+      'siem_figures()',
+      'TABLE (siem_failing bigint, siem_rejecting bigint)',
+      `RETURN QUERY SELECT count(*) FILTER (WHERE d.failures > 0), count(*) FILTER (WHERE EXISTS (
+           SELECT FROM siem_rejected_events r WHERE r.tenant_id = d.tenant_id AND r.destination_id = d.id))
+         FROM siem_destinations d WHERE d.enabled;`,
     )}`;
 }

@@ -5,6 +5,8 @@ tests:
     interval: 1m
     input_series:
       - { series: 'gatehouse_broken_chains', values: 0x30 }
+      - { series: 'gatehouse_siem_failing_destinations', values: 1x5 0x24 }
+      - { series: 'gatehouse_siem_rejecting_destinations', values: 0x30 }
       - { series: 'gatehouse_chain_lag_seconds', values: 1 90 1x28 }
       - { series: 'gatehouse_checkpoint_lag_seconds', values: 6x30 }
       - { series: 'gatehouse_clock_unconfirmed_seconds', values: 3600x30 }
@@ -39,6 +41,8 @@ tests:
     interval: 1m
     input_series:
       - { series: 'gatehouse_broken_chains', values: 1x30 }
+      - { series: 'gatehouse_siem_failing_destinations', values: 0x30 }
+      - { series: 'gatehouse_siem_rejecting_destinations', values: 1x30 }
       - { series: 'gatehouse_chain_lag_seconds', values: 0+60x30 }
       - { series: 'gatehouse_checkpoint_lag_seconds', values: 0+60x30 }
       - { series: 'gatehouse_clock_unconfirmed_seconds', values: 900000x30 }
@@ -130,6 +134,12 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: Events pile up in a proxy. At 20,000 it refuses calls, or drops their results.
+      - alertname: GatehouseSiemMissingEvents
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: A tenant's SIEM fails or rejects events. That tenant's overview has the cause.
       - alertname: GatehouseServersFailing
         eval_time: 20m
         exp_alerts:

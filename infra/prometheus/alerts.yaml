@@ -25,6 +25,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Clocks disagree, one has jumped, or no worker ran for a day. Check the time within a week.
+      - alert: GatehouseSiemMissingEvents
+        expr: max(gatehouse_siem_failing_destinations + gatehouse_siem_rejecting_destinations) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A tenant's SIEM fails or rejects events. That tenant's overview has the cause.
       - alert: GatehouseNoWorker
         expr: absent(gatehouse_chain_lag_seconds)
         for: 2m

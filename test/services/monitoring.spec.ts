@@ -11,6 +11,7 @@ import { mint, newKey } from '../support/mock-provider.js';
 import { text } from '../support/mock-server.js';
 import { startReceiver } from '../support/otlp-receiver.js';
 import { codeOf, decisionOf, RawAgent } from '../support/raw-agent.js';
+import { pushTo, standIn } from '../support/siems.js';
 import { GENEROUS_POLICY, programOf } from './helpers.js';
 
 const receiver = await startReceiver();
@@ -136,6 +137,48 @@ describe('metrics', () => {
     expect(all.gatehouse_checkpoint_lag_seconds).toBeGreaterThan(0.1);
     await asSuperuser('DROP TRIGGER refuse ON audit_log; DROP TRIGGER refuse ON audit_checkpoints');
     await eventually(async () => (await sleep(200).then(scrape)).gatehouse_chain_lag_seconds === 0);
+  });
+
+  it('show a SIEM that rejects events or keeps failing, and its admins are told once of each', async () => {
+    const tenant = await deployment.signUp();
+    let isDown = false;
+    const [sink, hook] = await Promise.all([
+      standIn({}, ({ body }) => [isDown ? 503 : body.includes('"stub":true') ? 204 : 400]),
+      standIn({}, () => [204]),
+    ]);
+    const gauges = async () => {
+      const all = await scrape();
+      return ['rejecting', 'failing'].map((state) => all[`gatehouse_siem_${state}_destinations`]);
+    };
+    try {
+      await tenant.api('POST', '/webhooks', { url: hook.origin });
+      const push = await pushTo(tenant, { url: `${sink.origin}/${CHOSEN}` });
+      // The notice is rejected too.
+      const notice = await eventually(
+        async () => (await tenant.events({ type: 'siem.failing' }))[0],
+      );
+      await push.reached(notice.seq);
+      expect(await gauges()).toEqual([1, 0]);
+
+      await asSuperuser('UPDATE siem_destinations SET failures = 7 WHERE id = $1', [push.id]);
+      isDown = true;
+      await tenant.addAgent('user');
+      await eventually(() => hook.requests.length >= 2);
+      expect(await gauges()).toEqual([1, 1]);
+      const data = { destinationId: push.id, origin: sink.origin };
+      expect(hook.requests.map(({ body }) => JSON.parse(body))).toMatchObject([
+        { type: 'siem.failing', data: { ...data, cause: 'rejected' } },
+        { type: 'siem.failing', data: { ...data, cause: 'failures' } },
+      ]);
+      const { alerts } = await tenant.api('GET', '/overview');
+      expect(alerts.map(({ summary }) => summary)).toEqual([
+        `The SIEM at ${sink.origin} kept failing: the receiver answered with HTTP 503.`,
+        `The SIEM at ${sink.origin} rejected an event: the receiver answered with HTTP 400.`,
+      ]);
+      await push.remove();
+    } finally {
+      for (const server of [sink, hook]) server.stop();
+    }
   });
 
   it('need the token and a known Host, are on no other port, and have probes', async () => {

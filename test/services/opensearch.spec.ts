@@ -2,7 +2,7 @@ import { eventually } from '../../tools/harness/program.js';
 import { chained } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
 import { blocks } from '../support/docs.js';
-import { DATE_LIKE, releasedEvents, sampleEvents } from '../support/event-samples.js';
+import { DATE_LIKE, releasedEvents, sampleEvents, storedEvent } from '../support/event-samples.js';
 import { startOpenSearch } from '../support/opensearch.js';
 import { faultsOf, useDelivery } from '../support/siem-delivery.js';
 import { pushTo } from '../support/siems.js';
@@ -42,9 +42,19 @@ test('an index with dynamic mapping takes every type of event, and a repeat only
   expect(faultsOf(await attempt(bulkTo('plain'), events.slice(0, 20)))).toEqual([]);
   expect(await documentsIn('plain')).toHaveLength(events.length);
   const { plain } = await search.ask('GET', '/plain/_mapping');
-  expect(datesIn(plain.mappings.properties).filter((path) => !/(At|Until)$/.test(path))).toEqual([
-    '@timestamp',
-  ]);
+  expect(
+    datesIn(plain.mappings.properties).filter((path) => !/(At|From|Until|\.from|\.to)$/.test(path)),
+  ).toEqual(['@timestamp']);
+});
+
+test('an index that has mapped whole numbers takes a fraction, and keeps it exact', async () => {
+  const results = [12, 12.3].map((durationMs, at) =>
+    storedEvent(at + 1, { type: 'tool.result' }, { durationMs }),
+  );
+  for (const result of results)
+    expect(faultsOf(await attempt(bulkTo('numbers'), [result]))).toEqual([]);
+  const documents = await documentsIn('numbers');
+  expect(documents.map(({ unmapped }) => unmapped.durationMs).sort()).toEqual([12, 12.3]);
 });
 
 test('each text that the samples call date-like is one to OpenSearch, and digits are not', async () => {
@@ -86,7 +96,7 @@ test('an event that does not fit a mapping holds up no other, and arrives once t
   const { tenant, agent } = await deployment.connect();
   await agent.call('write', { note: 'personal' });
   const push = await pushTo(tenant, bulkTo('wrong'));
-  await chained(deployment, tenant);
+  await eventually(async () => (await tenant.events({ type: 'siem.failing' })).length);
   const { cursor } = await push.reached((await tenant.events()).length);
   const [{ seq }] = await tenant.events({ type: 'tool.call' });
   expect(await push.rejected()).toMatchObject([

@@ -37,6 +37,12 @@ function describe({ type, data }: Notice): Omit<Alert, 'seq' | 'time'> | undefin
       const { connector } = data;
       return { type, summary: `The connector ${connector} lost its last instance.`, connector };
     }
+    case 'siem.failing': {
+      const { destinationId, origin, cause, reason } = data;
+      const what = cause === 'rejected' ? 'rejected an event' : 'kept failing';
+      const summary = `The SIEM at ${origin} ${what}: ${reason?.replace(/\.$/, '')}.`;
+      return { type, summary, destinationId };
+    }
     case 'audit.broken': {
       const { reason, firstBadSeq, verificationId } = data;
       const place = firstBadSeq === null ? '' : ` at record ${firstBadSeq}`;

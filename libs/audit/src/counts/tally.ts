@@ -12,6 +12,7 @@ const ALARMING: readonly EventType[] = [
   'tool.changed',
   'server.certificate_expiring',
   'connector.disconnected',
+  'siem.failing',
   'audit.head_mismatch',
 ];
 const LONGEST_RULE = 150;

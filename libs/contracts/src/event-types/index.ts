@@ -116,6 +116,7 @@ const WORDS = {
   'siem.created': ['SIEM destination added', 'Create', 'The log is pushed to a new place'],
   'siem.updated': ['SIEM destination updated', 'Update', 'Its settings or cursor changed'],
   'siem.removed': ['SIEM destination removed', 'Delete', 'The pushing ended'],
+  'siem.failing': ['SIEM destination failing', 'Other', 'Events do not reach it'],
   'retention.updated': ['Retention updated', 'Update', 'The period or legal hold was set'],
   'erasure.requested': ['Erasure requested', 'Create', 'A member asked to erase a person'],
   'audit.erased': ['Details erased', 'Delete', 'Retention or a request erased details'],

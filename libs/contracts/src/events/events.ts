@@ -292,6 +292,11 @@ export const EVENTS = {
     dismissed: number.optional().describe('How many rejected events were given up on'),
   }),
   'siem.removed': change({ siem }),
+  'siem.failing': event(['failure'], {
+    siem,
+    cause: text.describe('failures, or rejected if the receiver refuses single events'),
+    reason: text,
+  }),
   'retention.updated': change({ ...retention, before: z.object(retention) }),
   'erasure.requested': change({ erasureId: text, reason: text }),
   'audit.erased': event(['success'], {

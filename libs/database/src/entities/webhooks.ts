@@ -13,6 +13,7 @@ export const WEBHOOK_EVENTS = [
   'tool.changed',
   'server.certificate_expiring',
   'connector.disconnected',
+  'siem.failing',
   'audit.broken',
 ] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];

@@ -16,6 +16,7 @@ export async function runningMs({ manager }: TenantTransaction): Promise<number>
 }
 
 export const installationReader = (database: Database): InstallationReader => ({
-  figures: () => database.acrossTenants('SELECT * FROM installation_figures($1)', [new Date()]),
+  figures: () =>
+    database.acrossTenants('SELECT * FROM installation_figures($1), siem_figures()', [new Date()]),
   oldestWaitingEvents: () => database.acrossTenants('SELECT * FROM oldest_waiting_events()'),
 });

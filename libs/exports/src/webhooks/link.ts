@@ -18,6 +18,8 @@ function pathOf({ type, data }: Notice): string[] {
       return ['servers', data.server];
     case 'connector.disconnected':
       return ['connectors', data.connector];
+    case 'siem.failing':
+      return ['audit', 'siem', data.destinationId];
     case 'audit.broken':
       return ['audit', 'verifications'];
     case 'webhook.summary':

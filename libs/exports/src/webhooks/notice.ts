@@ -42,6 +42,12 @@ export interface NoticeFields {
     Record<'server' | 'field' | 'subject' | 'fingerprint' | 'expiresAt', string>
   >;
   'connector.disconnected': { readonly connector: string; readonly lastSeenAt: string | null };
+  'siem.failing': {
+    readonly destinationId: string;
+    readonly origin: string | null;
+    readonly cause: 'failures' | 'rejected';
+    readonly reason: string | null;
+  };
   'audit.broken': {
     readonly cause: 'verification' | 'head_mismatch' | 'intake_rejected' | 'rewritten';
     readonly reason: string | null;

@@ -13,6 +13,7 @@ export const OTHER_TYPES: readonly EventType[] = [
   'tool.changed',
   'server.certificate_expiring',
   'connector.disconnected',
+  'siem.failing',
   'audit.verified',
   'audit.head_mismatch',
   'audit.intake_rejected',
@@ -105,6 +106,13 @@ export function noticeOf(
       const connector = event.connector?.name;
       if (typeof connector !== 'string' || !SERVER_NAME.test(connector)) return undefined;
       return { type, timestamp, data: { connector, lastSeenAt: text(event.lastSeenAt) } };
+    }
+    case 'siem.failing': {
+      const destinationId = idSchema.parse(event.siem?.id);
+      if (destinationId === null) return undefined;
+      const cause = event.cause === 'rejected' ? 'rejected' : 'failures';
+      const origin = text(event.siem?.origin);
+      return { type, timestamp, data: { destinationId, origin, cause, reason } };
     }
     case 'audit.verified':
       return outcome === 'broken' ? broken('verification', reason) : undefined;

@@ -28,6 +28,7 @@ function noticesWith(text) {
     'tool.changed': { server: text, count: 1, tools: [{ name: text, change: text }] },
     'server.certificate_expiring': { server: text, field: text, subject: text, expiresAt: text },
     'connector.disconnected': { connector: text, lastSeenAt: text },
+    'siem.failing': { origin: text, cause: text, reason: text },
     'audit.broken': { reason: text, firstBadSeq: 1 },
     'webhook.summary': { counts: { 'threat.alert': 3 } },
     'webhook.test': {},

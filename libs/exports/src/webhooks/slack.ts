@@ -12,6 +12,7 @@ const TITLES: Record<Notice['type'], string> = {
   'tool.changed': 'A server changed what it offers',
   'server.certificate_expiring': "A server's certificate is about to expire",
   'connector.disconnected': 'A connector is no longer connected',
+  'siem.failing': 'Events do not reach a SIEM',
   'audit.broken': 'The audit chain is broken',
   'webhook.summary': 'More happened than was sent',
   'webhook.test': 'This is a test message',
@@ -85,6 +86,12 @@ function fieldsOf({ type, data }: Notice): Field[] {
       return [
         ['Connector', data.connector],
         ['Last seen', data.lastSeenAt && new Date(data.lastSeenAt).toUTCString()],
+      ];
+    case 'siem.failing':
+      return [
+        ['Receiver', data.origin],
+        ['Affected', data.cause === 'rejected' ? 'single events' : 'all events'],
+        ['Reason', data.reason],
       ];
     case 'audit.broken':
       return [

@@ -14,13 +14,21 @@ const KINDS = {
   'tool.changed': { tone: 'warn', label: 'Tool changed', link: 'See the server' },
   'server.certificate_expiring': { tone: 'warn', label: 'Certificate', link: 'See the server' },
   'connector.disconnected': { tone: 'warn', label: 'Connector gone', link: 'See the connector' },
+  'siem.failing': { tone: 'warn', label: 'SIEM', link: 'See the destination' },
   'audit.broken': { tone: 'bad', label: 'Chain broken', link: 'See the verification' },
 } as const;
 
-function hrefOf({ type, callId = '', server = '', connector = '' }: Alert): string {
+function hrefOf({
+  type,
+  callId = '',
+  server = '',
+  connector = '',
+  destinationId = '',
+}: Alert): string {
   if (type === 'threat.alert') return callHref(callId);
   if (type === 'tool.changed' || type === 'server.certificate_expiring') return serverHref(server);
   if (type === 'connector.disconnected') return connectorHref(connector);
+  if (type === 'siem.failing') return `/audit/siem/${destinationId}`;
   return '/audit/verifications';
 }
 

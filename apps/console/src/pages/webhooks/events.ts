@@ -10,6 +10,7 @@ export const EVENTS: Readonly<Record<Webhook['events'][number], string>> = {
   'tool.changed': "A server's tools or instructions change",
   'server.certificate_expiring': "A server's CA or client certificate is about to expire",
   'connector.disconnected': "A connector's last instance goes away",
+  'siem.failing': 'A SIEM rejects events, or keeps failing',
   'audit.broken': 'The audit chain fails a check',
 };
 

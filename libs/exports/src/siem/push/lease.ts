@@ -83,6 +83,10 @@ export interface Settlement {
   readonly refusal?: Fault;
 }
 
+/** The attempts that have failed in a row, with this one. */
+export const failuresAfter = ({ failures }: Leased, { delivered, failure }: Settlement): number =>
+  (delivered ? 0 : failures) + (failure ? 1 : 0);
+
 /** Lets go of the destination, and says whether the settlement counts. */
 export async function settle(
   { manager, tenantId }: TenantTransaction,
@@ -90,7 +94,7 @@ export async function settle(
   { end, delivered, failure, refusal }: Settlement,
 ): Promise<boolean> {
   const { id, lease, revision } = leased;
-  const failures = (delivered ? 0 : leased.failures) + (failure ? 1 : 0);
+  const failures = failuresAfter(leased, { delivered, failure });
   const fault = failure ?? refusal;
   const at = new Date();
   const outcome = {

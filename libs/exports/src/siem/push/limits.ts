@@ -22,6 +22,8 @@ export const PUSH_LIMITS = {
   longestAcknowledgmentMs: 5 * 60_000,
   /** Failed attempts in a row, after which refused events are set aside though no other was taken */
   failuresBeforeSettingAside: 8,
+  /** Failed attempts in a row, at which admins are told */
+  failuresBeforeNotice: 8,
   /** The pause before a rejected event is sent again, which grows fourfold */
   firstRetryMs: 60_000,
   /** The longest such pause */

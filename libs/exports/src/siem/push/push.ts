@@ -3,11 +3,13 @@ import { v5 as uuidFrom } from 'uuid';
 import { Tenant } from '#libs/database';
 import { post, unsent, type DeliveryContext } from '#libs/exports/webhooks';
 import { Keyring } from '#libs/keyring';
+import { announceFailing } from './announce.js';
 import { nextEvents } from './batch.js';
 import { deliver, faultIn, passable, tookAny, type Outcome } from './deliver.js';
 import { openSiemEndpoint, type SiemEndpoint } from './endpoint.js';
 import {
   claim,
+  failuresAfter,
   LEASE_MS,
   renew,
   settle,
@@ -17,7 +19,7 @@ import {
 } from './lease.js';
 import { PUSH_LIMITS } from './limits.js';
 import { failed, type Receiver } from './protocols/protocol.js';
-import { eventsOf, recordOutcomes } from './rejected.js';
+import { eventsOf, hasRejected, recordOutcomes } from './rejected.js';
 
 function receiverOf(
   { database, egress }: DeliveryContext,
@@ -74,7 +76,7 @@ async function attempt(
   id: string,
   work: Work,
 ): Promise<boolean> {
-  const { database } = context;
+  const { config, database } = context;
   const leased = await database.forTenant(tenantId, (tx) => claim(tx, id, work));
   if (!leased) return false;
   const [settlement, final] = await send(context, leased).then(
@@ -86,8 +88,14 @@ async function attempt(
   );
   // One transaction, so that the cursor never passes a refused event that is not set aside.
   await database.forTenant(tenantId, async (tx) => {
-    if (await settle(tx, leased, settlement))
-      await recordOutcomes(tx, leased, final, leased.retried);
+    if (!(await settle(tx, leased, settlement))) return;
+    const { failure, refusal } = settlement;
+    // Once for each spell, since the receiver may well refuse the notice too.
+    if (refusal && !(await hasRejected(tx, leased)))
+      await announceFailing(tx, config.masterKey, leased, 'rejected', refusal);
+    if (failure && failuresAfter(leased, settlement) === PUSH_LIMITS.failuresBeforeNotice)
+      await announceFailing(tx, config.masterKey, leased, 'failures', failure);
+    await recordOutcomes(tx, leased, final, leased.retried);
   });
   return !settlement.failure;
 }

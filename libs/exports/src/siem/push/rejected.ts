@@ -78,6 +78,11 @@ export const countRejected = (
   destination: Destination,
 ): Promise<number> => manager.countBy(SiemRejectedEvent, rowsOf(destination));
 
+export const hasRejected = (
+  { manager }: TenantTransaction,
+  destination: Destination,
+): Promise<boolean> => manager.existsBy(SiemRejectedEvent, rowsOf(destination));
+
 export async function retryRejected(
   { manager }: TenantTransaction,
   destination: Destination,

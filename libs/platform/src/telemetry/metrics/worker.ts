@@ -4,7 +4,14 @@ import { MetricSet } from './metric-set.js';
 import { sharedRead } from './shared-read.js';
 
 type Figures = Record<
-  'broken_chains' | 'skew' | 'unconfirmed' | 'healthy' | 'failing' | 'unknown',
+  | 'broken_chains'
+  | 'siem_failing'
+  | 'siem_rejecting'
+  | 'skew'
+  | 'unconfirmed'
+  | 'healthy'
+  | 'failing'
+  | 'unknown',
   number
 >;
 
@@ -24,6 +31,14 @@ export class WorkerMetrics extends MetricSet {
     broken_chains: this.gauge(
       'gatehouse_broken_chains',
       'Tenants whose last verification found a break',
+    ),
+    siem_failing: this.gauge(
+      'gatehouse_siem_failing_destinations',
+      'Enabled SIEM destinations whose last attempt failed',
+    ),
+    siem_rejecting: this.gauge(
+      'gatehouse_siem_rejecting_destinations',
+      'Enabled SIEM destinations with rejected events',
     ),
     skew: this.gauge(
       'gatehouse_clock_skew_seconds',
