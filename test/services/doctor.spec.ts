@@ -93,7 +93,7 @@ test('Redis must not evict, and the sandbox starts a process', async () => {
   for (const name of ['redis', 'eviction', 'sandbox', 'programs'])
     expect(said[name]).toMatch(/^ok/);
   const client = new Redis(redis.url);
-  await client.config('SET', 'maxmemory-policy', 'allkeys-lru');
+  await client.config('SET', 'maxmemory-policy', 'allkeys-lru', 'maxmemory', '100mb');
   expect(await client.dbsize().finally(() => client.disconnect())).toBe(0);
   expect((await check({ REDIS_URL: redis.url })).eviction).toMatch(/^failed/);
 });

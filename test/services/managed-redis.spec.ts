@@ -9,7 +9,7 @@ import { checkRedis } from '../../apps/cli/src/doctor/redis.js';
 import { NEEDED_COMMANDS } from '../../libs/platform/src/redis/commands.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres } from '../../tools/harness/postgres.js';
-import { freePort, temporaryFolder } from '../../tools/harness/program.js';
+import { eventually, freePort, temporaryFolder } from '../../tools/harness/program.js';
 import { RedisServer } from '../../tools/harness/redis.js';
 import { Tenant } from '../../tools/harness/tenant.js';
 import { makeCa, pemFile } from '../support/certificates.js';
@@ -57,7 +57,7 @@ async function expectRefusal(url, expected) {
 }
 
 test.each([
-  ['--maxmemory-policy volatile-lru', /volatile-lru.*noeviction/],
+  ['--maxmemory 100mb --maxmemory-policy volatile-lru', /volatile-lru.*noeviction/],
   ['--rename-command XADD other', /does not allow XADD\./],
   ['--rename-command EVAL other', /unknown command .eval.*Enable/i],
   ['--user default on nopass ~* &* +@all -@list', /does not allow LLEN.*ACL/],
@@ -83,6 +83,25 @@ test("the remedy's ACL is enough", async () => {
     '--user default on nopass ~gatehouse:* &gatehouse:* +@all -@dangerous +info',
   );
   expect(await checkRedis(url)).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
+});
+
+test('with no memory limit nothing is evicted, so a policy is only warned of', async () => {
+  const { url } = await startRedis('--maxmemory-policy volatile-lru --rename-command CONFIG other');
+  await (await openState(url, log)).close();
+  expect(await checkRedis(url)).toMatchObject([{ status: 'ok' }, { status: 'warning' }]);
+});
+
+test('a start waits for a Redis that is loading its data', async () => {
+  const { url } = await startRedis(
+    '--enable-debug-command yes --key-load-delay 2000 --loading-process-events-interval-bytes 1024 --rdbcompression no',
+  );
+  const [admin, watcher] = [new Redis(url), new Redis(url)];
+  cleanUps.push(() => [admin, watcher].forEach((client) => client.disconnect()));
+  await Promise.all([admin.debug('POPULATE', 300, 'key', 1024), watcher.ping()]);
+  const reloaded = admin.debug('RELOAD');
+  await eventually(async () => /^loading:1/m.test(await watcher.info()));
+  await (await openState(url, log)).close();
+  await reloaded;
 });
 
 test('Redis is refused if it says it is version 5', async () => {

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { Queue, Worker } from 'bullmq';
 import { Database, migrate } from '#libs/database';
 import { probeDatabase } from '#libs/platform/postgres';
@@ -135,6 +137,22 @@ test('in session mode, busy connections take turns with waiting ones', async () 
       expect(served.size).toBe(8);
     }),
   );
+});
+
+test("a relay that greets with a process id of its own, as Neon's does, is not taken for a pooler", async () => {
+  const url = new URL(direct);
+  const { port } = url;
+  const relay = createServer((socket) => {
+    const onward = connect(Number(port), '127.0.0.1').once('data', (greeting) => {
+      greeting[greeting.indexOf('K\0\0\0\x0c') + 5] ^= 0x40;
+    });
+    pipeline(socket, onward, socket, () => undefined);
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  cleanUps.push(() => void relay.close());
+  url.port = relay.address().port;
+  // On a busy machine a backend may be slow to end.
+  await eventually(async () => (await probeDatabase(url.href)) === 'relay');
 });
 
 test('a statement whose server is lost behind the pooler may have committed', async () => {

@@ -1,4 +1,6 @@
+import { Queue } from 'bullmq';
 import { migrate } from '#libs/database';
+import { openBackend } from '#libs/platform/queue';
 import { checkDatabase } from '../../apps/cli/src/doctor/database.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, programPath, sql } from '../../tools/harness/postgres.js';
@@ -73,6 +75,34 @@ test('doctor finds a later grant, and the next migration revokes it', async () =
   for (const role of [...STRANGERS, 'guest']) expect(await rightsOf(role)).toEqual([]);
 });
 
+test('a user that is not the owner keeps what it had through PUBLIC or a group', async () => {
+  await sql(
+    url,
+    `CREATE ROLE writers; CREATE ROLE service LOGIN IN ROLE writers, gatehouse_app;
+     GRANT USAGE ON SCHEMA bullmq TO writers; GRANT ALL ON ALL TABLES IN SCHEMA bullmq TO writers;
+     GRANT ALL ON ALL SEQUENCES IN SCHEMA bullmq TO PUBLIC; GRANT UPDATE (id) ON installation TO writers`,
+  );
+  const before = await rightsOf('service');
+  await migrate(url);
+  expect([await rightsOf('service'), await rightsOf('writers')]).toEqual([before, []]);
+  const databaseUrl = postgres.url('service', 'gatehouse');
+  await sql(databaseUrl, 'UPDATE installation SET id = id');
+  await expect(sql(databaseUrl, `UPDATE installation SET master_key_check = ''`)).rejects.toThrow(
+    'permission denied',
+  );
+
+  // BullMQ's functions were PUBLIC's to call.
+  await runMigrate(databaseUrl);
+  const backend = openBackend({ databaseUrl }, 'none');
+  const queue = new Queue('trial', backend.options);
+  try {
+    await queue.add('job', {}, { jobId: 'one' });
+    expect(await queue.getWaitingCount()).toBe(1);
+  } finally {
+    await queue.close().then(() => backend.close());
+  }
+});
+
 test('a role that was made for backups can still dump, and do no more', async () => {
   await sql(
     url,
@@ -106,7 +136,11 @@ test("an upgrade revokes what the release's objects gave away, and gatehouse_bac
   await runMigrate(released);
   for (const role of STRANGERS) expect(await rightsOf(role, released)).toEqual([]);
 
-  await sql(released, 'CREATE ROLE gatehouse_backup LOGIN');
+  // Whoever may create roles, in any database, could take the name.
+  await sql(postgres.url(), 'CREATE ROLE gatehouse_backup LOGIN');
+  await migrate(released);
+  expect(await rightsOf('gatehouse_backup', released)).toEqual([]);
+  await sql(released, 'GRANT SELECT ON migrations TO gatehouse_backup');
   expect(await finding('backup', released)).toMatchObject({ status: 'failed' });
   const dump = async (...args) =>
     (await tool('pg_dump', '--data-only', ...args)).replace(
@@ -120,4 +154,10 @@ test("an upgrade revokes what the release's objects gave away, and gatehouse_bac
   await expect(sql(asBackup, 'DELETE FROM agents')).rejects.toThrow('permission denied');
   expect(await sql(asSuperuser, 'SELECT FROM agents')).not.toEqual([]);
   expect(await sql(released, 'SELECT FROM agents')).toEqual([]);
+
+  await sql(asSuperuser, 'GRANT gatehouse_backup TO owner');
+  expect(await sql(released, 'SELECT FROM agents')).toEqual([]);
+  expect(await dump('--enable-row-security', '--role=gatehouse_backup', released)).toBe(
+    await dump(asSuperuser),
+  );
 });

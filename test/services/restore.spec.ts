@@ -43,7 +43,10 @@ test('a backup is taken, work goes on, and the backup is restored on a new serve
 
   await Promise.all([tenant, quiet].map((each) => chained(deployment, each)));
   const dump = `${gatehouse.dataDir}/dump`;
-  await sql(gatehouse.env.DATABASE_URL, 'CREATE ROLE gatehouse_backup LOGIN');
+  await sql(
+    gatehouse.env.DATABASE_URL,
+    'CREATE ROLE gatehouse_backup LOGIN; GRANT SELECT ON migrations TO gatehouse_backup',
+  );
   await gatehouse.run('migrate').succeeds();
   const flags = ['--role=gatehouse_backup', '--enable-row-security', '-Fc', '-f', dump];
   // As the owner it must fail, since row security would leave the tables empty.

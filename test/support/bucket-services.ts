@@ -17,12 +17,13 @@ export const BUCKET_SERVICES = {
     if (request.method === 'DELETE' && !request.query.has('uploadId') && !keys.has(request.path))
       return [404, 'NoSuchKey', 'The specified key does not exist.'];
   },
+  // developers.cloudflare.com/r2/api/s3/api and /r2/objects/multipart-objects
   'Cloudflare R2'(request, { parts }) {
     if (request.headers['x-amz-checksum-crc32'])
       return [501, 'NotImplemented', 'This checksum is not implemented.'];
     const isCompletion = request.method === 'POST' && request.query.has('uploadId');
-    if (isCompletion && new Set(parts.slice(0, -1)).size > 1)
-      return [400, 'InvalidPart', 'All non-trailing parts must have the same size.'];
+    if (isCompletion && (new Set(parts.slice(0, -1)).size > 1 || parts.at(-1) > parts[0]))
+      return [400, 'InvalidPart', 'All non-trailing parts must have the same length.'];
   },
   // github.com/gaul/s3proxy/issues/1041 and /152
   'S3Proxy before Azure'(request) {

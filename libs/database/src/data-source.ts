@@ -11,6 +11,7 @@ import {
   dropReadOnlyConnections,
   PooledClient,
   poolOptionsFor,
+  PostgresClient,
   probeDatabase,
   type Pooler,
 } from '#libs/platform/postgres';
@@ -28,6 +29,7 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
 export const POOL_OPTIONS: pg.PoolConfig = {
+  Client: PostgresClient,
   application_name: 'gatehouse',
   connectionTimeoutMillis: 5000,
   keepAlive: true,

@@ -2,7 +2,12 @@ import pg from 'pg';
 import { MigrationExecutor, type EntityManager } from 'typeorm';
 import { StartupError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
-import { cannotConnect, cannotMigrate, probeDatabase } from '#libs/platform/postgres';
+import {
+  cannotConnect,
+  cannotMigrate,
+  PostgresClient,
+  probeDatabase,
+} from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
 import { openDataSource, POOL_OPTIONS } from './data-source.js';
 import type { Installation } from './entities/tenant.js';
@@ -89,7 +94,7 @@ export async function checkSchemaVersion(pool: pg.Pool): Promise<void> {
 export async function installationAt(url: string): Promise<Installation | undefined> {
   type Row = { id: number; master_key_check: Buffer; previous_key_check?: Buffer | null };
   await probeDatabase(url);
-  const client = new pg.Client({ ...POOL_OPTIONS, connectionString: url });
+  const client = new PostgresClient({ ...POOL_OPTIONS, connectionString: url });
   await client.connect().catch(cannotConnect);
   try {
     const [row] = (await client.query<Row>('SELECT * FROM public.installation')).rows;

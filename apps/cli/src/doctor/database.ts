@@ -8,7 +8,7 @@ import {
 } from '#libs/database';
 import type { ServiceError } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
-import { cannotConnect, probeDatabase, type Pooler } from '#libs/platform/postgres';
+import { cannotConnect, PostgresClient, probeDatabase, type Pooler } from '#libs/platform/postgres';
 import { failed, fromStartupError, ok, warning, type Finding } from './finding.js';
 import { checkPrivileges } from './privileges.js';
 
@@ -57,7 +57,7 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
   let pooler: Pooler, client: pg.Client;
   try {
     pooler = await probeDatabase(url);
-    client = new pg.Client({ connectionString: url, application_name: 'gatehouse doctor' });
+    client = new PostgresClient({ connectionString: url, application_name: 'gatehouse doctor' });
     await client
       .on('error', () => undefined)
       .connect()
@@ -130,7 +130,7 @@ function checkServer({ version, readOnly, fsync }: DatabaseStatus, embedded: boo
 }
 
 function checkPooler(pooler: Pooler): Finding[] {
-  if (pooler === 'none') return [];
+  if (pooler === 'none' || pooler === 'relay') return [];
   if (pooler === 'transaction') return [ok('pooler', 'A pooler in transaction mode is in use.')];
   return [
     warning(

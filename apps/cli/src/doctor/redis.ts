@@ -9,12 +9,12 @@ export async function checkRedis(url: string | undefined): Promise<Finding[]> {
     const problem = evictionProblem(facts);
     const answers = ok('redis', `Redis ${facts.version ?? 'of an unknown version'} answers.`);
     if (problem) return [answers, failed('eviction', `${capitalized(problem)}.`, EVICTION_REMEDY)];
-    return [
-      answers,
-      facts.evictionPolicy
-        ? ok('eviction', 'Redis evicts nothing.')
-        : warning('eviction', 'Redis does not tell its policy.', EVICTION_REMEDY),
-    ];
+    const policy = facts.evictionPolicy;
+    if (policy === 'noeviction') return [answers, ok('eviction', 'Redis evicts nothing.')];
+    const doubt = policy
+      ? `With ${policy}, Redis will evict once it is given a memory limit.`
+      : 'Redis does not tell its policy.';
+    return [answers, warning('eviction', doubt, EVICTION_REMEDY)];
   } catch (error) {
     if (!(error instanceof StartupError)) throw error;
     return [fromStartupError('redis', error)];

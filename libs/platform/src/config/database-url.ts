@@ -37,15 +37,16 @@ function requestedTls(url: string, environment: NodeJS.Dict<string>): Tls | unde
   if (files.sslrootcert === 'system')
     return { mode: 'verify-full', files: { ...files, sslrootcert: undefined } };
   if (asked === 'no-verify') return { mode: asked, files };
-  if (uselibpqcompat === 'true' && (asked === 'prefer' || asked === 'require'))
-    return { mode: asked === 'require' && files.sslrootcert ? 'verify-ca' : 'no-verify', files };
+  if (uselibpqcompat !== 'true') return { mode: 'verify-full', files };
+  if (files.sslrootcert && (asked === 'require' || asked === 'verify-ca'))
+    return { mode: 'verify-ca', files };
   // Without a CA of its own, verify-ca would accept anyone's public certificate.
-  return { mode: asked === 'verify-ca' && files.sslrootcert ? asked : 'verify-full', files };
+  return { mode: asked === 'prefer' || asked === 'require' ? 'no-verify' : 'verify-full', files };
 }
 
 /**
- * Spells out what is verified. The driver's own reading of `require` is to change from everything
- * to nothing in its next major version, and here it stays everything.
+ * Spells out what is verified. The driver's own reading of `require` and `verify-ca` is to verify
+ * less in its next major version, and here it stays everything.
  */
 export function withExplicitTls(url: string, environment: NodeJS.Dict<string>): string {
   const tls = requestedTls(url, environment);

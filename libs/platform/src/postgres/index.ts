@@ -1,12 +1,14 @@
-import pg from 'pg';
+import type pg from 'pg';
+import { PostgresClient } from './client.js';
 
+export { PostgresClient };
 export { poolOptionsFor, probeDatabase, type Pooler } from './pooler.js';
 export { cannotConnect, cannotMigrate } from './remedy.js';
 
 const READ_ONLY_SETTINGS = ['default_transaction_read_only', 'in_hot_standby'];
 
 /** PostgreSQL announces these settings by itself, so knowing them costs no query. */
-export class PooledClient extends pg.Client {
+export class PooledClient extends PostgresClient {
   private readonly settings = new Map<string, string>();
 
   constructor(config?: pg.ClientConfig) {

@@ -5,11 +5,15 @@ const REMEDIES: Remedies = [
   ...certificateRemedies('DATABASE_URL'),
   [
     /^ERR_TLS_CERT_ALTNAME_INVALID/,
-    'Use the host name that the certificate has. If its CA signs for this server alone, set sslmode=verify-ca with sslrootcert.',
+    'Use the host name that the certificate has. If its CA signs for this server alone, set sslmode=verify-ca&uselibpqcompat=true with sslrootcert.',
   ],
   [
     /no encryption|SSL off|SSL (connection is )?required|connection is insecure/,
     'Add ?sslmode=verify-full to DATABASE_URL, and sslrootcert if the CA is private. Check that the server admits this address.',
+  ],
+  [
+    /channel binding/,
+    'Connect over TLS as a user with a SCRAM password, or remove channel_binding from DATABASE_URL. PgBouncer does not offer it.',
   ],
   [
     /does not support SSL/,

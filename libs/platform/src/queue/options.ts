@@ -14,6 +14,7 @@ import {
   dropReadOnlyConnections,
   PooledClient,
   poolOptionsFor,
+  PostgresClient,
   type Pooler,
 } from '#libs/platform/postgres';
 import { redisOptions } from '#libs/platform/redis';
@@ -76,7 +77,10 @@ export function openBackend(
 
 /** Says whether it changed anything. */
 export async function migrateQueues(databaseUrl: string): Promise<boolean> {
-  const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 5000 });
+  const client = new PostgresClient({
+    connectionString: databaseUrl,
+    connectionTimeoutMillis: 5000,
+  });
   await client
     .on('error', () => undefined)
     .connect()

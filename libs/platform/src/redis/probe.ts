@@ -8,6 +8,8 @@ import { redisOptions } from './options.js';
 export interface RedisFacts {
   readonly version?: string;
   readonly evictionPolicy?: string;
+  /** It says that it has no `maxmemory`, and so no policy makes it evict. */
+  readonly isUnlimited: boolean;
 }
 
 const OLDEST_VERSION = 6;
@@ -48,10 +50,13 @@ function refuse(problem: string, remedy: string): never {
 
 /** True where waiting may help, and no setting need be wrong. */
 export const isRedisDown = ({ cause }: Error): boolean =>
-  /ECONNREFUSED|E(HOST|NET)UNREACH|EAI_AGAIN|LOADING/.test(describeError(cause));
+  /ECONNREFUSED|E(HOST|NET)UNREACH|EAI_AGAIN/.test(describeError(cause));
 
-export const evictionProblem = ({ evictionPolicy: policy }: RedisFacts): string | undefined =>
-  policy && policy !== 'noeviction'
+export const evictionProblem = ({
+  evictionPolicy: policy,
+  isUnlimited,
+}: RedisFacts): string | undefined =>
+  policy && policy !== 'noeviction' && !isUnlimited
     ? `with ${policy}, Redis may drop jobs, limits, sessions and the ids of used tokens`
     : undefined;
 
@@ -60,12 +65,14 @@ export async function requireUsableRedis(url: string): Promise<void> {
   if (problem) refuse(problem, EVICTION_REMEDY);
 }
 
-/** Refuses a Redis that would fail later. It writes nothing, and needs no CONFIG, which managed services forbid. */
+/**
+ * Refuses a Redis that would fail later, and waits for one that is loading its data. It writes nothing, and
+ * needs no CONFIG, which managed services forbid.
+ */
 export async function probeRedis(url: string): Promise<RedisFacts> {
   const redis = new Redis(url, {
     ...redisOptions(url),
     lazyConnect: true,
-    enableReadyCheck: false,
     retryStrategy: () => null,
     connectTimeout: TIMEOUT_MS,
     commandTimeout: TIMEOUT_MS,
@@ -99,7 +106,11 @@ async function examine(redis: Redis): Promise<RedisFacts> {
   await redis.unsubscribe(PROBE_KEY);
   const missing = await missingCommands(redis);
   if (missing.length > 0) refuse(`it does not allow ${missing.join(', ')}`, ALLOW);
-  return { version, evictionPolicy: field('maxmemory_policy') };
+  return {
+    version,
+    evictionPolicy: field('maxmemory_policy'),
+    isUnlimited: field('maxmemory') === '0',
+  };
 }
 
 /** Redis checks a command's name and rights as it queues it, and this transaction is never run. */
