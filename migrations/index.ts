@@ -24,6 +24,7 @@ import { AppViews1798200000022 } from './1798200000022-app-views.js';
 import { Connectors1798200000023 } from './1798200000023-connectors.js';
 import { SiemRejectedEvents1798200000024 } from './1798200000024-siem-rejected-events.js';
 import { Scim1798200000025 } from './1798200000025-scim.js';
+import { TokenCutoffs1798200000026 } from './1798200000026-token-cutoffs.js';
 
 /** In order. The newest one's number is the schema's version. */
 export const migrations = [
@@ -53,4 +54,5 @@ export const migrations = [
   Connectors1798200000023,
   SiemRejectedEvents1798200000024,
   Scim1798200000025,
+  TokenCutoffs1798200000026,
 ];

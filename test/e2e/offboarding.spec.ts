@@ -63,7 +63,7 @@ test("after offboarding, each of a person's credentials is refused on the next r
 
   await tenant.api('POST', '/people/reinstate', { email });
   expect((await company.signIn('sam')).session).toMatchObject({ person: { email }, member: null });
-  expect(await client.call(tokens)).toBe('token_revoked');
+  expect(await outcomes('read')).toEqual(['token_revoked', 'token_revoked', 'caller_suspended']);
 });
 
 test('the agents of someone whom the provider had already removed are suspended too', async () => {

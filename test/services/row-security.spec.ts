@@ -68,6 +68,7 @@ beforeAll(async () => {
     INSERT INTO audit_checkpoints SELECT id, 0, now(), '', '', '', true FROM tenants;
     INSERT INTO erasures SELECT id, id, now(), id, 'a', NULL, 'done', 0, NULL FROM tenants;
     INSERT INTO offboarded SELECT id, 'a', '{}', now() FROM tenants;
+    INSERT INTO token_cutoffs SELECT id, 'a', now() FROM tenants;
     INSERT INTO scim_tokens SELECT id, id, now(), NULL, '', NULL FROM tenants;
     INSERT INTO scim_users SELECT id, id, now(), now(), 1, 'a', NULL, NULL, '{}', true, '{}' FROM tenants;
     INSERT INTO scim_groups SELECT id, id, now(), now(), 1, 'a', NULL, 'a' FROM tenants;

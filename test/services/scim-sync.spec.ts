@@ -48,3 +48,34 @@ test('a group of 12,000 arrives in one request, and the chain names each member'
     itemsPerPage: 1000,
   });
 });
+
+test('a group makes, changes and removes more members than one statement holds', async () => {
+  const { tenant } = await connect();
+  const scim = await ScimClient.of(tenant);
+  const users = await deployment.asSuperuser(
+    `INSERT INTO scim_users SELECT $1, gen_random_uuid(), now(), now(), n, n || '@example.com', NULL, NULL,
+       '{}', true, jsonb_build_object('userName', n || '@example.com')
+     FROM generate_series(1, 1200) n RETURNING id`,
+    [tenant.id],
+  );
+  const ids = users.map(({ id }) => id);
+  const managed = () =>
+    deployment.asSuperuser(
+      'SELECT role, count(*)::int FROM members WHERE tenant_id = $1 AND managed GROUP BY 1 ORDER BY 1',
+      [tenant.id],
+    );
+  const finance = await scim.addGroup('finance', ids);
+  await scim.addGroup('security', ids.slice(100));
+  expect(await managed()).toEqual([
+    { role: 'admin', count: 1100 },
+    { role: 'approver', count: 100 },
+  ]);
+  await scim.send('DELETE', `/Groups/${finance}`);
+  expect(await managed()).toEqual([{ role: 'admin', count: 1100 }]);
+  const countOf = async (kind) =>
+    (await tenant.events({ type: `member.${kind}` })).filter(({ actor }) => actor === scim.id)
+      .length;
+  expect(await Promise.all(['created', 'updated', 'removed'].map(countOf))).toEqual([
+    1200, 2200, 100,
+  ]);
+});

@@ -5,6 +5,8 @@ import { useCompanyLogin } from '../support/company-login.js';
 import { useDeployment } from '../support/deployment.js';
 import { mint } from '../support/mock-provider.js';
 import { text } from '../support/mock-server.js';
+import { OauthClient } from '../support/oauth-client.js';
+import { operate } from '../support/operator.js';
 import { Entra } from '../support/providers/vendors.js';
 import { StatelessAgent, textOf } from '../support/raw-agent.js';
 import { atWork, ScimClient } from '../support/scim.js';
@@ -15,6 +17,7 @@ const connectCompany = useCompanyLogin(deployment);
 const protect = useProtectedServer(deployment);
 
 const SECRET = 's'.repeat(32);
+const nextSecond = () => Math.floor(Date.now() / 1000) + 1;
 const BY_ROLE = { allow: [{ roles: ['user'] }] };
 
 async function connect(options = {}) {
@@ -71,10 +74,47 @@ test.each([
 
   if ((await scim.set(id, { active: true })).http === 404) await scim.addUser('sam@example.com');
   expect((await company.signIn('sam')).session).toMatchObject({ person: {}, member: null });
-  expect([await client.call(tokens), await client.call(foreign[0])]).toEqual([
-    'token_revoked',
+  expect(await outcomes()).toEqual(refused);
+  const fresh = mint(SECRET, { iss: 'i', aud: 'a', email: 'sam@example.com', iat: nextSecond() });
+  expect(await client.call({ access_token: fresh })).toBe('ok');
+});
+
+test("without company login, a trusted issuer's tokens end by any name, and the old ones for good", async () => {
+  const { tenant } = await deployment.connect({ policy: { allow: [{}] } });
+  const [scim, client] = [await ScimClient.of(tenant), new OauthClient(tenant)];
+  const call = (claims) =>
+    client.call({ access_token: mint(SECRET, { iss: 'i', aud: 'a', ...claims }) });
+  const calls = (list, iat) => Promise.all(list.map((claims) => call({ ...claims, iat })));
+  const before = nextSecond() - 60;
+  const id = await scim.addUser('SVik', { externalId: '00uA', active: false });
+  await tenant.api('POST', '/issuers', { issuer: 'i', audience: 'a', secret: SECRET });
+  const byId = [{ sub: '00uA' }, { oid: '00uA' }, { uid: '00uA' }];
+  const theirs = [...byId, { sub: 'svik' }, { preferred_username: 'SVik' }];
+  expect(await calls(theirs, nextSecond())).toEqual(Array(5).fill('token_revoked'));
+  expect(await calls([{ sub: '00ua' }, { preferred_username: '00uA' }], before)).toEqual([
+    'ok',
     'ok',
   ]);
+
+  await scim.send('DELETE', `/Users/${id}`);
+  await scim.addUser('sberg', { externalId: '00uA' });
+  expect(await calls(theirs, before)).toEqual(Array(5).fill('token_revoked'));
+  expect(await calls(byId, nextSecond())).toEqual(Array(3).fill('ok'));
+});
+
+test('a token for the API from before a deactivation does not open the next membership', async () => {
+  const { tenant, scim } = await connect();
+  const [email, audience] = ['sam@example.com', new URL(tenant.url).origin];
+  await tenant.api('POST', '/issuers', { issuer: 'i', audience, secret: SECRET, apiAccess: true });
+  const claims = { iss: 'i', aud: audience, email, email_verified: true };
+  const statusAt = async (iat) =>
+    (await tenant.request('GET', '/agents', undefined, mint(SECRET, { ...claims, iat }))).status;
+  const [id, before] = [await scim.addUser(email), nextSecond() - 60];
+  await scim.addGroup('security', [id]);
+  expect(await statusAt(before)).toBe(200);
+  await scim.set(id, { active: false });
+  await scim.set(id, { active: true });
+  expect([await statusAt(before), await statusAt(nextSecond())]).toEqual([401, 200]);
 });
 
 test("a deactivated user's linked account is revoked at its provider", async () => {
@@ -127,6 +167,40 @@ test('the last owner stays, and both the provider and the log say so', async () 
   await tenant.api('POST', '/members', { email: 'next@example.com', role: 'owner' });
   expect((await scim.set(id, { active: false })).http).toBe(200);
   expect((await tenant.request('GET', '/members')).status).toBe(401);
+});
+
+test('of two owners who are deactivated at once, one stays', async () => {
+  const tenant = await deployment.signUp();
+  const scim = await ScimClient.of(tenant);
+  await tenant.api('POST', '/members', { email: 'next@example.com', role: 'owner' });
+  const ids = [await scim.addUser('owner@example.com'), await scim.addUser('next@example.com')];
+  const answers = await Promise.all(ids.map((id) => scim.set(id, { active: false })));
+  expect(answers.map(({ http }) => http).sort()).toEqual([200, 409]);
+});
+
+test("nobody keeps their access by taking the last owner's address", async () => {
+  const tenant = await deployment.signUp();
+  const scim = await ScimClient.of(tenant);
+  const eve = await tenant.api('POST', '/members', { email: 'eve@example.com', role: 'admin' });
+  const id = await scim.addUser(eve.email, atWork('owner@example.com'));
+  expect((await scim.set(id, { active: false })).http).toBe(200);
+  expect((await tenant.request('GET', '/members', undefined, eve.apiKey)).status).toBe(401);
+  expect(await barredAt(tenant)).toEqual([eve.email]);
+  expect(await tenant.events({ type: 'request.refused' })).toMatchObject([{ code: 'last_owner' }]);
+
+  const owner = await scim.addUser('o123@example.com', atWork('owner@example.com'));
+  expect((await scim.set(owner, { active: false })).http).toBe(409);
+});
+
+test('a group makes members up to the quota, and the log names who was left out', async () => {
+  const { tenant, scim } = await connect();
+  await operate(deployment, 'PATCH', `/${tenant.slug}/quotas`, { members: 3 });
+  const users = await Promise.all(['a', 'b', 'c'].map((name) => scim.addUser(`${name}@x.test`)));
+  await scim.addGroup('finance', users);
+  expect(await membersOf(tenant)).toHaveLength(2);
+  expect(await tenant.events({ type: 'request.refused' })).toMatchObject([
+    { code: 'limit_reached', reason: expect.stringContaining('@x.test was not made a member') },
+  ]);
 });
 
 test("groups change a caller's roles from the next call, with the token that they have", async () => {

@@ -310,6 +310,8 @@ test('bad input is named, and changes nothing', async () => {
     [await scim.get('/Users', { filter: 'userName eq' }), 400, 'invalidFilter'],
     [await scim.get('/Users', { filter: 'shoeSize eq "9"' }), 400, 'invalidFilter'],
     [await scim.get('/Users', { filter: 'meta.created gt "soon"' }), 400, 'invalidFilter'],
+    [await scim.get('/Users', { filter: 'meta.created gt "0001-01-01T00:00:00+02:00"' }), 400],
+    [await scim.get('/Users', { filter: 'meta.created lt "9999-12-31T23:59:59-08:00"' }), 400],
     [await scim.get('/Users', { count: 'all' }), 400],
     [await thenPatch({ op: 'replace', path: 'active', value: 'no' }), 400, 'invalidValue'],
     [await thenPatch({ op: 'replace', path: 'activ', value: false }), 400, 'invalidPath'],

@@ -34,32 +34,36 @@ export function openEvent(
   return { id, time, type, actor, outcome, detail } as TimedEvent;
 }
 
-/** Records an event in the transaction of the change that it tells of. */
+/** Records events in the transaction of the change that they tell of. */
 export async function recordEvent(
   tx: TenantTransaction,
   keyring: Keyring,
-  event: AuditEvent,
+  ...events: AuditEvent[]
 ): Promise<void> {
-  await tx.manager.insert(IntakeRow, sealEvent(keyring, event));
+  await tx.manager.insert(
+    IntakeRow,
+    events.map((event) => sealEvent(keyring, event)),
+  );
 }
 
-/** Records a change that succeeded. */
+/** Records a change that succeeded, or several of one type. */
 export type Recorder = <Type extends ChangeType>(
   type: Type,
-  detail: Omit<DetailOf<Type>, 'by'>,
+  ...details: Omit<DetailOf<Type>, 'by'>[]
 ) => Promise<void>;
 
 /** Its events name `actor` in the chain, and have `by` in their detail. */
 export const recorderOf =
   (tx: TenantTransaction, keyring: Keyring, actor: string | null, by?: Signature): Recorder =>
-  (type, detail) =>
-    // The compiler cannot follow that the type and the detail still belong together.
-    recordEvent(tx, keyring, {
-      type,
-      actor,
-      outcome: 'success',
-      detail: { ...detail, by },
-    } as AuditEvent);
+  (type, ...details) =>
+    recordEvent(
+      tx,
+      keyring,
+      // The compiler cannot follow that the type and the detail still belong together.
+      ...details.map(
+        (detail) => ({ type, actor, outcome: 'success', detail: { ...detail, by } }) as AuditEvent,
+      ),
+    );
 
 export async function lastIntakePosition({
   manager,

@@ -10,6 +10,7 @@ import {
   raiseVersion,
   ScimUser,
   ServerHome,
+  TokenCutoff,
   type TenantTransaction,
 } from '#libs/database';
 import { eventView } from '#libs/contracts/events';
@@ -151,14 +152,15 @@ export async function erasePerson(
     if (waiting.length >= BATCH) await erase(waiting.splice(0));
   }
   await erase(waiting);
-  await unlessOnHold(context, tenantId, (tx) => forget(tx, [...ids]));
+  await unlessOnHold(context, tenantId, (tx) => forget(tx, [...ids], email));
   // So that proxies stop using the person's homes. Above, it could deadlock on the hold's shared lock.
   await database.forTenant(tenantId, raiseVersion);
   return true;
 }
 
-async function forget(tx: TenantTransaction, ids: string[]): Promise<void> {
+async function forget(tx: TenantTransaction, ids: string[], email?: string): Promise<void> {
   const { manager, tenantId } = tx;
+  if (email) await manager.delete(TokenCutoff, { tenantId, name: email });
   await deleteApprovals(tx, { callerId: In(ids) });
   await manager.delete(ServerHome, { tenantId, holder: In(ids) });
   await manager.update(ApprovalVote, { tenantId, memberId: In(ids) }, { email: '', reason: null });

@@ -3,7 +3,7 @@ import { PassportStrategy } from '@nestjs/passport';
 import type { Request } from 'express';
 import { Strategy, type SecretOrKeyProvider } from 'passport-jwt';
 import type { Config } from '#libs/platform/config';
-import { Database, Member } from '#libs/database';
+import { Database, Member, TokenCutoff } from '#libs/database';
 import {
   acceptedUntil,
   addressOf,
@@ -67,12 +67,14 @@ export class MemberTokenStrategy
     const claims = checkClaims(payload, row);
     if (boundKeyOf(claims)) throw new TokenRefused('token_proof_required');
     const email = verifiedEmail(claims);
-    const member =
-      email &&
-      (await this.database.forTenant(tenantId, ({ manager }) =>
-        manager.findOneBy(Member, { tenantId, email }),
-      ));
+    if (!email) throw new TokenRefused('token_not_a_member');
+    const { member, cutoff } = await this.database.forTenant(tenantId, async ({ manager }) => ({
+      member: await manager.findOneBy(Member, { tenantId, email }),
+      cutoff: await manager.findOneBy(TokenCutoff, { tenantId, name: email }),
+    }));
     if (!member) throw new TokenRefused('token_not_a_member');
+    if (cutoff && claims.iat * 1000 <= cutoff.issuedUntil.getTime())
+      throw new TokenRefused('token_revoked');
     const until = acceptedUntil(claims);
     return { member, token: { issuerId, revision, issuer, subject: claims.sub, until } };
   }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
+import { Any, IsNull, Not } from 'typeorm';
 import type { Config } from '#libs/platform/config';
 import { LoginProvider, Member, Person, type TenantTransaction } from '#libs/database';
 import { EgressRefused } from '#libs/platform/egress';
@@ -11,7 +11,7 @@ import {
   endLogins,
   removeMember,
   sealClientSecret,
-  syncMember,
+  syncMembers,
 } from '#libs/auth/logins';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
@@ -78,10 +78,8 @@ export class ProviderService {
       if (before?.issuer !== issuer || (!isSameClient && hasSubjectsPerClient(metadata)))
         await unlinkMembers(tx);
       const linked = await manager.findBy(Member, { tenantId, personId: Not(IsNull()) });
-      for (const { personId } of linked) {
-        const person = await manager.findOneByOrFail(Person, { tenantId, id: personId ?? '' });
-        await syncMember(tx, person, settings);
-      }
+      const id = Any(linked.flatMap(({ personId }) => personId ?? []));
+      await syncMembers(tx, { people: await manager.findBy(Person, { tenantId, id }) }, settings);
       await applyMapping(tx, row);
       return this.view(actor, row);
     });

@@ -46,7 +46,7 @@ export async function offboard(
 export async function endAccess(
   tx: Work,
   leaver: Leaver,
-  source: { byAdmin: true } | { scimUserId: string },
+  source: { byAdmin: true } | { scimUserId: string; externalId: string | null },
 ): Promise<Ended> {
   const { manager, tenantId } = tx;
   const { addresses, members } = leaver;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Accounts } from '#libs/upstreams/accounts';
 import { LoginProvider, Offboarded, Person, ScimUser, SuspendedPerson } from '#libs/database';
-import { groupsOf, rightsOf } from '#libs/auth/logins';
+import { groupsOf, liftOffboarding, rightsOf } from '#libs/auth/logins';
 import type { Actor } from '../access/actor.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
 import { found, Problem } from '../http/problem.js';
@@ -74,7 +74,7 @@ export class PeopleService {
       } else {
         // A user whom the provider deleted may have had several addresses.
         const others = scimUserId ? [{ tenantId, scimUserId, byAdmin: false }] : [];
-        await manager.delete(Offboarded, [key, ...others]);
+        await liftOffboarding(tx, await manager.findBy(Offboarded, [key, ...others]));
       }
       await tx.record('person.reinstated', { email, reason });
     });

@@ -72,12 +72,14 @@ export function filterSql(whole: Filter, top: Scope, parameters: unknown[]): str
   function compare([sql, kind]: Column, op: Comparison, value: string, exact = false): string {
     const operator = OPERATORS[op];
     if (kind === 'time') {
-      if (['co', 'sw', 'ew'].includes(op) || !TIME.safeParse(value).success || value < '0001')
+      const time = TIME.safeParse(value).success ? new Date(value).toISOString() : '';
+      // PostgreSQL reads neither the year 0 nor one with a sign.
+      if (['co', 'sw', 'ew'].includes(op) || time < '0001')
         throw new ScimError(
           'invalidFilter',
           'Compare a time with one such as 2026-03-04T09:30:00Z.',
         );
-      return operator(sql, bind(new Date(value).toISOString(), 'timestamptz'));
+      return operator(sql, bind(time, 'timestamptz'));
     }
     if (kind === 'uuid' && op === 'eq')
       return isUuid(value) ? operator(sql, bind(value, 'uuid')) : 'false';

@@ -1,6 +1,7 @@
-import { Any, ArrayOverlap } from 'typeorm';
+import { Any, ArrayOverlap, IsNull } from 'typeorm';
+import { recordEvent } from '#libs/audit';
 import { foldName, personId } from '#libs/auth/identity';
-import { addressesOfUser, applyGroups, linkPeople } from '#libs/auth/logins';
+import { addressesOfUser, applyGroups, liftOffboarding, linkPeople } from '#libs/auth/logins';
 import {
   Issuer,
   LoginProvider,
@@ -12,6 +13,7 @@ import {
 } from '#libs/database';
 import type { Removed } from '#libs/upstreams/accounts';
 import { Problem } from '../http/problem.js';
+import { hasOwnerKey } from '../members/members.repository.js';
 import { endAccess, type Leaver } from '../people/offboard.js';
 import type { Work } from '../store/tenant-store.js';
 
@@ -86,28 +88,63 @@ async function leaverOf(tx: Work, user: ScimUser): Promise<Leaver> {
     members.set(member.id, member);
     if (member.personId) people.add(member.personId);
   }
-  return { addresses, people: [...people], members: [...members.values()] };
+  const leaver = { addresses, people: [...people], members: [...members.values()] };
+  return withoutLastOwner(tx, user, linked, leaver);
+}
+
+/**
+ * Someone who is known here under another name must not escape offboarding by giving the last
+ * owner's address as their own.
+ */
+async function withoutLastOwner(
+  tx: Work,
+  { nameKey, attributes }: ScimUser,
+  linked: readonly Person[],
+  leaver: Leaver,
+): Promise<Leaver> {
+  const verified = linked.filter(({ emailVerified }) => emailVerified).map(({ email }) => email);
+  const isSurelyThem = ({ email, personId }: Member): boolean =>
+    [nameKey, ...verified].includes(email) || linked.some(({ id }) => id === personId);
+  const spared = leaver.members.filter((one) => one.role === 'owner' && !isSurelyThem(one));
+  const isKnown = verified.length > 0 || leaver.members.some(isSurelyThem);
+  if (spared.length === 0 || !isKnown || (await hasOwnerKey(tx, idsOf(leaver.members))))
+    return leaver;
+
+  const addresses = spared.map(({ email }) => email);
+  const reason = `${addresses.join(', ')} was not offboarded with ${attributes.userName}, who has or had that address, as no owner would be left`;
+  await recordEvent(tx, tx.keyring, {
+    type: 'request.refused',
+    actor: null,
+    outcome: 'refused',
+    detail: { app: 'api', code: 'last_owner', count: 1, reason },
+  });
+  return {
+    addresses: leaver.addresses.filter((address) => !addresses.includes(address)),
+    people: leaver.people.filter((id) => spared.every(({ personId }) => personId !== id)),
+    members: leaver.members.filter((member) => !spared.includes(member)),
+  };
 }
 
 /** Offboards everyone who is this user. Returns the accounts to revoke once it is committed. */
 export async function deactivate(tx: Work, user: ScimUser, how: string): Promise<Removed[]> {
   const { manager, tenantId } = tx;
   const leaver = await leaverOf(tx, user);
-  const { removed, ...ended } = await endAccess(tx, leaver, { scimUserId: user.id }).catch(
-    (error: unknown) => {
-      if (!(error instanceof Problem && error.code === 'last_owner')) throw error;
-      throw new Problem(
-        'last_owner',
-        `${user.attributes.userName} is the last owner of this Gatehouse tenant, so nothing was changed. Make someone else an owner there, with a key that never expires, and try again.`,
-      );
-    },
-  );
+  const source = { scimUserId: user.id, externalId: user.externalId };
+  const { removed, ...ended } = await endAccess(tx, leaver, source).catch((error: unknown) => {
+    if (!(error instanceof Problem && error.code === 'last_owner')) throw error;
+    throw new Problem(
+      'last_owner',
+      `${user.attributes.userName} is the last owner of this Gatehouse tenant, so nothing was changed. Make someone else an owner there, with a key that never expires, and try again.`,
+    );
+  });
   const email = addressesOfUser(user).find((own) => leaver.addresses.includes(own)) ?? user.nameKey;
   const reason = `${how} by the identity provider`;
   await tx.record('person.offboarded', { email, ...ended, reason });
   // Ending a login has raised it already. For a user who never had anything, no proxy has to reload.
   const isNews = [ended.agents, ended.approvals, removed].some(({ length }) => length > 0);
-  if (isNews || (await manager.existsBy(Issuer, { tenantId }))) await raiseVersion(tx);
+  // A trusted issuer's people leave no row, so any user may be one of them.
+  if (isNews || (await manager.existsBy(Issuer, { tenantId, markedBy: IsNull() })))
+    await raiseVersion(tx);
   return removed;
 }
 
@@ -121,19 +158,23 @@ export async function activate(tx: Work, user: ScimUser): Promise<void> {
     ...(await manager.findBy(Offboarded, { tenantId, email: Any(addresses) })),
   ];
   // The provider may have deleted them, and now brings them back under another name.
-  const asSomeoneElse = { tenantId, byAdmin: false, personIds: ArrayOverlap(people) };
-  for (const row of people.length > 0 ? await manager.findBy(Offboarded, asSomeoneElse) : [])
+  const sameIds = [
+    ...(people.length > 0 ? [{ personIds: ArrayOverlap(people) }] : []),
+    ...(user.externalId === null ? [] : [{ externalId: user.externalId }]),
+  ].map((ids) => ({ tenantId, byAdmin: false, ...ids }));
+  for (const row of sameIds.length > 0 ? await manager.findBy(Offboarded, sameIds) : [])
     if (!(await manager.existsBy(ScimUser, { tenantId, id: row.scimUserId ?? user.id })))
       found.push(row);
 
   const barred = [...new Map(found.map((row) => [row.email, row])).values()];
-  for (const { email, byAdmin } of barred) {
+  for (const { email, byAdmin } of barred)
     if (byAdmin) await manager.update(Offboarded, { tenantId, email }, { scimUserId: null });
-    else {
-      await manager.delete(Offboarded, { tenantId, email });
+    else
       await tx.record('person.reinstated', { email, reason: 'activated by the identity provider' });
-    }
+  const lifted = barred.filter(({ byAdmin }) => !byAdmin);
+  if (lifted.length > 0) {
+    await liftOffboarding(tx, lifted);
+    await raiseVersion(tx);
   }
-  if (barred.some(({ byAdmin }) => !byAdmin)) await raiseVersion(tx);
   await applyGroups(tx, [user.id]);
 }

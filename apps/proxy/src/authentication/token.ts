@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
   acceptedUntil,
-  addressesIn,
   personAsCaller,
   ProviderFailure,
   TOKEN_LIMITS,
@@ -11,7 +10,7 @@ import {
   type TrustedIssuer,
 } from '#libs/auth/identity';
 import { extend } from '#libs/base/hot-path';
-import { addressesOf, isIssuedBy } from '#libs/auth/logins';
+import { addressesOf, isCutOff, isIssuedBy } from '#libs/auth/logins';
 import type { Redemption } from '#libs/platform/state';
 import type { Admitted, Authenticated } from '../request.js';
 import { Rejection } from '../rejection.js';
@@ -69,8 +68,7 @@ async function asPerson(
   const { personId, claims } = token;
   const callerOf = ({ suspendedPeople }: Snapshot, { row }: TrustedIssuer): Caller =>
     personAsCaller(personId, claims, row, suspendedPeople.has(personId));
-  const hasLeft = ({ offboarded }: Snapshot): boolean =>
-    offboarded.size > 0 && [personId, ...addressesIn(claims)].some((name) => offboarded.has(name));
+  const hasLeft = ({ cutoffs }: Snapshot): boolean => isCutOff(cutoffs, personId, claims);
   const caller = callerOf(tenant, issuer);
   if (hasLeft(tenant)) return { refusal: new TokenRefused('token_revoked'), caller };
   await requireProof(request, text, claims, issuer.row.replay === 'dpop');

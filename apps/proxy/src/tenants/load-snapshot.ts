@@ -9,7 +9,6 @@ import {
   ConnectorToken,
   Issuer,
   LoginProvider,
-  Offboarded,
   PolicyVersion,
   Revocation,
   Server,
@@ -21,7 +20,7 @@ import {
   type Database,
 } from '#libs/database';
 import { agentAsCaller, isUsable, TrustedIssuer } from '#libs/auth/identity';
-import { recentGroupChanges } from '#libs/auth/logins';
+import { recentGroupChanges, tokenCutoffs } from '#libs/auth/logins';
 import { sortedJson } from '#libs/base/json';
 import { Keyring } from '#libs/keyring';
 import { ToolPatterns } from '#libs/policy';
@@ -58,7 +57,7 @@ export async function loadSnapshot(
         order: { id: 'ASC' },
       }),
       suspendedPeople: await tx.manager.findBy(SuspendedPerson, { tenantId }),
-      offboarded: await tx.manager.findBy(Offboarded, { tenantId }),
+      cutoffs: await tokenCutoffs(tx),
       loginProvider: await tx.manager.findOneBy(LoginProvider, { tenantId }),
       groupChanges: await recentGroupChanges(tx),
       revocations: await tx.manager.findBy(Revocation, { tenantId }),
@@ -111,7 +110,7 @@ export async function loadSnapshot(
     ),
     issuers: rows.issuers.map((row) => new TrustedIssuer(row, keyring)),
     suspendedPeople: new Set(rows.suspendedPeople.map(({ id }) => id)),
-    offboarded: new Set(rows.offboarded.flatMap(({ email, personIds }) => [email, ...personIds])),
+    cutoffs: rows.cutoffs,
     loginProvider: rows.loginProvider,
     groupChanges: rows.groupChanges,
     revokedTokens: new Set(rows.revocations.map(({ id }) => id)),

@@ -1,6 +1,6 @@
 import type { PinnedTool, PinnedView } from '#libs/policy/engine';
 import type { Caller, TrustedIssuer } from '#libs/auth/identity';
-import type { ScimGroups } from '#libs/auth/logins';
+import type { ScimGroups, TokenCutoffs } from '#libs/auth/logins';
 import type { KnownSecrets } from '#libs/detectors';
 import type { Keyring } from '#libs/keyring';
 import type { ApiKey, Connector, LoginProvider, ServerSettings, Toolset } from '#libs/database';
@@ -75,8 +75,8 @@ export interface Snapshot {
   readonly issuers: readonly TrustedIssuer[];
   /** The caller ids of those who come with tokens, and are suspended. */
   readonly suspendedPeople: ReadonlySet<string>;
-  /** The ids and addresses of those who have left. */
-  readonly offboarded: ReadonlySet<string>;
+  /** The ids and addresses of those who have left, whether or not they came back. */
+  readonly cutoffs: TokenCutoffs;
   readonly loginProvider: LoginProvider | null;
   /** By caller id, for the people whose groups SCIM may have changed since their token was made. */
   readonly groupChanges: ReadonlyMap<string, ScimGroups>;

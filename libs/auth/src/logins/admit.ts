@@ -14,7 +14,7 @@ import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
 import { groupsOf, groupsOfUsers, withScimGroups } from './groups.js';
 import { identityOf, requireGroups, requireKnownGroups, rightsOf } from './identity.js';
-import { syncMember } from './membership.js';
+import { syncMembers } from './membership.js';
 import type { LoginTenant } from './login-tenant.js';
 import { isOffboarded, userOf } from './scim-users.js';
 
@@ -94,6 +94,6 @@ export async function admit(
     (await manager.existsBy(Member, { tenantId, personId: id, managed: true }));
   if (wouldBeRemoved) requireGroups(claims, settings);
   await manager.upsert(Person, person, ['tenantId', 'id']);
-  await syncMember(tx, person, settings);
+  await syncMembers(tx, { people: [person] }, settings);
   return person;
 }

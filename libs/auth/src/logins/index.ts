@@ -13,7 +13,8 @@ export {
 export { mappedOf, rightsOf } from './identity.js';
 export { LOGIN_LIMITS, SCIM_LIMITS } from './limits.js';
 export { Logins, type Confirmed } from './logins.js';
-export { removeMember, syncMember } from './membership.js';
+export { removeMember, syncMembers } from './membership.js';
+export { isCutOff, liftOffboarding, tokenCutoffs, type TokenCutoffs } from './offboarded.js';
 export {
   acceptedScopes,
   CLIENT_REFUSED,

@@ -1,19 +1,13 @@
-import { Any, IsNull } from 'typeorm';
+import { Any } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { recordEvent, recorderOf, type Recorder } from '#libs/audit';
-import {
-  Agent,
-  Member,
-  ScimUser,
-  type LoginSettings,
-  type Person,
-  type TenantTransaction,
-} from '#libs/database';
+import { Member, type LoginSettings, type Person, type TenantTransaction } from '#libs/database';
 import type { KeyedTransaction } from '#libs/keyring';
-import { limitPassedBy } from '#libs/database/quotas';
+import { countOf, limitPassedBy } from '#libs/database/quotas';
 import { groupsOf } from './groups.js';
 import { rightsOf } from './identity.js';
-import { addressesOfUser, isOffboarded, userAt } from './scim-users.js';
+import { batchesOf, MemberRoster } from './member-roster.js';
+import { addressesForMembers } from './scim-users.js';
 
 export type Recording = KeyedTransaction & { readonly record: Recorder };
 
@@ -22,136 +16,154 @@ interface Holder extends Pick<Member, 'personId' | 'scimUserId'> {
   readonly groups: readonly string[];
   /** For a new member. */
   readonly email: string | undefined;
-  readonly record: Recorder;
-  readonly cause: string;
+}
+
+interface Change {
+  readonly kind: 'created' | 'updated' | 'removed';
+  readonly member: Member;
 }
 
 /** Their keys go with them, and their agents stay. */
-export async function removeMember(
+export async function removeMembers(
   { manager, tenantId }: TenantTransaction,
-  id: string,
+  ids: readonly string[],
 ): Promise<void> {
-  const { email } = await manager.findOneByOrFail(Member, { tenantId, id });
-  await manager.update(Agent, { tenantId, ownerId: id }, { ownerId: null, formerOwner: email });
-  await manager.delete(Member, { tenantId, id });
+  if (ids.length === 0) return;
+  await manager.query(
+    `UPDATE agents a SET owner_id = NULL,
+       former_owner = (SELECT email FROM members WHERE tenant_id = $1 AND id = a.owner_id)
+     WHERE tenant_id = $1 AND owner_id = ANY($2)`,
+    [tenantId, ids],
+  );
+  await manager.delete(Member, { tenantId, id: Any(ids) });
 }
 
-/** A member who was added by hand keeps their role; one that a group made lasts as long as the group does. */
-async function followGroups(
-  tx: KeyedTransaction,
-  before: Member | null,
-  holder: Holder,
-  settings: LoginSettings,
-): Promise<void> {
-  const { manager, tenantId } = tx;
-  const { personId, scimUserId, email, cause } = holder;
-  const { memberRole, approverGroups: loginGroups } = rightsOf(holder.groups, settings);
-  const record = (
-    type: `member.${'created' | 'updated' | 'removed'}`,
-    { id, email, role }: Member,
-  ): Promise<void> => {
-    const member = { id, email, role, personId, loginGroups };
-    return holder.record(type, { cause, member });
-  };
-  // An address that is linked to another identity is not taken over.
-  const isFree = async (address: string): Promise<boolean> =>
-    !(await manager.existsBy(Member, { tenantId, email: address }));
+export const removeMember = (tx: TenantTransaction, id: string): Promise<void> =>
+  removeMembers(tx, [id]);
 
+/** A member who was added by hand keeps their role; one that a group made lasts as long as the group does. */
+function changeFor(
+  tenantId: string,
+  before: Member | undefined,
+  { personId, scimUserId, email, groups }: Holder,
+  settings: LoginSettings,
+): Change | undefined {
+  const { memberRole, approverGroups: loginGroups } = rightsOf(groups, settings);
+  const link = { personId, scimUserId, loginGroups };
   if (!before) {
-    if (!memberRole || !email || !(await isFree(email))) return;
-    const limit = await limitPassedBy(tx, 'members', 1);
-    if (limit !== undefined) {
-      const reason = `${email} was not made a member, as this tenant's quota of members is ${limit}`;
-      return recordEvent(tx, tx.keyring, {
-        type: 'request.refused',
-        actor: personId,
-        outcome: 'refused',
-        detail: { app: 'api', code: 'limit_reached', count: 1, reason },
-      });
-    }
-    const link = { personId, scimUserId, managed: true, loginGroups };
-    const member = {
-      tenantId,
-      id: uuid(),
-      createdAt: new Date(),
-      email,
-      role: memberRole,
-      groups: [],
-      ...link,
-    };
-    await manager.insert(Member, member);
-    return record('member.created', member);
+    if (!memberRole || !email) return undefined;
+    const row = { tenantId, id: uuid(), createdAt: new Date(), groups: [], managed: true };
+    return { kind: 'created', member: { ...row, ...link, email, role: memberRole } };
   }
 
   const role = before.managed ? memberRole : before.role;
-  if (!role) {
-    await removeMember(tx, before.id);
-    return record('member.removed', before);
-  }
+  if (!role) return { kind: 'removed', member: { ...before, personId, loginGroups } };
   // Until they sign in, the address is all that says who they are.
-  const isRenamed = before.managed && !before.personId && email && (await isFree(email));
-  const changes = { role, personId, scimUserId, loginGroups, ...(isRenamed && { email }) };
+  const isRenamed = before.managed && !before.personId && email;
   const isSame = role === before.role && String(loginGroups) === String(before.loginGroups);
-  if (isSame && personId === before.personId && !isRenamed) return;
-  await manager.update(Member, { tenantId, id: before.id }, changes);
-  return record('member.updated', { ...before, ...changes });
+  if (isSame && personId === before.personId && !isRenamed) return undefined;
+  return { kind: 'updated', member: { ...before, ...link, role, ...(isRenamed && { email }) } };
 }
 
-/** The addresses that name this user and no other. */
-async function addressesHeldBy(tx: TenantTransaction, user: ScimUser | null): Promise<string[]> {
-  const held: string[] = [];
-  for (const address of user ? addressesOfUser(user) : [])
-    if ((await userAt(tx, address))?.id === user?.id) held.push(address);
-  return held;
+/** Those who fit the tenant's quota. The log names the others. */
+async function withinQuota(tx: KeyedTransaction, joining: Member[]): Promise<Member[]> {
+  const limit = joining.length > 0 ? await limitPassedBy(tx, 'members', joining.length) : undefined;
+  if (limit === undefined) return joining;
+  const room = Math.max(limit - (await countOf(tx, 'members')), 0);
+  for (const batch of batchesOf(joining.slice(room)))
+    await recordEvent(
+      tx,
+      tx.keyring,
+      ...batch.map(({ email, personId }) => {
+        const reason = `${email} was not made a member, as this tenant's quota of members is ${limit}`;
+        const detail = { app: 'api', code: 'limit_reached', count: 1, reason } as const;
+        return { type: 'request.refused', actor: personId, outcome: 'refused', detail } as const;
+      }),
+    );
+  return joining.slice(0, room);
 }
 
-/** Makes a person's membership what the provider says. `byScim` records it, if no login is the cause. */
-export async function syncMember(
+async function save(tx: KeyedTransaction, changes: Change[], byScim?: Recorder): Promise<void> {
+  const cause = byScim ? 'provisioned groups' : 'company login';
+  const detailOf = ({ id, email, role, personId, loginGroups }: Member) =>
+    ({ cause, member: { id, email, role, personId, loginGroups } }) as const;
+  // In this order, so that those who leave make room.
+  for (const kind of ['removed', 'updated', 'created'] as const) {
+    const members = changes.flatMap((change) => (change.kind === kind ? change.member : []));
+    for (const batch of batchesOf(kind === 'created' ? await withinQuota(tx, members) : members)) {
+      const ids = batch.map(({ id }) => id);
+      if (kind === 'removed') await removeMembers(tx, ids);
+      else await tx.manager.upsert(Member, batch, ['tenantId', 'id']);
+      if (byScim) await byScim(`member.${kind}`, ...batch.map(detailOf));
+      else
+        for (const member of batch)
+          await recorderOf(tx, tx.keyring, member.personId)(`member.${kind}`, detailOf(member));
+    }
+  }
+}
+
+export interface Followers {
+  readonly people: readonly Person[];
+  /** The groups of provisioned users. They count for a user until one of `people` is their member. */
+  readonly users?: ReadonlyMap<string, readonly string[]>;
+}
+
+/**
+ * Makes their membership what the provider says. The caller holds the tenant's lock. `byScim`
+ * records it, if no login is the cause.
+ */
+export async function syncMembers(
   tx: KeyedTransaction,
-  person: Person,
+  { people, users = new Map() }: Followers,
   settings: LoginSettings,
   byScim?: Recorder,
 ): Promise<void> {
-  const { manager, tenantId } = tx;
-  const { id: personId, scimUserId } = person;
-  const verified = (person.emailVerified ? person.email : null) ?? undefined;
-  const unlinked = { tenantId, personId: IsNull() };
-  // SCIM's word links only a member that it made, or its token would be a way to become an owner.
-  const before =
-    (await manager.findOneBy(Member, { tenantId, personId })) ??
-    (verified ? await manager.findOneBy(Member, { ...unlinked, email: verified }) : null) ??
-    (scimUserId
-      ? await manager.findOneBy(Member, { ...unlinked, scimUserId, managed: true })
-      : null);
-  const user =
-    scimUserId && !verified
-      ? await manager.findOneBy(ScimUser, { tenantId, id: scimUserId })
-      : null;
-  const holder = {
-    personId,
-    scimUserId,
-    groups: groupsOf(person),
-    email: verified ?? (await addressesHeldBy(tx, user))[0],
-    record: byScim ?? recorderOf(tx, tx.keyring, personId),
-    cause: byScim ? 'provisioned groups' : 'company login',
-  };
-  return followGroups(tx, before, holder, settings);
-}
+  const verifiedOf = ({ email, emailVerified }: Person): string | undefined =>
+    (emailVerified ? email : null) ?? undefined;
+  const userIds = [...users.keys(), ...people.flatMap(({ scimUserId }) => scimUserId ?? [])];
+  const addresses = await addressesForMembers(tx, userIds);
+  const roster = await MemberRoster.load(tx, {
+    personId: people.map(({ id }) => id),
+    scimUserId: userIds,
+    email: [
+      ...people.flatMap((person) => verifiedOf(person) ?? []),
+      ...[...addresses.values()].flatMap(({ held }) => held),
+    ],
+  });
 
-/** The same for a provisioned user, as long as no person is linked to their member. */
-export async function syncUserMember(
-  tx: Recording,
-  user: ScimUser,
-  groups: readonly string[],
-  settings: LoginSettings,
-): Promise<void> {
-  const { manager, tenantId, record } = tx;
-  const unlinked = { tenantId, personId: IsNull() };
-  const addresses = await addressesHeldBy(tx, user);
-  const before =
-    (await manager.findOneBy(Member, { ...unlinked, scimUserId: user.id })) ??
-    (await manager.findOneBy(Member, { ...unlinked, scimUserId: IsNull(), email: Any(addresses) }));
-  if (!before && (await isOffboarded(tx, addressesOfUser(user)))) return;
-  const holder = { personId: null, scimUserId: user.id, groups, email: addresses[0], record };
-  return followGroups(tx, before, { ...holder, cause: 'provisioned groups' }, settings);
+  const changes: Change[] = [];
+  const follow = (before: Member | undefined, holder: Holder): void => {
+    // An address that is linked to another identity is not taken over.
+    const email = holder.email && roster.isFree(holder.email) ? holder.email : undefined;
+    const change = changeFor(tx.tenantId, before, { ...holder, email }, settings);
+    if (!change) return;
+    if (change.kind === 'removed') roster.delete(change.member);
+    else roster.put(change.member);
+    changes.push(change);
+  };
+  const isUnlinked = ({ personId }: Member): boolean => personId === null;
+
+  const settled = new Set<string | null>();
+  for (const person of people) {
+    const { id: personId, scimUserId } = person;
+    const verified = verifiedOf(person);
+    // SCIM's word links only a member that it made, or its token would be a way to become an owner.
+    const before =
+      roster.with('personId', personId)[0] ??
+      roster.with('email', verified).find(isUnlinked) ??
+      roster.with('scimUserId', scimUserId).find((one) => isUnlinked(one) && one.managed);
+    const email = verified ?? addresses.get(scimUserId ?? '')?.held[0];
+    follow(before, { personId, scimUserId, groups: groupsOf(person), email });
+    if (roster.with('personId', personId).length > 0) settled.add(scimUserId);
+  }
+  for (const [scimUserId, groups] of users) {
+    if (settled.has(scimUserId)) continue;
+    const { held = [], isBarred } = addresses.get(scimUserId) ?? {};
+    const atAddress = held.flatMap((email) => roster.with('email', email));
+    const before =
+      roster.with('scimUserId', scimUserId).find(isUnlinked) ??
+      atAddress.find((one) => isUnlinked(one) && !one.scimUserId);
+    if (before || !isBarred) follow(before, { personId: null, scimUserId, groups, email: held[0] });
+  }
+  await save(tx, changes, byScim);
 }

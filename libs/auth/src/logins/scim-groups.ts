@@ -13,8 +13,7 @@ import {
 } from '#libs/database';
 import { groupsOf, groupsOfUsers, namesOfGroup, withScimGroups } from './groups.js';
 import { mappedOf, rightsOf } from './identity.js';
-import { syncMember, syncUserMember, type Recording } from './membership.js';
-import { isOffboarded } from './scim-users.js';
+import { syncMembers, type Recording } from './membership.js';
 
 function givesMembership(groups: readonly string[], settings: LoginSettings): boolean {
   const { memberRole, approverGroups } = rightsOf(groups, settings);
@@ -72,22 +71,19 @@ async function updatePeople(
     await raiseVersion(tx);
 }
 
-/** Those who may be a member already. Most users are none, and need no query of their own. */
-async function withMembers(
+/** Which of these people are offboarded, and which have a member or a login. */
+async function standingOf(
   { manager, tenantId }: TenantTransaction,
-  userIds: readonly string[],
-): Promise<Set<string>> {
-  const [{ ids }] = await manager.query<[{ ids: string[] }]>(
-    `WITH m AS MATERIALIZED (SELECT email, person_id, scim_user_id FROM members WHERE tenant_id = $1)
-     SELECT ARRAY(
-       SELECT id FROM scim_users WHERE tenant_id = $1 AND id = ANY($2)
-         AND (id IN (SELECT scim_user_id FROM m) OR email IN (SELECT email FROM m)
-           OR name_key IN (SELECT email FROM m))
-       UNION SELECT scim_user_id FROM people WHERE tenant_id = $1 AND scim_user_id = ANY($2)
-         AND id IN (SELECT person_id FROM m)) AS ids`,
-    [tenantId, userIds],
+  people: readonly Person[],
+): Promise<Record<'barred' | 'present', Set<string>>> {
+  const [{ barred, present }] = await manager.query<[Record<'barred' | 'present', string[]>]>(
+    `SELECT ARRAY(SELECT id FROM offboarded, unnest(person_ids) id
+         WHERE tenant_id = $1 AND id = ANY($2)) AS barred,
+       ARRAY(SELECT person_id FROM members WHERE tenant_id = $1 AND person_id = ANY($2)
+         UNION SELECT person_id FROM logins WHERE tenant_id = $1 AND person_id = ANY($2)) AS present`,
+    [tenantId, people.map(({ id }) => id)],
   );
-  return new Set(ids);
+  return { barred: new Set(barred), present: new Set(present) };
 }
 
 async function updateMembers(
@@ -96,27 +92,18 @@ async function updateMembers(
   { issuer, settings }: LoginProvider,
 ): Promise<void> {
   const { manager, tenantId } = tx;
-  const groups = await groupsOfUsers(tx, userIds);
-  const members = await withMembers(tx, userIds);
-  const affected = userIds.filter(
-    (id) => members.has(id) || rightsOf(groups.get(id) ?? [], settings).memberRole,
-  );
-  for (const user of await manager.findBy(ScimUser, {
-    tenantId,
-    id: Any(affected),
-    active: true,
-  })) {
-    let isSettled = false;
-    for (const person of await manager.findBy(Person, { tenantId, issuer, scimUserId: user.id })) {
-      const theirs = { tenantId, personId: person.id };
-      // Without a login, their token's groups are too old to make a member.
-      if ((await manager.existsBy(Member, theirs)) || (await manager.existsBy(Login, theirs))) {
-        await syncMember(tx, person, settings, tx.record);
-        isSettled ||= await manager.existsBy(Member, theirs);
-      } else isSettled ||= await isOffboarded(tx, [], person.id);
-    }
-    if (!isSettled) await syncUserMember(tx, user, groups.get(user.id) ?? [], settings);
-  }
+  const active = await manager.find(ScimUser, {
+    select: { id: true },
+    where: { tenantId, id: Any(userIds), active: true },
+  });
+  const ids = active.map(({ id }) => id);
+  const users = await groupsOfUsers(tx, ids);
+  const matched = await manager.findBy(Person, { tenantId, issuer, scimUserId: Any(ids) });
+  const { barred, present } = matched.length > 0 ? await standingOf(tx, matched) : {};
+  for (const { id, scimUserId } of matched) if (barred?.has(id)) users.delete(scimUserId ?? '');
+  // Without a login, their token's groups are too old to make a member.
+  const people = matched.filter(({ id }) => present?.has(id));
+  await syncMembers(tx, { people, users }, settings, tx.record);
 }
 
 /** Makes these users' rights follow their groups. `changed` names the groups, if only some changed. */
@@ -162,16 +149,13 @@ export async function forgetProvisioned(tx: Recording): Promise<void> {
   await manager.delete(ScimGroup, { tenantId });
 
   const settings = (await manager.findOneBy(LoginProvider, { tenantId }))?.settings;
-  const byId = new Map(people.map((person) => [person.id, person]));
-  for (const { personId, scimUserId } of settings
-    ? await manager.findBy(Member, { tenantId })
-    : []) {
-    const person = personId && byId.get(personId);
-    const user =
-      !personId && scimUserId && (await manager.findOneBy(ScimUser, { tenantId, id: scimUserId }));
-    if (settings && person) await syncMember(tx, person, settings, tx.record);
-    if (settings && user) await syncUserMember(tx, user, [], settings);
-  }
+  const members = await manager.findBy(Member, { tenantId });
+  const linked = new Set(members.map(({ personId }) => personId));
+  const users = new Map<string, string[]>();
+  for (const { personId, scimUserId } of members)
+    if (scimUserId && !personId) users.set(scimUserId, []);
+  const followers = { people: people.filter(({ id }) => linked.has(id)), users };
+  if (settings) await syncMembers(tx, followers, settings, tx.record);
   await manager.update(Member, provisioned, { scimUserId: null });
   await manager.delete(ScimUser, { tenantId });
 }

@@ -8,26 +8,57 @@ import {
   type TenantTransaction,
 } from '#libs/database';
 
+type Names = Pick<ScimUser, 'id' | 'nameKey' | 'email' | 'active'>;
+
 /** The work address first. A userName counts if it is an address. */
-export const addressesOfUser = ({ email, nameKey }: ScimUser): string[] =>
+export const addressesOfUser = ({ email, nameKey }: Names): string[] =>
   [...new Set([email, addressOf(nameKey)])].filter((address) => typeof address === 'string');
 
 /** Of several, the only active one. */
-async function theUser(
-  { manager, tenantId }: TenantTransaction,
-  which: FindOptionsWhere<ScimUser>,
-): Promise<ScimUser | undefined> {
-  const users = await manager.findBy(ScimUser, { ...which, tenantId });
+function theOneOf<User extends Names>(users: readonly User[] = []): User | undefined {
   const choice = users.length > 1 ? users.filter(({ active }) => active) : users;
   return choice.length === 1 ? choice[0] : undefined;
 }
 
-/** An address is its user's by name first. One that several share is nobody's. */
-export const userAt = async (
-  tx: TenantTransaction,
-  address: string,
+const theUser = async (
+  { manager, tenantId }: TenantTransaction,
+  which: FindOptionsWhere<ScimUser>,
 ): Promise<ScimUser | undefined> =>
+  theOneOf(await manager.findBy(ScimUser, { ...which, tenantId }));
+
+/** An address is its user's by name first. One that several share is nobody's. */
+const userAt = async (tx: TenantTransaction, address: string): Promise<ScimUser | undefined> =>
   (await theUser(tx, { nameKey: foldName(address) })) ?? theUser(tx, { email: foldName(address) });
+
+/** By user: the addresses at which `userAt` finds them, and whether any of theirs is offboarded. */
+export async function addressesForMembers(
+  { manager, tenantId }: TenantTransaction,
+  userIds: readonly string[],
+): Promise<Map<string, { held: string[]; isBarred: boolean }>> {
+  if (userIds.length === 0) return new Map();
+  const find = (which: FindOptionsWhere<ScimUser>): Promise<Names[]> =>
+    manager.find(ScimUser, {
+      select: { tenantId: true, id: true, nameKey: true, email: true, active: true },
+      where: { ...which, tenantId },
+    });
+  const users = await find({ id: Any(userIds) });
+  const all = users.flatMap(addressesOfUser);
+  const byName = new Map((await find({ nameKey: Any(all) })).map((user) => [user.nameKey, user]));
+  const byEmail = new Map<string | null, Names[]>(all.map((address) => [address, []]));
+  for (const user of await find({ email: Any(all) })) byEmail.get(user.email)?.push(user);
+  const holders = new Map(
+    [...byEmail].map(([at, sharing]) => [at, byName.get(at ?? '') ?? theOneOf(sharing)]),
+  );
+  const offboarded = await manager.findBy(Offboarded, { tenantId, email: Any(all) });
+  const barred = new Set(offboarded.map(({ email }) => email));
+  return new Map(
+    users.map((user) => {
+      const own = addressesOfUser(user);
+      const held = own.filter((address) => holders.get(address)?.id === user.id);
+      return [user.id, { held, isBarred: own.some((address) => barred.has(address)) }];
+    }),
+  );
+}
 
 async function peopleWithId(
   { manager, tenantId }: TenantTransaction,

@@ -111,6 +111,7 @@ export class Revocation extends OfTenant {
 @Entity('offboarded')
 @BelongsToTenant('offboarded_tenant')
 @Index('offboarded_scim_user', ['tenantId', 'scimUserId'])
+@Index('offboarded_external_id', ['tenantId', 'externalId'])
 export class Offboarded extends OfTenant {
   /** Or the userName of a provisioned user. */
   @PrimaryColumn('text') email!: string;
@@ -119,5 +120,15 @@ export class Offboarded extends OfTenant {
   @Column('boolean', { default: true }) byAdmin!: boolean;
   /** The user whom the provider deactivated or deleted. */
   @Column('uuid', { nullable: true }) scimUserId!: string | null;
+  /** The provider's own id for that user. */
+  @Column('text', { nullable: true }) externalId!: string | null;
   @Column('timestamptz') createdAt!: Date;
+}
+
+/** An address or id of someone who was offboarded and came back. Their older tokens stay refused. */
+@Entity('token_cutoffs')
+@BelongsToTenant('token_cutoffs_tenant')
+export class TokenCutoff extends OfTenant {
+  @PrimaryColumn('text') name!: string;
+  @Column('timestamptz') issuedUntil!: Date;
 }
