@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { visible } from '#libs/base/text';
-import { isLoopback, readProxies, VERSION } from '#libs/platform/config';
+import { isLoopback, readProxies, requireUsableProxies, VERSION } from '#libs/platform/config';
 import { agentOver, directConnect, nodeAgent, TlsPools, tlsFailureOf } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { certificateCache, serveHttp, type HttpService } from '#libs/tunnel/http';
@@ -18,6 +18,8 @@ export async function runConnector(proxyUrl: string, allow: readonly string[]): 
   const url = readProxyUrl(proxyUrl);
   const origins = readOrigins(allow);
   const token = readToken(process.env.GATEHOUSE_CONNECTOR_TOKEN);
+  const proxies = readProxies(process.env);
+  requireUsableProxies(proxies);
   if (url.protocol === 'http:' && !isLoopback(url.hostname))
     console.error("Warning: over http, the token and your servers' credentials are not encrypted.");
 
@@ -42,7 +44,7 @@ export async function runConnector(proxyUrl: string, allow: readonly string[]): 
   };
   const greeting = { instance: randomUUID(), version: VERSION, origins: [...origins] };
   const uplink = new Uplink(
-    { url, token, greeting, agent: nodeAgent(url, readProxies(process.env)) },
+    { url, token, greeting, agent: nodeAgent(url, proxies) },
     (stream, offer) => serveHttp(stream, offer, service),
     say,
   );
