@@ -33,7 +33,7 @@ export async function drain(
     connections.closeQuiet();
     return underWay.size === 0 && connections.size === 0;
   };
-  await until(() => isEmpty() && tunnels.relayedStreams === 0, config.drainTimeoutMs);
+  await until(() => isEmpty() && !tunnels.isRelaying, config.drainTimeoutMs);
   tunnels.stopRelaying();
 
   // Before their connections close, since it takes a request to cancel a task.

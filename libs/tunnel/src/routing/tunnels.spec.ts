@@ -199,7 +199,76 @@ test('a proxy that drains keeps its streams, and gets new ones only if no other 
   const staying = connect(a);
   for (let count = 0; count < 3; count++) await call(a);
   expect([leaving.ran, staying.ran.length]).toEqual([['running', 'last resort'], 3]);
-  expect(b.relayedStreams).toBe(1);
+  expect(b.isRelaying).toBe(true);
   expect(await text(running.end('done'))).toBe('done');
-  expect(b.relayedStreams).toBe(0);
+  expect(b.isRelaying).toBe(false);
+});
+
+describe('a process that does not read', () => {
+  const LARGE = randomBytes(200_000);
+
+  /** Each connector answers one call, while the bus keeps all messages back. */
+  async function stalledWith(connectors) {
+    const world = installation();
+    const [caller, proxy] = [world.process(), world.process()];
+    const [streams, answering, sockets, finished] = [[], [], [], []];
+    for (const connector of connectors) {
+      const { near } = linkPair((stream) => answering.push(stream) && stream.accept());
+      proxy.hold(connector, { link: near, isValid: async () => true });
+      sockets.push(near);
+      streams.push((await open(caller, 'head', connector)).end());
+    }
+    await settled();
+    const from = world.messages.length;
+    world.deliver = () => [];
+    for (const stream of answering) {
+      stream.reply(Buffer.from('head'));
+      stream.resume().end(LARGE);
+      await settled();
+    }
+    const waiting = () => world.messages.slice(from);
+    function resume(isLost = () => false) {
+      world.deliver = (message) => [message];
+      for (const [topic, message] of waiting()) if (!isLost(message)) world.inject(topic, message);
+      return Promise.all(
+        streams.map(async (stream, index) => {
+          const isWhole = (await buffer(stream)).equals(LARGE);
+          finished.push(connectors[index].tenantId);
+          return isWhole;
+        }),
+      );
+    }
+    return { proxy, sockets, waiting, resume, finished };
+  }
+  const many = (count) =>
+    Array.from({ length: count }, (_, n) => ({ tenantId: 'loud', name: `c${n}` }));
+  const bytesOf = (messages) => messages.reduce((sum, [, { length }]) => sum + length, 0);
+
+  test('is still sent a lone answer at once', async () => {
+    const { waiting, proxy } = await stalledWith([OFFICE]);
+    expect(bytesOf(waiting())).toBeGreaterThan(LARGE.length);
+    expect(proxy.isRelaying).toBe(false);
+  });
+
+  test('is sent one window, and then tenants take turns', async () => {
+    const { waiting, resume, finished } = await stalledWith([...many(30), OFFICE]);
+    expect(bytesOf(waiting())).toBeLessThanOrEqual(2 ** 20);
+    expect(await resume()).not.toContain(false);
+    expect(finished.indexOf('acme')).toBeLessThan(8);
+  });
+
+  test('gets the answers of sockets that have closed since, and their proxy waits for that', async () => {
+    const { proxy, sockets, resume } = await stalledWith(many(8));
+    for (const socket of sockets) socket.close();
+    await settled();
+    expect(proxy.isRelaying).toBe(true);
+    expect(await resume()).not.toContain(false);
+    expect(proxy.isRelaying).toBe(false);
+  });
+
+  test('gets the rest although the marks were lost', async () => {
+    const { resume } = await stalledWith(many(8));
+    const answers = resume((message) => message.toString('latin1', 0, 1) === 'm');
+    expect(await afterWaiting(answers)).toEqual(Array(8).fill(true));
+  });
 });

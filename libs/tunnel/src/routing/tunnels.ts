@@ -23,6 +23,7 @@ export interface HeldSocket {
 
 /** What this process has to do with one connector's name. */
 interface Route {
+  readonly tenantId: string;
   readonly topic: string;
   readonly pool: ConnectorPool;
   readonly held: Map<string, HeldSocket>;
@@ -76,9 +77,9 @@ export class Tunnels {
     private readonly reachesProxy = true,
   ) {}
 
-  /** Other processes' streams on this one's sockets. */
-  get relayedStreams(): number {
-    return [...this.served].reduce((sum, { size }) => sum + size, 0);
+  /** Other processes have streams on this one's sockets, or have yet to be sent the end of one. */
+  get isRelaying(): boolean {
+    return [...this.served].some(({ size }) => size > 0) || Boolean(this.started?.hasUnsent);
   }
 
   /** Gives a stream that one connector has accepted, for the caller to release. Rejects with `NotTaken`. */
@@ -135,6 +136,7 @@ export class Tunnels {
     const known = this.routes.get(topic);
     if (known) return known;
     const route: Route = {
+      tenantId,
       topic,
       pool: new ConnectorPool(() => this.search(route, SEARCH_GAP_MS)),
       held: new Map(),
@@ -176,7 +178,7 @@ export class Tunnels {
       // The note goes out before the relay's first frames, which wait for the next turn of the event loop.
       void this.tell(inboxOf(sender), { type: 'relay', ...relay });
       this.serve(
-        this.relays.link({ id, peer: sender, key }, (stream, offer) =>
+        this.relays.link({ id, peer: sender, key, tenantId: route.tenantId }, (stream, offer) =>
           // The other process may know of a revocation that this one has not seen yet.
           splice(stream, offer, socket.link, socket.isValid('now')),
         ),
@@ -204,8 +206,8 @@ export class Tunnels {
     const search = this.searches.get(searchId);
     if (!search || search.answered.has(socketId)) return;
     search.answered.add(socketId);
-    const { pool } = search.route;
-    const link = this.relays.link({ id, peer: sender, key: Buffer.from(key, 'base64') });
+    const { pool, tenantId } = search.route;
+    const link = this.relays.link({ id, peer: sender, key: Buffer.from(key, 'base64'), tenantId });
     // Two searches may be under way.
     if ([...pool.members].some((member) => member.socketId === socketId)) link.close();
     else pool.add({ socketId, link });
