@@ -58,6 +58,8 @@ interface Pending {
   stalled?: boolean;
   /** Set once its time is up, until progress that was still being read shows otherwise. */
   overdue?: boolean;
+  /** Set while it waits to be sent, as for a connector to accept it. */
+  isUnsent?: boolean;
 }
 
 const DELIVERY_TIMEOUT_MS = 10_000;
@@ -161,6 +163,7 @@ export class Peer implements Origin {
           repeatable,
           headers,
           signal: exchange,
+          noteUnsent: (isUnsent) => (request.isUnsent = isUnsent),
           reply,
         })
         .catch(abandon)
@@ -193,7 +196,8 @@ export class Peer implements Origin {
     }),
   ): Promise<void> {
     this.closing ??= this.transport.close();
-    for (const { abandon } of [...this.pending]) abandon(failure);
+    for (const { abandon, isUnsent } of [...this.pending])
+      abandon(isUnsent ? failure.as('not_run') : failure);
     return this.closing;
   }
 

@@ -35,6 +35,7 @@ export class Credentials {
     const response = await this.sendWith(token, request);
     if (response.statusCode !== 401 || response.url.origin !== this.stored.origin) return response;
     discard(response);
+    request.noteUnsent?.(true);
     return this.sendWith((this.token = await bearer(token)), request);
   }
 

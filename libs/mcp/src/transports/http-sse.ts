@@ -31,15 +31,16 @@ export class HttpSseTransport implements Transport {
         .then(() => new ServerFailure('outcome_unknown', 'it closed its event stream'), asFailure)
         .then((failure) => {
           reject(failure);
-          // Whatever ended the stream, the requests that wait on it were sent.
+          // Whatever ended the stream, the requests that were sent may have run.
           events.lost(failure.as('outcome_unknown'));
         });
     });
     this.endpoint.catch(() => undefined);
   }
 
-  async send({ text, signal }: Outgoing): Promise<void> {
-    const response = await this.post(text, signal);
+  async send({ text, signal, noteUnsent }: Outgoing): Promise<void> {
+    noteUnsent?.(true);
+    const response = await this.post(text, signal, noteUnsent);
     const status = response.statusCode;
     if (status < 300) return discard(response);
     const rejection = await readRejection(response, this.limits);
@@ -55,11 +56,11 @@ export class HttpSseTransport implements Transport {
     return Promise.resolve();
   }
 
-  private readonly post = async (body: string, signal: Signal): Promise<Inbound> => {
+  private readonly post = async (body: string, signal: Signal, noteUnsent?: Outgoing['noteUnsent']): Promise<Inbound> => {
     const headers = { 'content-type': 'application/json' };
     const url = await this.endpoint;
     return this.credentials
-      .send({ url, method: 'POST', headers, body, signal, followRedirects: false })
+      .send({ url, method: 'POST', headers, body, signal, noteUnsent, followRedirects: false })
       .catch((error: unknown) => Promise.reject(asFailure(error)));
   };
 

@@ -10,6 +10,8 @@ export interface Outgoing {
   readonly repeatable: boolean;
   readonly signal: Signal;
   readonly headers?: Readonly<Record<string, string>>;
+  /** Told whether the server provably does not have it, and will not once `signal` aborts. */
+  readonly noteUnsent?: (isUnsent: boolean) => void;
   /** For a request: where the messages go that the transport can tie to it. */
   readonly reply?: { readonly receive: Receive; readonly isAnswered: () => boolean };
 }

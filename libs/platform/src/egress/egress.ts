@@ -3,10 +3,10 @@ import type { Signal } from '#libs/base/hot-path';
 import { guardedAgent, type EgressSettings } from './agent.js';
 import { EgressRefused } from './connect.js';
 import type { CookieJar } from './cookie-jar.js';
-import type { Answer, SendHop } from './hop.js';
+import type { Answer, Hop, SendHop } from './hop.js';
 import { TlsPools, type ServerTls } from './tls-pools.js';
 
-export interface Outbound {
+export interface Outbound extends Pick<Hop, 'noteUnsent'> {
   readonly url: URL;
   readonly method: 'GET' | 'POST' | 'DELETE';
   readonly headers: Readonly<Record<string, string>>;
@@ -53,14 +53,16 @@ export class Egress {
   }
 
   async request(outbound: Outbound): Promise<Inbound> {
-    const { method, body, cookies, signal, tls } = outbound;
+    const { method, body, cookies, signal, tls, noteUnsent } = outbound;
     for (let url = outbound.url, hops = 0; ; hops++) {
       const { origin } = url;
       if (!/^https?:$/.test(url.protocol))
         throw new EgressRefused(url.protocol, 'only http and https are allowed');
       const headers = headersFor(url, outbound);
       const path = url.pathname + url.search;
-      const response = await this.send({ origin, path, method, headers, body, signal, tls });
+      const hop = { origin, path, method, headers, body, signal, tls, noteUnsent };
+      noteUnsent?.(false);
+      const response = await this.send(hop);
       const setCookie = response.headers['set-cookie'];
       if (cookies && setCookie) {
         // The body may fail during the wait, while nobody listens.

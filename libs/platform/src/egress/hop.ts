@@ -12,6 +12,8 @@ export interface Hop {
   readonly body?: string;
   readonly signal?: Signal;
   readonly tls?: ServerTls;
+  /** Told false just before it may leave, and true while it waits where an abort still holds it back. */
+  readonly noteUnsent?: (isUnsent: boolean) => void;
 }
 
 export interface Answer extends Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'> {

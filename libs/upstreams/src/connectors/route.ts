@@ -36,9 +36,11 @@ export function routeThrough(
         { ownDoing: true },
       );
     let stream: Stream;
+    hop.noteUnsent?.(true);
     // Its link may close between the acceptance and here, and then nothing was sent.
     do stream = await offer(tunnels, connector, hop);
     while (stream.destroyed);
+    hop.noteUnsent?.(false);
     const answer = await requestOver(stream, hop);
     if (isEventStream(answer)) endWhenDraining(stream, () => mayEnd(hop));
     return answer;
