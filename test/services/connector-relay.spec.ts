@@ -52,7 +52,9 @@ test("one tenant's large answers to a stalled process fail nobody's call", async
   const proxies = await Promise.all(Array.from({ length: 12 }, startProcess));
   const held = [];
   async function callsTo(connector, { tunnels }, count) {
-    const { near } = linkPair((stream) => stream.once('released', () => held.push(stream)).accept());
+    const { near } = linkPair((stream) =>
+      stream.once('released', () => held.push(stream)).accept(),
+    );
     tunnels.hold(connector, { link: near, isValid: async () => true });
     const answers = [];
     while (answers.length < count) {

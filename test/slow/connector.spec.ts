@@ -265,25 +265,28 @@ describe('when a connector goes', () => {
     },
   );
 
-  test.concurrent('on HTTP+SSE, only a call that it had taken is unknown when it dies', async () => {
-    let runs = 0;
-    const older = await olderServer(() => new Promise(() => runs++));
-    const { tenant, start, agentAt } = await office(older.url);
-    const connector = await start();
-    const agent = await agentAt('older', older.url);
-    const taken = agent.call('work');
-    await eventually(() => runs);
-    connector.child.kill('SIGSTOP');
-    const offered = agent.call('work');
-    try {
-      await eventually(async () => (await tenant.events({ type: 'tool.call' })).length === 2);
-    } finally {
-      await connector.stop('SIGKILL');
-    }
-    expect(textOf(await taken)).toContain('outcome is unknown');
-    expect(textOf(await offered)).toContain('was not run');
-    expect([(await outcomesOf(tenant, 2)).sort(), runs]).toEqual([['not_run', 'unknown'], 1]);
-  });
+  test.concurrent(
+    'on HTTP+SSE, only a call that it had taken is unknown when it dies',
+    async () => {
+      let runs = 0;
+      const older = await olderServer(() => new Promise(() => runs++));
+      const { tenant, start, agentAt } = await office(older.url);
+      const connector = await start();
+      const agent = await agentAt('older', older.url);
+      const taken = agent.call('work');
+      await eventually(() => runs);
+      connector.child.kill('SIGSTOP');
+      const offered = agent.call('work');
+      try {
+        await eventually(async () => (await tenant.events({ type: 'tool.call' })).length === 2);
+      } finally {
+        await connector.stop('SIGKILL');
+      }
+      expect(textOf(await taken)).toContain('outcome is unknown');
+      expect(textOf(await offered)).toContain('was not run');
+      expect([(await outcomesOf(tenant, 2)).sort(), runs]).toEqual([['not_run', 'unknown'], 1]);
+    },
+  );
 
   test.concurrent('a revoked token carries no further call, and ends the command', async () => {
     const { tenant, token, server, connector, agent } = await withHoldingServer();

@@ -56,7 +56,11 @@ export class HttpSseTransport implements Transport {
     return Promise.resolve();
   }
 
-  private readonly post = async (body: string, signal: Signal, noteUnsent?: Outgoing['noteUnsent']): Promise<Inbound> => {
+  private readonly post = async (
+    body: string,
+    signal: Signal,
+    noteUnsent?: Outgoing['noteUnsent'],
+  ): Promise<Inbound> => {
     const headers = { 'content-type': 'application/json' };
     const url = await this.endpoint;
     return this.credentials

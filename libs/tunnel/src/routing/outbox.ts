@@ -9,7 +9,6 @@ const LARGEST_WINDOW = 2 ** 20;
 const FIRST_WINDOW = 32 * 2 ** 10;
 /** For a message's topic and framing, and for a mark that may follow it. */
 const OVERHEAD = 512;
-const MARK_EVERY_BYTES = 128 * 2 ** 10;
 /** Marks and receipts may be lost, and windows change as processes come and go. */
 const MARK_EVERY_MS = 2000;
 
@@ -80,7 +79,7 @@ export class Outbox {
         this.sent = sent;
         queue.shift();
         next.publish();
-        if (sent - this.marked >= MARK_EVERY_BYTES) this.mark();
+        if (sent - this.marked >= this.window / 2) this.mark();
       }
       queues.delete(queue);
       if (queue.length > 0) queues.add(queue);
