@@ -25,6 +25,12 @@ async function connect(options = {}) {
   return { ...setup, scim: await ScimClient.of(setup.tenant) };
 }
 
+function run({ apiKey }, line) {
+  const { gatehouse } = deployment;
+  const variables = { GATEHOUSE_API_URL: gatehouse.apiUrl, GATEHOUSE_API_KEY: apiKey };
+  return gatehouse.run(line.split(' '), variables).succeeds();
+}
+
 const membersOf = async (tenant) =>
   (await tenant.api('GET', '/members')).items.filter(({ role }) => role !== 'owner');
 const barredAt = async (tenant) =>
@@ -71,6 +77,18 @@ test.each([
   expect(await tenant.events({ type: 'person.offboarded' })).toMatchObject([
     { email: 'sam@example.com', apiKeys: [member.keyId], by: { id: scim.id } },
   ]);
+  const { id: actor } = sam.session.person;
+  const failures = await eventually(async () => {
+    const events = await tenant.events({ type: 'auth.failed' });
+    return events.some(({ code }) => code === 'login_offboarded') && events;
+  });
+  const by = expect.objectContaining({ email: 'sam@example.com' });
+  for (const named of [
+    { code: 'token_revoked', actor, by },
+    { code: 'login_offboarded', actor, by },
+    { code: 'token_revoked', by: expect.objectContaining({ issuer: 'i', subject: '00u7' }) },
+  ])
+    expect(failures).toContainEqual(expect.objectContaining(named));
 
   if ((await scim.set(id, { active: true })).http === 404) await scim.addUser('sam@example.com');
   expect((await company.signIn('sam')).session).toMatchObject({ person: {}, member: null });
@@ -143,13 +161,64 @@ test("an admin's offboarding and the provider's each need their own undoing", as
   await scim.addGroup('security', [id]);
   expect([await isIn(), await membersOf(tenant)]).toEqual([false, []]);
   await scim.set(id, { active: false });
-  expect([await reinstate(), await isIn()]).toEqual([204, false]);
+  expect([await reinstate(), await isIn()]).toEqual([409, false]);
   await scim.set(id, { active: true });
-  expect(await isIn()).toBe(true);
+  expect((await tenant.api('GET', '/provisioning/users')).items).toMatchObject([
+    { active: true, offboardedByAdmin: true },
+  ]);
+  expect([await isIn(), await reinstate(), await isIn()]).toEqual([false, 204, true]);
 
   await scim.set(id, atWork('s@example.com'));
   await scim.send('DELETE', `/Users/${id}`);
   expect([await isIn(), await reinstate(), await isIn()]).toEqual([false, 204, true]);
+});
+
+test('reinstating heeds a deactivation of the same person under another name', async () => {
+  const { tenant, company, scim } = await connect();
+  const who = { email: 'sam@example.com' };
+  const isIn = async () =>
+    (await company.signIn('sam', { email_verified: false })).page.status === 200;
+  const reinstate = async () => (await tenant.request('POST', '/people/reinstate', who)).status;
+  await isIn();
+  const id = await scim.addUser('svik', { externalId: 'sam' });
+  await tenant.api('POST', '/people/offboard', who);
+  expect((await tenant.api('GET', '/provisioning/users')).items[0].offboardedByAdmin).toBe(true);
+  await scim.set(id, { active: false });
+  expect([await reinstate(), await isIn()]).toEqual([409, false]);
+  await scim.send('DELETE', `/Users/${id}`);
+  expect([await reinstate(), await isIn()]).toEqual([204, true]);
+});
+
+test('a deactivation says whether it matched anyone, and the unmatched are listed', async () => {
+  const { tenant, company, scim } = await connect();
+  const idOf = async (sub) => (await company.signIn(sub)).session.person.id;
+  const [joe, kim, sam] = [await idOf('joe.smith'), await idOf('kim'), await idOf('sam')];
+  const js = await scim.addUser('js@example.com', { externalId: 'js' });
+  const samsUser = await scim.addUser('sam@example.com');
+  const lee = await scim.addUser('lee@example.com');
+  for (const id of [js, samsUser]) await scim.set(id, { active: false });
+  const events = await tenant.events({ type: 'person.offboarded' });
+  expect(events.sort((one, other) => one.seq - other.seq)).toMatchObject([
+    { email: 'js@example.com', matched: false, people: [] },
+    { email: 'sam@example.com', matched: true, people: [sam] },
+  ]);
+  expect(await tenant.api('POST', '/people/offboard', { email: 'js@example.com' })).toMatchObject({
+    matched: false,
+    people: [],
+  });
+
+  const twoPages = async (path) => {
+    const first = await tenant.api('GET', `${path}limit=1`);
+    const second = await tenant.api('GET', `${path}limit=1&cursor=${first.nextCursor}`);
+    return [...[...first.items, ...second.items].map(({ id }) => id), second.nextCursor];
+  };
+  expect(await twoPages('/provisioning/users?unmatched=true&')).toEqual([js, lee, null]);
+  expect(await twoPages('/provisioning/unmatched-people?')).toEqual([...[joe, kim].sort(), null]);
+  expect(await tenant.api('GET', '/provisioning')).toMatchObject({
+    unmatchedUsers: 2,
+    unmatchedPeople: 2,
+  });
+  expect(await run(tenant, 'scim unmatched-people')).toContain('joe.smith@example.com');
 });
 
 test('the last owner stays, and both the provider and the log say so', async () => {
@@ -333,9 +402,11 @@ test('where Entra ID leaves the groups out, they come from SCIM', async () => {
     const signIn = async () => (await browser.visit(`${tenant.url}/login`)).text;
     const statusOf = async (path) => (await browser.fetch(tenant.url + path)).status;
 
+    expect(await signIn()).toContain('provision the groups with SCIM');
     const scim = await ScimClient.of(tenant);
+    expect(await signIn()).toContain('no provisioned user matches');
     const sam = await scim.addUser('sv@example.com', { externalId: oid });
-    expect(await signIn()).toContain('login_groups_left_out');
+    expect(await signIn()).toMatch(/is in no mapped group.*login_groups_left_out/s);
     await scim.addGroup('Security', [sam], { externalId: group });
     expect([await signIn(), await statusOf('/agents')]).toEqual([
       expect.stringContaining('You are signed in'),

@@ -22,6 +22,13 @@ const errorOf = (status, scimType?) => ({
   ...(scimType && { scimType }),
 });
 
+test("a path that cannot be read gets an error in SCIM's form", async () => {
+  const { scim } = await connect();
+  for (const path of ['/Users/%E0%A4%A', '/Groups/%', '/%zz'])
+    expect(await scim.get(path)).toMatchObject(errorOf(400));
+  expect(await scim.get('/Users/%00')).toMatchObject(errorOf(404));
+});
+
 describe('Entra ID', () => {
   const NAME = 'Mira.Holt@example.com';
   const newUser = () => ({

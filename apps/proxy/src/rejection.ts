@@ -51,10 +51,11 @@ export class Rejection extends Stop {
     if (!tenant) return;
 
     const revoked = tenant.revoked.get(keyHash);
+    const by = this.request.refusal?.by;
     services.rejections.add(tenant.keyring, {
       type:
         status === 401 ? 'auth.failed' : status === 429 ? 'request.throttled' : 'request.refused',
-      actor: caller?.id ?? revoked?.callerId ?? null,
+      actor: caller?.id ?? by?.id ?? revoked?.callerId ?? null,
       code,
       address: exchange.address,
       subject: this.limit
@@ -67,6 +68,7 @@ export class Rejection extends Stop {
         reason,
         ...this.limit,
         revokedKeyId: revoked?.keyId,
+        by,
         ...this.request.refusal?.mismatch,
       },
     });

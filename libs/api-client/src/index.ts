@@ -5,4 +5,13 @@ export type { Answer, Arguments, Body, Input, Item, ListRoute, Route } from './r
 export { clientSettings, MCP_CLIENTS, type McpClient } from './client-settings.js';
 export { causeOfEvent, refusalCause } from './refusal-cause.js';
 export { connectorCommand, pageOfView, targetText, waitingAt } from './servers.js';
-export { homeHolder, sizeText, slashed, subjectName, TASK_WORDS, THREAT_SCALE } from './wording.js';
+export {
+  actorName,
+  eventNote,
+  homeHolder,
+  sizeText,
+  slashed,
+  subjectName,
+  TASK_WORDS,
+  THREAT_SCALE,
+} from './wording.js';

@@ -56,10 +56,10 @@ export class AccessGuard implements CanActivate {
     if (!holder || holder instanceof TokenRefused) {
       await this.refusals.add(slug, {
         type: 'auth.failed',
-        actor: null,
+        actor: holder?.by?.id ?? null,
         code: holder?.code ?? 'unauthenticated',
         address,
-        detail: { ...holder?.mismatch },
+        detail: { ...holder?.mismatch, by: holder?.by },
       });
       throw new Problem(
         'unauthenticated',

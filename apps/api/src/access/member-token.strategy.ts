@@ -11,6 +11,7 @@ import {
   bearerToken,
   checkClaims,
   KeyResolver,
+  personId,
   TokenRefused,
   TrustedIssuer,
   type Claims,
@@ -72,9 +73,11 @@ export class MemberTokenStrategy
       member: await manager.findOneBy(Member, { tenantId, email }),
       cutoff: await manager.findOneBy(TokenCutoff, { tenantId, name: email }),
     }));
-    if (!member) throw new TokenRefused('token_not_a_member');
+    const id = member?.id ?? personId(tenantId, issuer, claims.sub);
+    const by = { id, email, issuer, subject: claims.sub };
+    if (!member) throw new TokenRefused('token_not_a_member', undefined, by);
     if (cutoff && claims.iat * 1000 <= cutoff.issuedUntil.getTime())
-      throw new TokenRefused('token_revoked');
+      throw new TokenRefused('token_revoked', undefined, by);
     const until = acceptedUntil(claims);
     return { member, token: { issuerId, revision, issuer, subject: claims.sub, until } };
   }

@@ -11,7 +11,7 @@ const filter = (description: string): z.ZodOptional<z.ZodString> =>
 
 export const EventQuery = ByNumber.extend({
   type: z.enum(EVENT_TYPES).optional(),
-  caller: filter('The id, not the name, of the agent or member that acted'),
+  caller: filter('The id, not the name, of the agent, member or person that acted'),
   session: filter('An MCP session id'),
   tool: filter('Exactly, as server/tool'),
   decision: z.enum(['allow', 'deny', 'hold']).optional(),

@@ -1,6 +1,7 @@
 import type { RequestHandler } from 'express';
 import { unexpectedHostOrOrigin, type Config } from '#libs/platform/config';
 import { Problem } from './problem.js';
+import { sendProblem } from './send-problem.js';
 
 export function admitRequest(config: Config): RequestHandler {
   return (request, response, next) => {
@@ -11,10 +12,13 @@ export function admitRequest(config: Config): RequestHandler {
     });
     const objection = unexpectedHostOrOrigin(request.headers, config);
     if (objection)
-      new Problem('host_not_allowed', `The request was refused: ${objection}.`).send(response);
+      sendProblem(
+        new Problem('host_not_allowed', `The request was refused: ${objection}.`),
+        response,
+      );
     // PostgreSQL's text has no NUL, so no name can match.
     else if (request.path.includes('%00'))
-      new Problem('not_found', 'No name has a NUL in it.').send(response);
+      sendProblem(new Problem('not_found', 'No name has a NUL in it.'), response);
     else next();
   };
 }

@@ -1,5 +1,7 @@
 import { Query } from '@nestjs/common';
 import {
+  And,
+  FindOperator,
   LessThan,
   MoreThan,
   type EntityTarget,
@@ -66,7 +68,10 @@ export async function listRows<Row extends { tenantId: string }, Item>(
   view: (row: Row) => Item | Promise<Item>,
   { by = 'id' as keyof Row, newestFirst, where }: Listing<NoInfer<Row>> = {},
 ): Promise<Page<Item>> {
-  const beyond = cursor !== undefined && { [by]: (newestFirst ? LessThan : MoreThan)(cursor) };
+  const [wanted, after] = [where?.[by], (newestFirst ? LessThan : MoreThan)<unknown>(cursor)];
+  const beyond = cursor !== undefined && {
+    [by]: wanted instanceof FindOperator ? And<unknown>(wanted, after) : after,
+  };
   const rows = await manager.find(entity, {
     where: { ...where, ...beyond, tenantId } as FindOptionsWhere<Row>,
     order: { [by]: newestFirst ? 'DESC' : 'ASC' } as FindOptionsOrder<Row>,

@@ -21,6 +21,7 @@ import type { AuthenticatedRequest } from '../access/actor.js';
 import { RefusalLog } from '../access/refusal-log.js';
 import { Problem } from './problem.js';
 import { remoteAddressOf } from './remote-address.js';
+import { sendProblem } from './send-problem.js';
 
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -41,7 +42,7 @@ export class ProblemFilter implements ExceptionFilter {
   }
 
   protected send(problem: Problem, response: Response): void {
-    problem.send(response);
+    sendProblem(problem, response);
   }
 
   protected async record(
@@ -62,13 +63,14 @@ export class ProblemFilter implements ExceptionFilter {
       return;
     const cause =
       error instanceof LoginRefused ? error.mismatch : { cause: (error as Error).message };
+    const by = error instanceof LoginRefused ? error.by : undefined;
     return this.refusals.add(String(request.params.slug), {
       type: 'auth.failed',
-      actor: null,
+      actor: by?.id ?? null,
       code,
       address: remoteAddressOf(request),
       subject: error instanceof LoginRefused ? error.mismatch?.claim : undefined,
-      detail: { reason: message, ...cause },
+      detail: { reason: message, ...cause, by },
     });
   }
 

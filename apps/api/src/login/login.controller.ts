@@ -11,6 +11,7 @@ import {
   type Attempt,
 } from '#libs/auth/logins';
 import { Public } from '../access/allow.js';
+import { CookieAuthenticator } from '../access/cookie-authenticator.js';
 import { PageController } from '../http/page.filter.js';
 import { html, sendPage } from '../http/page.js';
 import { Problem } from '../http/problem.js';
@@ -57,6 +58,7 @@ export class LoginController {
   constructor(
     private readonly tenants: TenantLookup,
     private readonly sessions: BrowserSessions,
+    private readonly cookies: CookieAuthenticator,
     private readonly throttle: Throttle,
   ) {}
 
@@ -113,12 +115,14 @@ export class LoginController {
         'unauthenticated',
         'You are not signed in. The browser may be refusing cookies.',
       );
+    const isMember = (await this.cookies.of(tenant, request))?.member;
+    const link = html`<p><a href="/console/${tenant.slug}">Open the console</a></p>`;
     sendPage(
       response,
       200,
       'You are signed in',
       html`<p>${tenant.name} knows you as ${session.identity.name}.</p>
-        ${session.answer.refreshToken ? '' : NOT_REFRESHABLE}`,
+        ${session.answer.refreshToken ? '' : NOT_REFRESHABLE} ${isMember ? link : ''}`,
     );
   }
 

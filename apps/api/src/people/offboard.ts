@@ -4,6 +4,7 @@ import { callersAskingAs, voidApprovalsOf } from '#libs/approvals';
 import {
   Agent,
   ApiKey,
+  AuditLogRow,
   Member,
   Offboarded,
   Person,
@@ -69,8 +70,10 @@ export async function endAccess(
   const approvals: string[] = [];
   for (const callerId of [...personIds, ...agents])
     approvals.push(...(await voidApprovalsOf(tx, { callerId }, CAUSE)));
+  const people = await knownOf(tx, personIds);
   return {
-    people: personIds,
+    matched: [people, members, agents].some(({ length }) => length > 0),
+    people,
     member: members[0]?.id ?? null,
     logins,
     grants,
@@ -95,6 +98,18 @@ async function bar(tx: Work, leaver: Leaver, source: Partial<Offboarded>): Promi
     barred.push(...personIds);
   }
   return [...new Set(barred)];
+}
+
+/** Some ids are barred only in case a token names them. A trusted issuer's people are known from the log. */
+async function knownOf({ manager, tenantId }: Work, ids: readonly string[]): Promise<string[]> {
+  const known: string[] = [];
+  for (const id of ids)
+    if (
+      (await manager.existsBy(Person, { tenantId, id })) ||
+      (await manager.existsBy(AuditLogRow, { tenantId, actorId: id }))
+    )
+      known.push(id);
+  return known;
 }
 
 /** The member and the person may have different addresses by now, and either names both. */

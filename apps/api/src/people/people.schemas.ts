@@ -25,7 +25,8 @@ const ids = z.array(z.uuid());
 
 export const OffboardedView = z.object({
   email: z.string(),
-  people: ids.describe('Their identities, which are refused from now on'),
+  matched: z.boolean().describe('False if no known person, member or agent had this address'),
+  people: ids.describe('Their known identities, which are refused from now on'),
   member: z.uuid().nullable().describe('The member that was removed'),
   logins: ids,
   grants: z.int().describe('The MCP clients whose tokens were revoked'),

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Any, ArrayOverlap } from 'typeorm';
 import { Accounts } from '#libs/upstreams/accounts';
 import { LoginProvider, Offboarded, Person, ScimUser, SuspendedPerson } from '#libs/database';
 import { groupsOf, liftOffboarding, rightsOf } from '#libs/auth/logins';
@@ -63,19 +64,19 @@ export class PeopleService {
       const { manager, tenantId } = tx;
       const key = { tenantId, email };
       const row = found(await manager.findOneBy(Offboarded, key), 'offboarded person');
-      const { byAdmin, scimUserId } = row;
-      if (scimUserId && (await manager.existsBy(ScimUser, { tenantId, id: scimUserId }))) {
-        if (!byAdmin)
-          throw new Problem(
-            'conflict',
-            `The identity provider has deactivated ${email}. Activate them there.`,
-          );
-        await manager.update(Offboarded, key, { byAdmin: false });
-      } else {
-        // A user whom the provider deleted may have had several addresses.
-        const others = scimUserId ? [{ tenantId, scimUserId, byAdmin: false }] : [];
-        await liftOffboarding(tx, await manager.findBy(Offboarded, [key, ...others]));
-      }
+      // The provider may have barred the same person under other addresses.
+      const sharing = await manager.findBy(Offboarded, {
+        tenantId,
+        personIds: ArrayOverlap(row.personIds),
+      });
+      const scimUserId = Any([row, ...sharing].flatMap((one) => one.scimUserId ?? []));
+      if (await manager.existsBy(ScimUser, { tenantId, id: scimUserId }))
+        throw new Problem(
+          'conflict',
+          `The identity provider has deactivated ${email}, so nothing was changed. Activate them there${row.byAdmin ? ', and then reinstate them here' : ''}.`,
+        );
+      const ofDeletedUsers = { tenantId, scimUserId, byAdmin: false };
+      await liftOffboarding(tx, await manager.findBy(Offboarded, [key, ofDeletedUsers]));
       await tx.record('person.reinstated', { email, reason });
     });
   }

@@ -1,4 +1,4 @@
-import { Body, Delete, Get, Param, Post } from '@nestjs/common';
+import { Body, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { CurrentActor, type Actor } from '../access/actor.js';
 import { ADMINS, ADMINS_AND_AUDITORS, Allow, TenantController } from '../access/allow.js';
 import { Answers } from '../http/openapi.js';
@@ -10,6 +10,8 @@ import {
   ProvisionedUser,
   ProvisioningView,
   ScimTokenView,
+  UnmatchedPerson,
+  UserQuery,
 } from './provisioning.schemas.js';
 import { ProvisioningService } from './provisioning.service.js';
 
@@ -56,8 +58,21 @@ export class ProvisioningController {
   @Get('provisioning/users')
   @Allow(ADMINS_AND_AUDITORS)
   @Answers(200, pageOf(ProvisionedUser), 'List the provisioned users')
-  users(@CurrentActor() actor: Actor, @PageQuery() query: ById): Promise<Page<ProvisionedUser>> {
+  users(
+    @CurrentActor() actor: Actor,
+    @Query({ schema: UserQuery }) query: UserQuery,
+  ): Promise<Page<ProvisionedUser>> {
     return this.provisioning.users(actor, query);
+  }
+
+  @Get('provisioning/unmatched-people')
+  @Allow(ADMINS_AND_AUDITORS)
+  @Answers(200, pageOf(UnmatchedPerson), 'List the people whom no provisioned user matches')
+  unmatchedPeople(
+    @CurrentActor() actor: Actor,
+    @PageQuery() query: ById,
+  ): Promise<Page<UnmatchedPerson>> {
+    return this.provisioning.unmatchedPeople(actor, query);
   }
 
   @Get('provisioning/groups')

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { label, timestamp } from '../http/fields.js';
+import { ById } from '../http/paging.js';
 
 export const AddScimToken = z.strictObject({ name: label.optional() });
 export type AddScimToken = z.infer<typeof AddScimToken>;
@@ -25,10 +26,20 @@ export const ProvisioningView = z.object({
   url,
   lastCalledAt: lastUse,
   users: z.int(),
-  activeUsers: z.int(),
+  activeUsers: z.int().describe('At the provider'),
+  unmatchedUsers: z.int().describe('Users who match nobody who has signed in'),
+  unmatchedPeople: z.int().describe('People who can sign in, and whom no user matches'),
   groups: z.int(),
 });
 export type ProvisioningView = z.infer<typeof ProvisioningView>;
+
+export const UserQuery = ById.extend({
+  unmatched: z
+    .stringbool()
+    .default(false)
+    .describe('Only those who match nobody who has signed in'),
+});
+export type UserQuery = z.infer<typeof UserQuery>;
 
 export const ProvisionedUser = z.object({
   id: z.uuid(),
@@ -36,12 +47,24 @@ export const ProvisionedUser = z.object({
   displayName: z.string().nullable(),
   email: z.string().nullable(),
   externalId: z.string().nullable(),
-  active: z.boolean(),
+  active: z.boolean().describe('At the provider'),
+  offboardedByAdmin: z.boolean().describe('Then they are refused, even if they are active'),
   groups: z.array(z.string()),
   signedIn: z.boolean().describe('A person who has signed in was matched to this user'),
   updatedAt: timestamp,
 });
 export type ProvisionedUser = z.infer<typeof ProvisionedUser>;
+
+export const UnmatchedPerson = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  email: z.string().nullable(),
+  emailVerified: z.boolean(),
+  subject: z.string(),
+  objectId: z.string().nullable().describe("Entra ID's oid"),
+  seenAt: timestamp,
+});
+export type UnmatchedPerson = z.infer<typeof UnmatchedPerson>;
 
 export const ProvisionedGroup = z.object({
   id: z.uuid(),

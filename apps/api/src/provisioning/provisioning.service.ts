@@ -26,13 +26,16 @@ import { membershipsOf } from '../scim/scim.repository.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
+import { offboardedByAdmin, unmatchedPeople, unmatchedUsers } from './matches.js';
 import {
   NewScimToken,
   ProvisionedGroup,
   ProvisionedUser,
   ProvisioningView,
   ScimTokenView,
+  UnmatchedPerson,
   type AddScimToken,
+  type UserQuery,
 } from './provisioning.schemas.js';
 
 async function revoke(tx: Work, token: ScimToken): Promise<void> {
@@ -82,31 +85,45 @@ export class ProvisioningService {
         lastCalledAt: latest?.lastUsedAt ?? null,
         users: await manager.countBy(ScimUser, { tenantId }),
         activeUsers: await manager.countBy(ScimUser, { tenantId, active: true }),
+        unmatchedUsers: await manager.countBy(ScimUser, unmatchedUsers(tenantId)),
+        unmatchedPeople: await manager.countBy(Person, unmatchedPeople(tenantId)),
         groups: await manager.countBy(ScimGroup, { tenantId }),
       });
     });
   }
 
-  users(actor: Actor, query: ById): Promise<Page<ProvisionedUser>> {
+  users(actor: Actor, query: UserQuery): Promise<Page<ProvisionedUser>> {
     return this.store.read(actor, async (tx) => {
-      const { items: users, nextCursor } = await listRows(tx, ScimUser, query, (row) => row);
+      const { items: users, nextCursor } = await listRows(tx, ScimUser, query, (row) => row, {
+        where: query.unmatched ? unmatchedUsers(tx.tenantId) : {},
+      });
       const groups = await membershipsOf(tx, 'groups', users);
       const people = await tx.manager.findBy(Person, {
         tenantId: tx.tenantId,
         scimUserId: Any(users.map(({ id }) => id)),
       });
       const signedIn = new Set(people.map(({ scimUserId }) => scimUserId));
+      const offboarded = await offboardedByAdmin(tx, users, people);
       const items = users.map((user) =>
         pick(ProvisionedUser, {
           ...user,
           userName: user.attributes.userName,
           displayName: user.attributes.displayName ?? null,
           groups: groups.get(user.id)?.map(({ display }) => display) ?? [],
+          offboardedByAdmin: offboarded.has(user.id),
           signedIn: signedIn.has(user.id),
         }),
       );
       return { items, nextCursor };
     });
+  }
+
+  unmatchedPeople(actor: Actor, query: ById): Promise<Page<UnmatchedPerson>> {
+    return this.store.read(actor, (tx) =>
+      listRows(tx, Person, query, (row) => pick(UnmatchedPerson, row), {
+        where: unmatchedPeople(tx.tenantId),
+      }),
+    );
   }
 
   groups(actor: Actor, query: ById): Promise<Page<ProvisionedGroup>> {

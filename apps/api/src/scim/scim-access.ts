@@ -34,6 +34,8 @@ export const CurrentClient = createParamDecorator(
     context.switchToHttp().getRequest<ScimRequest>().scimClient,
 );
 
+export const SCIM_ACTOR = 'SCIM provisioning';
+
 const NOTE_USE_EVERY_MS = 60_000;
 
 const noToken = (): Problem =>
@@ -84,7 +86,7 @@ export class ScimAccess implements CanActivate {
       if (!(await tx.manager.existsBy(ScimToken, { tenantId, id }))) throw noToken();
       refuseIfSuspended(await tx.manager.findOneByOrFail(Tenant, { id: tenantId }));
       const keyring = await Keyring.load(tx, this.config.masterKey);
-      return work(workAs(tx, keyring, id, { id, name: 'SCIM provisioning', address }));
+      return work(workAs(tx, keyring, id, { id, name: SCIM_ACTOR, address }));
     });
   }
 

@@ -22,12 +22,13 @@ import { SCIM_LIMITS } from '#libs/auth/logins';
 import { Public } from '../access/allow.js';
 import { BodyLimit } from '../http/body-reader.js';
 import { found } from '../http/problem.js';
+import { errorBody, MEDIA_TYPE } from './error-answer.js';
 import { GroupsService } from './groups.service.js';
 import { resourceTypes, schemas, serviceProviderConfig } from './protocol/discovery.js';
 import { listResponse, ScimQuery } from './protocol/query.js';
 import type { Resource } from './protocol/values.js';
 import { CurrentClient, ScimAccess, type ScimClient } from './scim-access.js';
-import { errorBody, MEDIA_TYPE, ScimFilter } from './scim.filter.js';
+import { ScimFilter } from './scim.filter.js';
 import { UsersService } from './users.service.js';
 
 /** It is public to the members' guard, since `ScimAccess` stands in its place. */

@@ -1,5 +1,7 @@
 import {
+  actorName,
   causeOfEvent,
+  eventNote,
   subjectName,
   TASK_WORDS,
   THREAT_SCALE,
@@ -13,7 +15,7 @@ import type { NameOf } from './names.js';
 
 export type Event = Item<'GET /audit/events'>;
 
-const actorOf = ({ caller, actor }: Event, nameOf: NameOf): Cell => caller?.name ?? nameOf(actor);
+const actorOf = (event: Event, nameOf: NameOf): Cell => actorName(event) ?? nameOf(event.actor);
 
 function subjectOf(event: Event): string {
   const { name, purpose, keyId, reportId, status, policyVersion, code, rule, rate } = event;
@@ -22,7 +24,14 @@ function subjectOf(event: Event): string {
   const times = event.outcome === 'refused' && (event.count ?? 1) > 1 && `${event.count} times`;
   const subject =
     subjectName(event) ?? name ?? purpose ?? keyId ?? reportId ?? request ?? status ?? version;
-  const why = [code, code && rule && `rule ${rule}`, rate, times, event.task && 'as a task']
+  const why = [
+    code,
+    code && rule && `rule ${rule}`,
+    rate,
+    times,
+    event.task && 'as a task',
+    eventNote(event),
+  ]
     .filter(Boolean)
     .join(', ');
   return [isErased(event) ? '(erased)' : subject, why && `(${why})`].filter(Boolean).join(' ');

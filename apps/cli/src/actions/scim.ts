@@ -13,24 +13,45 @@ export async function status(options: Common): Promise<void> {
     fields({
       URL: answer.url,
       'Last call': time(answer.lastCalledAt) ?? 'never',
-      Users: `${answer.users}, of which ${answer.activeUsers} active`,
+      Users: `${answer.users}, of which ${answer.activeUsers} active at the provider`,
+      'Users who match nobody': answer.unmatchedUsers,
+      'People without a user': answer.unmatchedPeople,
       Groups: answer.groups,
     }),
   );
 }
 
-export async function users(options: Common): Promise<void> {
+export async function users(options: Common & { unmatched?: boolean }): Promise<void> {
+  const { unmatched = false } = options;
   showList(
     options,
-    await (await signedIn(options)).all('GET /provisioning/users'),
+    await (
+      await signedIn(options)
+    ).all('GET /provisioning/users', { unmatched: String(unmatched) }),
     {
       ID: ({ id }) => id,
       USER: ({ userName }) => userName,
       ACTIVE: ({ active }) => active,
+      'OFFBOARDED BY ADMIN': ({ offboardedByAdmin }) => offboardedByAdmin,
       'SIGNED IN': ({ signedIn }) => signedIn,
       GROUPS: ({ groups }) => groups,
     },
-    'No user is provisioned.',
+    unmatched ? 'Every user matches someone.' : 'No user is provisioned.',
+  );
+}
+
+export async function unmatchedPeople(options: Common): Promise<void> {
+  showList(
+    options,
+    await (await signedIn(options)).all('GET /provisioning/unmatched-people'),
+    {
+      NAME: ({ name }) => name,
+      ADDRESS: ({ email }) => email,
+      VERIFIED: ({ emailVerified }) => emailVerified,
+      'ID AT THE PROVIDER': ({ objectId, subject }) => objectId ?? subject,
+      'LAST SEEN': ({ seenAt }) => time(seenAt),
+    },
+    'Nobody has signed in without a user.',
   );
 }
 

@@ -13,9 +13,16 @@ export function declareScim(program: Command): void {
     'gatehouse scim status',
   ]).action(run('status'));
 
-  tenantCommand(scim, 'users', 'list the provisioned users', ['gatehouse scim users']).action(
-    run('users'),
-  );
+  tenantCommand(scim, 'users', 'list the provisioned users', ['gatehouse scim users'])
+    .option('--unmatched', 'only those who match nobody who has signed in')
+    .action(run('users'));
+
+  tenantCommand(
+    scim,
+    'unmatched-people',
+    'list those who have signed in, and whom no user matches',
+    ['gatehouse scim unmatched-people'],
+  ).action(run('unmatchedPeople'));
 
   tenantCommand(scim, 'groups', 'list the provisioned groups, and what each gives', [
     'gatehouse scim groups',

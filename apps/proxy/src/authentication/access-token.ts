@@ -34,13 +34,13 @@ export async function authenticateAccessToken(
 
   const callerIn = (latest: Snapshot): Caller | undefined => holderOf(token, latest);
   const caller = callerIn(tenant);
-  if (!caller) throw new TokenRefused('token_revoked');
+  if (!caller) throw revoked(token, tenant);
   await requireProof(request, text, claims, tenant.loginProvider?.settings.requireDpop ?? false);
 
   const common = extend(request, { caller, callerIn, validUntil: claims.exp * 1000 });
   if (claims.keyHash !== undefined) {
     const key = tenant.credentials.get(claims.keyHash);
-    if (!key) throw new TokenRefused('token_revoked');
+    if (!key) throw revoked(token, tenant);
     services.keyUses.note(tenant.id, key.keyId);
     return extend(common, {
       validUntil: Math.min(common.validUntil, streamEndOf(key) ?? Infinity),
@@ -55,10 +55,23 @@ export async function authenticateAccessToken(
   return extend(common, { credential: { issuer, subject, loginId, clientId } });
 }
 
+const isKeyInUse = (kid: string, { keyring }: Snapshot): boolean =>
+  signingKeysOf(keyring).some((key) => key.kid === kid);
+
+/** A retired key may have leaked, so what it signed names nobody. */
+function revoked({ kid, claims }: AccessToken, tenant: Snapshot): TokenRefused {
+  if (!isKeyInUse(kid, tenant)) return new TokenRefused('token_revoked');
+  const person = claims.keyHash === undefined && {
+    name: claims.name,
+    email: claims.email || undefined,
+    loginId: claims.loginId,
+  };
+  return new TokenRefused('token_revoked', undefined, { id: claims.sub, ...person });
+}
+
 function holderOf({ kid, claims }: AccessToken, tenant: Snapshot): Caller | undefined {
-  const { revokedTokens, loginProvider, suspendedPeople, keyring } = tenant;
-  if (revokedTokens.has(claims.jti) || !signingKeysOf(keyring).some((key) => key.kid === kid))
-    return undefined;
+  const { revokedTokens, loginProvider, suspendedPeople } = tenant;
+  if (revokedTokens.has(claims.jti) || !isKeyInUse(kid, tenant)) return undefined;
   if (claims.keyHash !== undefined) return callerOfKey(tenant, claims.keyHash);
 
   const { sub: id, name, email, groups, loginId, grantId } = claims;

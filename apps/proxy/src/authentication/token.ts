@@ -70,7 +70,17 @@ async function asPerson(
     personAsCaller(personId, claims, row, suspendedPeople.has(personId));
   const hasLeft = ({ cutoffs }: Snapshot): boolean => isCutOff(cutoffs, personId, claims);
   const caller = callerOf(tenant, issuer);
-  if (hasLeft(tenant)) return { refusal: new TokenRefused('token_revoked'), caller };
+  if (hasLeft(tenant)) {
+    const { id, name, email } = caller;
+    const by = {
+      id,
+      name,
+      email: email || undefined,
+      issuer: issuer.row.issuer,
+      subject: claims.sub,
+    };
+    return { refusal: new TokenRefused('token_revoked', undefined, by), caller };
+  }
   await requireProof(request, text, claims, issuer.row.replay === 'dpop');
 
   const use =

@@ -1,4 +1,5 @@
 import { TOKEN_FAULTS, type TokenFault } from '#libs/contracts/codes';
+import type { Signature } from '#libs/contracts/events';
 
 /** For the logs, and never for the sender. */
 export interface Mismatch {
@@ -11,6 +12,8 @@ export class TokenRefused extends Error {
   constructor(
     readonly code: TokenFault,
     readonly mismatch?: Mismatch,
+    /** Whose token it is, if its signature holds. */
+    readonly by?: Signature,
   ) {
     super(TOKEN_FAULTS[code].label);
   }

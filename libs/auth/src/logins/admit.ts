@@ -5,6 +5,8 @@ import {
   Member,
   Person,
   raiseVersion,
+  ScimToken,
+  type LoginSettings,
   type TenantTransaction,
 } from '#libs/database';
 import { addressOf, foldName, isLeftOut, personId } from '#libs/auth/identity';
@@ -13,7 +15,7 @@ import type { KeyedTransaction } from '#libs/keyring';
 import type { Answer } from './company-provider.js';
 import { LoginRefused } from './faults.js';
 import { groupsOf, groupsOfUsers, withScimGroups } from './groups.js';
-import { identityOf, requireGroups, requireKnownGroups, rightsOf } from './identity.js';
+import { hasScimGroups, identityOf, mappedOf, requireGroups, rightsOf } from './identity.js';
 import { syncMembers } from './membership.js';
 import type { LoginTenant } from './login-tenant.js';
 import { isOffboarded, userOf } from './scim-users.js';
@@ -55,6 +57,21 @@ async function asUser(
   return { ...person, ...scim, scimUserId, groupsChangedAt };
 }
 
+/** Why SCIM does not make up for the groups that the provider left out. */
+async function scimAdvice(
+  { manager, tenantId }: TenantTransaction,
+  { scimUserId, scimGroups }: Person,
+  settings: LoginSettings,
+): Promise<string> {
+  if (scimUserId)
+    return mappedOf(scimGroups, settings).length > 0
+      ? "SCIM's groups would do, but this member's provisioned user is in no group that gives a member role."
+      : "SCIM's groups would do, but this account's provisioned user is in no mapped group.";
+  return (await manager.existsBy(ScimToken, { tenantId }))
+    ? "SCIM's groups would do, but no provisioned user matches this account."
+    : 'Or they can provision the groups with SCIM.';
+}
+
 /** Brings what is known of a person up to date, or throws if they may not come in. */
 export async function admit(
   tx: KeyedTransaction,
@@ -82,17 +99,24 @@ export async function admit(
   const user = await userOf(tx, seen, isSigningIn);
   // The provider may have given a leaver's address to an active user.
   const barredBy = user?.active ? { byAdmin: true } : {};
-  if (user?.active === false || (await isOffboarded(tx, [seen.email, seen.userName], id, barredBy)))
-    throw new LoginRefused('login_offboarded', 'This account has been offboarded.');
+  if (
+    user?.active === false ||
+    (await isOffboarded(tx, [seen.email, seen.userName], id, barredBy))
+  ) {
+    const { name, email, subject } = identity;
+    const by = { id, name, email, issuer, subject };
+    throw new LoginRefused('login_offboarded', 'This account has been offboarded.', undefined, by);
+  }
 
   const person = await asUser(tx, seen, user?.id ?? null, isSigningIn);
-  requireKnownGroups(claims, settings, person);
-  // SCIM may provision only some groups, and its silence on the one that made a member removes nobody.
-  const wouldBeRemoved =
-    isLeftOut(claims, settings.groupsClaim) &&
-    !rightsOf(groupsOf(person), settings).memberRole &&
-    (await manager.existsBy(Member, { tenantId, personId: id, managed: true }));
-  if (wouldBeRemoved) requireGroups(claims, settings);
+  if (isLeftOut(claims, settings.groupsClaim)) {
+    // SCIM may provision only some groups, and its silence on the one that made a member removes nobody.
+    const wouldBeRemoved =
+      !rightsOf(groupsOf(person), settings).memberRole &&
+      (await manager.existsBy(Member, { tenantId, personId: id, managed: true }));
+    if (wouldBeRemoved || !hasScimGroups(person))
+      requireGroups(claims, settings, await scimAdvice(tx, person, settings));
+  }
   await manager.upsert(Person, person, ['tenantId', 'id']);
   await syncMembers(tx, { people: [person] }, settings);
   return person;

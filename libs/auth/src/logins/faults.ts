@@ -1,5 +1,6 @@
 import type { Mismatch } from '#libs/auth/identity';
 import type { ProblemCode } from '#libs/contracts/codes';
+import type { Signature } from '#libs/contracts/events';
 
 /** The message is for the person who tried. What was expected is for the audit log alone. */
 export class LoginRefused extends Error {
@@ -7,6 +8,8 @@ export class LoginRefused extends Error {
     readonly code: Exclude<ProblemCode & `login_${string}`, 'login_required'>,
     message: string,
     readonly mismatch?: Mismatch,
+    /** Who tried, if the provider has vouched for them. */
+    readonly by?: Signature,
   ) {
     super(message);
   }

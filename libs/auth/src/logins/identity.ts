@@ -54,25 +54,20 @@ export function identityOf(claims: JsonObject, settings: LoginSettings): Identit
 }
 
 /** Groups that are not known can neither give a right nor take one away. */
-export function requireGroups(claims: JsonObject, settings: LoginSettings): void {
+export function requireGroups(claims: JsonObject, settings: LoginSettings, ofScim = ''): void {
   const { groups, groupsClaim, requiredClaims } = settings;
   const areUsed = Object.keys(groups).length > 0 || Object.hasOwn(requiredClaims, groupsClaim);
   if (!areUsed || !isLeftOut(claims, groupsClaim)) return;
   throw new LoginRefused(
     'login_groups_left_out',
-    "The provider left out this account's groups, as Entra ID does when there are more than 200. An owner can have it send only the groups that are assigned to the application, or provision the groups with SCIM.",
+    `The provider left out this account's groups, as Entra ID does when there are more than 200. An owner can have it send only the groups that are assigned to the application. ${ofScim}`.trim(),
     { claim: groupsClaim, expected: ['a list'], received: `none for ${clip(String(claims.sub))}` },
   );
 }
 
 /** Where the claims leave the groups out, SCIM must have said something of them. */
-export function requireKnownGroups(
-  claims: JsonObject,
-  settings: LoginSettings,
-  { scimGroups, withdrawnGroups }: ScimGroups,
-): void {
-  if (scimGroups.length + withdrawnGroups.length === 0) requireGroups(claims, settings);
-}
+export const hasScimGroups = ({ scimGroups, withdrawnGroups }: ScimGroups): boolean =>
+  scimGroups.length + withdrawnGroups.length > 0;
 
 /** Past the limit, the groups that give nothing are the ones to go. */
 function withinLimit(groups: string[], settings: LoginSettings): string[] {

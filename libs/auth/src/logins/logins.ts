@@ -11,7 +11,7 @@ import { admit } from './admit.js';
 import { CompanyProvider, type Answer } from './company-provider.js';
 import { LoginRefused, ProviderDown } from './faults.js';
 import { combinedGroups, groupsOf } from './groups.js';
-import { identityOf, requireKnownGroups, type Identity } from './identity.js';
+import { hasScimGroups, identityOf, requireGroups, type Identity } from './identity.js';
 import { LOGIN_LIMITS } from './limits.js';
 import { endLogins } from './revoke.js';
 import type { LoginTenant } from './login-tenant.js';
@@ -215,7 +215,7 @@ function confirmed(
 ): Confirmed {
   const answer = JSON.parse(keyring.decrypt(login.sealedAnswer, placeOf(login.id))) as Answer;
   const identity = identityOf(answer.claims, provider.settings);
-  requireKnownGroups(answer.claims, provider.settings, person);
+  if (!hasScimGroups(person)) requireGroups(answer.claims, provider.settings);
   return {
     id: login.id,
     personId: login.personId,

@@ -140,6 +140,7 @@ export const EVENTS = {
   'oauth.revoked': event(['success'], { grantId: maybe, tokenId: maybe }),
   'person.offboarded': change({
     email: text,
+    matched: flag.optional().describe('False if no known person, member or agent was theirs'),
     people: texts,
     member: text.nullable(),
     logins: texts,

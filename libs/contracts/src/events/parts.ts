@@ -171,6 +171,7 @@ export const rejection = z
     rate: text,
     clientId: text,
     revokedKeyId: text,
+    by,
     claim: text.describe('The claim of a token that did not fit'),
     expected: texts,
     received: text,

@@ -1,3 +1,4 @@
+import { actorName } from '#libs/api-client';
 import { isRejection } from '#libs/contracts/event-types';
 import type { EventView } from '#libs/contracts/events';
 import { useAll } from '../../api/queries.js';
@@ -24,8 +25,8 @@ export function useNames(): Names {
   return { groups, of: (id) => byId.get(id ?? '') };
 }
 
-/** The name that was recorded comes first, since it outlasts a renaming or a removal. */
-export function actorOf({ actor, type, by, caller }: EventView, names: Names): string {
+export function actorOf(event: EventView, names: Names): string {
+  const { actor, type } = event;
   if (actor === null) return isRejection(type) ? 'Unknown' : 'Gatehouse';
-  return by?.email ?? caller?.name ?? names.of(actor) ?? `…${actor.slice(-8)}`;
+  return actorName(event) ?? names.of(actor) ?? `…${actor.slice(-8)}`;
 }

@@ -23,7 +23,7 @@ function Agents({ ids }: { ids: readonly string[] }): ReactNode {
 }
 
 function Receipt({ of }: { of: Revoked }): ReactNode {
-  const wasUnknown = !of.member && of.people.length === 0 && of.agents.length === 0;
+  const wasUnknown = !of.matched;
   return (
     <>
       <Note tone={wasUnknown ? 'warn' : 'good'}>

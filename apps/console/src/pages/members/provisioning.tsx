@@ -1,4 +1,6 @@
-import type { ReactNode } from 'react';
+import { Switch } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import type { Item } from '#libs/api-client';
 import { useAnswer, usePages } from '../../api/queries.js';
 import { Confirm } from '../../ui/action.js';
 import { CopyBlock } from '../../ui/block.js';
@@ -37,12 +39,14 @@ function Status(): ReactNode {
       actions={reset}
     >
       <Loaded from={status}>
-        {({ url, lastCalledAt, users, activeUsers, groups }) => (
+        {({ url, lastCalledAt, users, activeUsers, unmatchedUsers, unmatchedPeople, groups }) => (
           <>
             <Facts
               of={{
                 'Last call': <Time at={lastCalledAt} />,
-                Users: `${users.toLocaleString()}, of which ${activeUsers.toLocaleString()} active`,
+                Users: `${users.toLocaleString()}, of which ${activeUsers.toLocaleString()} active at the provider`,
+                'Users who match nobody': unmatchedUsers.toLocaleString(),
+                'People without a user': unmatchedPeople.toLocaleString(),
                 Groups: groups.toLocaleString(),
               }}
             />
@@ -50,6 +54,67 @@ function Status(): ReactNode {
           </>
         )}
       </Loaded>
+    </Section>
+  );
+}
+
+function stateOf({ active, offboardedByAdmin }: Item<'GET /provisioning/users'>): ReactNode {
+  if (offboardedByAdmin)
+    return <Tag tone="bad">{active ? 'Offboarded by an admin' : 'Deactivated and offboarded'}</Tag>;
+  return active ? <Tag tone="good">Active</Tag> : <Tag tone="bad">Deactivated</Tag>;
+}
+
+function Users(): ReactNode {
+  const [unmatched, setUnmatched] = useState(false);
+  return (
+    <Section
+      title="Provisioned users"
+      actions={
+        <Switch
+          label="Only those who match nobody"
+          checked={unmatched}
+          onChange={({ target }) => setUnmatched(target.checked)}
+        />
+      }
+    >
+      <Listing
+        label="Provisioned users"
+        from={usePages('GET /provisioning/users', { unmatched: String(unmatched) })}
+        keyOf={({ id }) => id}
+        columns={{
+          User: ({ userName, displayName }) => named(userName, displayName),
+          State: stateOf,
+          Groups: ({ groups }) => <Tags of={groups} />,
+          Matches: ({ signedIn }) =>
+            signedIn ? 'Someone who signed in' : <Tag tone="warn">Nobody who signed in</Tag>,
+          Changed: ({ updatedAt }) => <Time at={updatedAt} />,
+        }}
+        empty={
+          <Empty title={unmatched ? 'Every user matches someone' : 'No user is provisioned'} />
+        }
+      />
+    </Section>
+  );
+}
+
+function UnmatchedPeople(): ReactNode {
+  return (
+    <Section
+      title="People without a user"
+      description="They have signed in, and no provisioned user matches them, so they may keep their access when they leave. A user matches by its externalId, or by a verified address."
+    >
+      <Listing
+        label="People without a user"
+        from={usePages('GET /provisioning/unmatched-people', {})}
+        keyOf={({ id }) => id}
+        columns={{
+          Person: ({ name, email, emailVerified }) =>
+            named(name, email && (emailVerified ? email : `${email} (not verified)`)),
+          'Id at the provider': ({ objectId, subject }) => objectId ?? subject,
+          'Last seen': ({ seenAt }) => <Time at={seenAt} />,
+        }}
+        empty={<Empty title="Nobody has signed in without a user" />}
+      />
     </Section>
   );
 }
@@ -78,22 +143,8 @@ export function Provisioning(): ReactNode {
           }
         />
       </Section>
-      <Section title="Provisioned users">
-        <Listing
-          label="Provisioned users"
-          from={usePages('GET /provisioning/users', {})}
-          keyOf={({ id }) => id}
-          columns={{
-            User: ({ userName, displayName }) => named(userName, displayName),
-            State: ({ active }) =>
-              active ? <Tag tone="good">Active</Tag> : <Tag tone="bad">Deactivated</Tag>,
-            Groups: ({ groups }) => <Tags of={groups} />,
-            'Signed in': ({ signedIn }) => (signedIn ? 'Yes' : <Quiet>Not yet</Quiet>),
-            Changed: ({ updatedAt }) => <Time at={updatedAt} />,
-          }}
-          empty={<Empty title="No user is provisioned" />}
-        />
-      </Section>
+      <Users />
+      <UnmatchedPeople />
     </>
   );
 }

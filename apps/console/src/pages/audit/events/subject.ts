@@ -1,4 +1,4 @@
-import { subjectName } from '#libs/api-client';
+import { eventNote, subjectName } from '#libs/api-client';
 import type { EventView } from '#libs/contracts/events';
 import type { Names } from '../names.js';
 
@@ -20,22 +20,18 @@ export function subjectOf(event: EventView, names: Names, called: Tools): string
   if (typeof server === 'string' && tool)
     return `${server}/${tool.name}${more.length > 0 ? ` and ${more.length} more` : ''}`;
 
-  const { issuer, provider, webhook, siem, schedule } = event;
-  return [
+  const subject = [
     subjectName(event),
-    (typeof issuer === 'object' ? issuer : provider)?.issuer,
-    webhook?.description,
-    (webhook ?? siem)?.origin,
-    schedule?.description,
-    (schedule ?? event).format,
+    (event.schedule ?? event).format,
     event.purpose,
-    event.email,
     event.slug,
     event.route,
     event.method,
     names.of(event.agentId ?? event.memberId ?? event.callerId),
     event.address,
   ].find((name): name is string => Boolean(name));
+  const note = eventNote(event);
+  return subject && note ? `${subject} (${note})` : subject;
 }
 
 /** What makes a call or a result worth a second look. */

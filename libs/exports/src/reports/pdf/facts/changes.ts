@@ -41,6 +41,7 @@ const holder: Describe = (event) => {
   const [now, before] = [rolesOf(who), rolesOf(event.before)];
   return parts(
     nameOf(who ?? event.issuer ?? event.provider),
+    event.matched === false ? 'matched nobody known' : '',
     labelled('as', now),
     before === now ? '' : labelled('was', before),
     labelled('reason:', textOf(event.reason ?? event.cause)),
