@@ -221,6 +221,26 @@ test('a deactivation says whether it matched anyone, and the unmatched are liste
   expect(await run(tenant, 'scim unmatched-people')).toContain('joe.smith@example.com');
 });
 
+test('the command line finds a person by address, as a member too', async () => {
+  const { tenant, company, client, ada } = await connect({ policy: { allow: [{}] } });
+  const sam = await company.signIn('sam', { groups: ['security'] });
+  await client.call(await client.authorize(ada));
+  await sam.request('POST', '/agents', { name: 'first', roles: [] });
+  await client.call(await client.authorize(sam.browser));
+  await sam.request('POST', '/agents', { name: 'second', roles: [] });
+  const [adas, sams] = await Promise.all([
+    run(tenant, 'audit search --caller Ada@example.com'),
+    run(tenant, 'audit search --caller sam@example.com --oldest-first'),
+  ]);
+  expect(adas).toMatch(/tool\.call.*login\.succeeded[^\n]*ada@example.com/s);
+  expect(adas).not.toContain('sam');
+  expect(sams).toMatch(/login\.succeeded.*first.*tool\.call.*second/s);
+
+  const link = `href="/console/${tenant.slug}"`;
+  expect(sam.page.text).toContain(link);
+  expect((await company.signIn('ada')).page.text).not.toContain(link);
+});
+
 test('the last owner stays, and both the provider and the log say so', async () => {
   const { tenant, scim } = await connect();
   const id = await scim.addUser('Owner@example.com');

@@ -5,6 +5,8 @@ import type { Format } from '../terminal/output.js';
 export type Agent = Item<'GET /agents'>;
 export type Member = Item<'GET /members'>;
 
+type Person = Item<'GET /people'>;
+
 export type NameOf = (id: string | null) => string | null;
 
 export const isId = (text: string): boolean =>
@@ -60,12 +62,40 @@ export async function findMember(client: Client, name: string): Promise<Member> 
   return theOnly(await membersNamed(client, name), 'member', name);
 }
 
+const hasAddress = ({ email }: Person, name: string): boolean =>
+  email?.toLowerCase() === name.toLowerCase();
+
+const isVerifiedAs = (person: Person, name: string): boolean =>
+  person.emailVerified && hasAddress(person, name);
+
 /** An id is taken as it is, since it may be that of a person with a token, or of a removed agent. */
 export async function callerId(client: Client, name: string): Promise<string> {
-  return isId(name) ? name : (await findAgent(client, name)).id;
+  if (isId(name)) return name;
+  const agents = await agentsNamed(client, name);
+  if (agents.length > 0 || !name.includes('@')) return theOnly(agents, 'agent', name).id;
+  const people = (await listed(client.all('GET /people'))).filter((one) => isVerifiedAs(one, name));
+  return theOnly(people, 'agent, or person with the verified address', name).id;
 }
 
-/** The same, for an agent or a member. */
+/** Someone's ids in the audit log. A member makes changes under one, and calls tools under another. */
+export async function auditIds(client: Client, name: string): Promise<string[]> {
+  if (isId(name)) return [name];
+  const [agents, members, people] = await Promise.all([
+    agentsNamed(client, name),
+    membersNamed(client, name),
+    listed(client.all('GET /people')),
+  ]);
+  const [id, ...others] = new Set([
+    ...members.flatMap((member) => [member.id, member.personId ?? []].flat()),
+    ...people.filter((person) => isVerifiedAs(person, name)).map((person) => person.id),
+  ]);
+  // People can often choose their own name, or an address that nobody verifies, so these come last.
+  const named = id === undefined ? agents : [...agents, { id }];
+  const alike = people.filter((person) => hasAddress(person, name) || person.name === name);
+  return [theOnly(named.length > 0 ? named : alike, 'agent, member or person', name).id, ...others];
+}
+
+/** The id of an agent or a member. */
 export async function actorId(client: Client, name: string): Promise<string> {
   if (isId(name)) return name;
   const [agents, members] = await Promise.all([
@@ -76,7 +106,7 @@ export async function actorId(client: Client, name: string): Promise<string> {
 }
 
 /** Gives the name for an agent's or a member's id, or else the id. */
-export async function namesOf(client: Client): Promise<NameOf> {
+export async function namesOf(client: Client, people: readonly Person[] = []): Promise<NameOf> {
   const [agents, members] = await Promise.all([
     client.all('GET /agents'),
     client.all('GET /members'),
@@ -84,6 +114,7 @@ export async function namesOf(client: Client): Promise<NameOf> {
   const names = new Map([
     ...agents.map(({ id, name }) => [id, name] as const),
     ...members.map(({ id, email }) => [id, email] as const),
+    ...people.map(({ id, name }) => [id, name || id] as const),
   ]);
   return (id) => id && (names.get(id) ?? id);
 }
@@ -91,3 +122,7 @@ export async function namesOf(client: Client): Promise<NameOf> {
 /** The same, where only people need names. */
 export const namesFor = async (client: Client, { json }: Format): Promise<NameOf> =>
   json ? (id) => id : namesOf(client);
+
+/** With those who have signed in, whom only the roles that read the audit log may list. */
+export const auditNamesFor = async (client: Client, { json }: Format): Promise<NameOf> =>
+  json ? (id) => id : namesOf(client, await client.all('GET /people'));

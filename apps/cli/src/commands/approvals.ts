@@ -18,7 +18,7 @@ export function declareApprovals(program: Command): void {
         .choices(['pending', 'approved', 'denied', 'used', 'expired', 'void', 'all'])
         .default('pending'),
     )
-    .option('--caller <agent>', "an agent's name or a caller's id")
+    .option('--caller <agent>', "an agent's name, a person's address, or a caller's id")
     .addOption(limit(100))
     .action(run('list'));
 

@@ -6,7 +6,7 @@ const run = lazily(() => import('../actions/audit.js'));
 const filtered = (command: Command): Command =>
   command
     .option('--type <type>', 'an event type, such as tool.call or policy.updated')
-    .option('--caller <name>', "an agent's name, a member's address, or an id")
+    .option('--caller <name>', "an agent's name, a member's or a person's address, or an id")
     .option('--tool <server/tool>', 'or server__tool; exactly, without wildcards')
     .addOption(decisionOption('--decision <decision>', 'only calls that were'))
     .option('--session <id>', 'an MCP session');
