@@ -1,17 +1,26 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { Redis } from 'ioredis';
 import { Database, migrate } from '#libs/database';
 import { checkOf, Keyring } from '#libs/keyring';
+import { checkDatabase } from '../../apps/cli/src/doctor/database.js';
 import { diagnose } from '../../apps/cli/src/doctor/diagnose.js';
 import { TEMPLATE_FILE } from '../../libs/database/src/embedded/template.js';
 import { Gatehouse } from '../../tools/harness/gatehouse.js';
 import { Postgres, sql } from '../../tools/harness/postgres.js';
-import { freePort, ROOT } from '../../tools/harness/program.js';
+import { eventually, freePort, ROOT } from '../../tools/harness/program.js';
 import { RedisServer } from '../../tools/harness/redis.js';
 
 const key = randomBytes(32);
@@ -96,6 +105,29 @@ test('Redis must not evict, and the sandbox starts a process', async () => {
   await client.config('SET', 'maxmemory-policy', 'allkeys-lru', 'maxmemory', '100mb');
   expect(await client.dbsize().finally(() => client.disconnect())).toBe(0);
   expect((await check({ REDIS_URL: redis.url })).eviction).toMatch(/^failed/);
+});
+
+test.each([
+  ['nobody', 'gatehouse', /^Correct the user and the password/],
+  ['owner', 'gatehuose', /^Correct the database's name/],
+])('a server that refuses %s at %s is not said to be down', async (user, name, fix) => {
+  const { findings } = await checkDatabase(postgres.url(user, name));
+  expect(findings).toMatchObject([{ status: 'failed', fix: expect.stringMatching(fix) }]);
+});
+
+test('nor is one that refuses a password, or gets none', async () => {
+  await asSuperuser("CREATE ROLE guarded LOGIN PASSWORD 'right'");
+  const [{ hba_file: file }] = await asSuperuser('SHOW hba_file');
+  writeFileSync(file, `host all guarded 127.0.0.1/32 scram-sha-256\n${readFileSync(file, 'utf8')}`);
+  await asSuperuser('SELECT pg_reload_conf()');
+  for (const user of ['guarded:wrong', 'guarded']) {
+    const at = url.replace('//owner', `//${user}`);
+    const fix = await eventually(async () => {
+      const [first] = (await checkDatabase(at)).findings;
+      return first.fix;
+    });
+    expect(fix).toMatch(/^Correct the user and the password/);
+  }
 });
 
 test("PostgreSQL's migrations, role and keys", async () => {

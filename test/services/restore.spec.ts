@@ -1,8 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { ChainWalk, checkpointAt, findLoss, recordLoss } from '#libs/audit';
 import { verifyPack } from '#libs/audit/evidence';
+import { readSettings } from '#libs/platform/config';
+import { openStorage } from '#libs/platform/storage';
+import { nameOf } from '../../libs/audit/src/checkpoints/external.js';
+import { checkCheckpoints } from '../../apps/cli/src/doctor/checkpoints.js';
+import { diagnose } from '../../apps/cli/src/doctor/diagnose.js';
 import { Postgres, programPath, sql } from '../../tools/harness/postgres.js';
-import { eventually, Program } from '../../tools/harness/program.js';
+import { eventually, Program, ROOT } from '../../tools/harness/program.js';
 import { withApprovals } from '../support/approvals.js';
 import { chained } from '../support/database.js';
 import { useDeployment } from '../support/deployment.js';
@@ -28,6 +35,32 @@ const statusesOf = async (tenant) =>
 const lastSigned = async (tenant) =>
   (await query('SELECT max(seq)::int FROM audit_checkpoints WHERE tenant_id = $1', tenant))[0].max;
 
+const doctor = async (check, variables = {}) =>
+  (await diagnose({ ...deployment.gatehouse.env, ...variables }, 60_000)).filter((finding) =>
+    check.test(finding.check),
+  );
+const finding = (status, text) => ({ status, message: expect.stringMatching(text) });
+
+const MANUAL = readFileSync(`${ROOT}/docs/operations/back-up-and-restore.md`, 'utf8');
+
+/** Runs the restore's lines that start so. With no terminal, psql reads a password from stdin. */
+function fromManual(start) {
+  const { hostname, port, username } = new URL(deployment.gatehouse.env.DATABASE_URL);
+  const lines = MANUAL.split('## Restore a backup')[1].match(new RegExp(`^ +${start}.*`, 'gm'));
+  return execFileSync('setsid', ['-w', 'sh', '-ec', lines.join('\n')], {
+    cwd: deployment.gatehouse.dataDir,
+    env: {
+      PATH: `${path.dirname(programPath('pg_restore'))}:${process.env.PATH}`,
+      PGHOST: hostname,
+      PGPORT: port,
+      PGUSER: username,
+    },
+    input: 'secret\nsecret\n',
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+}
+
 let busy, quiet, newcomer, key, early, lost, from, to;
 
 test('a backup is taken, work goes on, and the backup is restored on a new server, with no superuser', async () => {
@@ -42,10 +75,11 @@ test('a backup is taken, work goes on, and the backup is restored on a new serve
   [key] = await fingerprintsOf(tenant);
 
   await Promise.all([tenant, quiet].map((each) => chained(deployment, each)));
-  const dump = `${gatehouse.dataDir}/dump`;
+  const dump = `${gatehouse.dataDir}/gatehouse.dump`;
   await sql(
     gatehouse.env.DATABASE_URL,
-    'CREATE ROLE gatehouse_backup LOGIN; GRANT SELECT ON migrations TO gatehouse_backup',
+    `CREATE ROLE gatehouse_backup LOGIN; GRANT SELECT ON migrations TO gatehouse_backup;
+     CREATE ROLE anon; GRANT USAGE ON SCHEMA public TO anon`,
   );
   await gatehouse.run('migrate').succeeds();
   const flags = ['--role=gatehouse_backup', '--enable-row-security', '-Fc', '-f', dump];
@@ -72,12 +106,59 @@ test('a backup is taken, work goes on, and the backup is restored on a new serve
   await postgres.destroy();
   const server = (deployment.postgres = await Postgres.create());
   const url = (gatehouse.env.DATABASE_URL = await server.addManagedDatabase());
-  await sql(
-    url,
-    'CREATE ROLE gatehouse_app; GRANT gatehouse_app TO CURRENT_USER; CREATE ROLE gatehouse_backup LOGIN',
+  expect(fromManual('pg_restore -s ').split('\n')).toEqual(
+    expect.arrayContaining(['anon', 'gatehouse_app', 'gatehouse_backup', 'owner']),
   );
-  await tool('pg_restore', '--exit-on-error', '-d', url, dump);
+  fromManual('psql ');
+  expect(
+    await sql(server.url(), 'SELECT rolname FROM pg_authid WHERE rolpassword IS NOT NULL'),
+  ).toEqual([{ rolname: 'gatehouse_backup' }]);
+  expect(() => fromManual('pg_restore .*-d ')).toThrow('role "anon" does not exist');
+  await sql(server.url(), 'CREATE DATABASE half OWNER owner');
+  await expect(
+    tool('pg_restore', '--exit-on-error', '-d', server.url('owner', 'half'), dump),
+  ).rejects.toThrow('anon');
+  await sql(url, 'CREATE ROLE anon');
+  fromManual('pg_restore .*-d ');
   await gatehouse.run('migrate').succeeds();
+});
+
+test('a restore that stopped halfway is refused, and the keys are not blamed', async () => {
+  const variables = { DATABASE_URL: deployment.postgres.url('owner', 'half') };
+  const INCOMPLETE = /gatehouse_app lacks its rights on .* restore is incomplete/;
+  for (const command of ['migrate', 'start', 'proxy']) {
+    const run = deployment.gatehouse.run(command, variables);
+    expect([await run.ended, run.output]).toEqual([1, expect.stringMatching(INCOMPLETE)]);
+  }
+  expect(await doctor(/role|key$|keys/, variables)).toMatchObject([
+    finding('failed', INCOMPLETE),
+    finding('warning', /^Not checked/),
+  ]);
+
+  // As if it had stopped at the very last grant.
+  const url = deployment.gatehouse.env.DATABASE_URL;
+  await sql(url, 'REVOKE SELECT ON webhooks FROM gatehouse_app');
+  expect(await doctor(/role/)).toMatchObject([finding('failed', /rights on webhooks, so/)]);
+  await sql(url, 'GRANT SELECT ON webhooks TO gatehouse_app');
+});
+
+test('doctor finds the rollback before a start, and the wrong storage', async () => {
+  expect(await doctor(/checkpoints/)).toMatchObject([
+    {
+      ...finding('failed', `lacks audit history .*${busy.tenant.slug}`),
+      fix: expect.stringMatching(
+        /^If you know .*gatehouse recover.* tampering: do not run recover/,
+      ),
+    },
+    finding('warning', newcomer.id),
+  ]);
+  const { env, dataDir } = deployment.gatehouse;
+  expect(
+    await doctor(/checkpoints/, { GATEHOUSE_STORAGE_URL: `file://${dataDir}/other` }),
+  ).toMatchObject([finding('failed', /other lacks checkpoints that were published/)]);
+  expect(await checkCheckpoints(readSettings(env), env.DATABASE_URL, 0)).toMatchObject([
+    finding('warning', /out of time, after 0 of/),
+  ]);
 });
 
 const lossLine = () => `${busy.tenant.slug}: records ${from} to ${to} are lost`;
@@ -94,8 +175,10 @@ test('before the recovery, calls go on, the rollback is reported unasked, and no
   expect(await tenant.verify()).toMatchObject({
     status: 'broken',
     firstBadSeq: from,
-    reason: expect.stringContaining('rolled back'),
+    reason: expect.stringMatching(/rolled back.* tampering, unless .*gatehouse recover/),
   });
+  expect(deployment.gatehouse.output).toMatch(/gatehouse recover.*an audit chain is broken/);
+  expect((await doctor(/checkpoints/))[0]).toMatchObject(finding('failed', tenant.slug));
   expect(await tenant.runJob('/reports', { format: 'evidence' })).toMatchObject({
     status: 'failed',
     error: expect.stringContaining(`broken at record ${from}`),
@@ -132,7 +215,17 @@ test('recover says what was lost, records it once, and voids the open approval',
   expect(await busy.list('approved')).toEqual([]);
   expect(await tenant.verify()).toMatchObject({ status: 'gap', firstBadSeq: null });
   expect(await quiet.verify()).toMatchObject({ status: 'intact' });
+  expect(await doctor(/checkpoints/)).toMatchObject([finding('ok', /agree for every tenant/)]);
   expect(await numbersAllowed(tenant)).toEqual([1, 3]);
+});
+
+test('doctor also finds a lost checkpoint that newer ones have overtaken', async () => {
+  const storage = openStorage(readSettings(deployment.gatehouse.env));
+  const time = new Date().toISOString();
+  const name = nameOf({ tenant: quiet.id, seq: 1, time, hash: sha256('another history') });
+  await storage.write(name, ['{}']);
+  const said = await doctor(/checkpoints/).finally(() => storage.remove(name));
+  expect(said).toMatchObject([finding('failed', `1 tenant \\(${quiet.slug}\\)`)]);
 });
 
 test('a new pack shows the gap, also after a pack from before the backup or from the lost time', async () => {

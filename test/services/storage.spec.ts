@@ -176,10 +176,39 @@ it.each([
   [{}, { status: 'ok' }],
   [{ AWS_SECRET_ACCESS_KEY: 'wrong' }, { fix: expect.stringContaining('AWS_SECRET_ACCESS_KEY') }],
   [{ AWS_REGION: undefined }, { fix: expect.stringContaining('AWS_REGION') }],
+  [{ AWS_REGION: '' }, { fix: expect.stringContaining('AWS_REGION') }],
+  [{ AWS_REGION: 'us-east-1 ', AWS_MAX_ATTEMPTS: '', AWS_ENDPOINT_URL_S3: ' ' }, { status: 'ok' }],
 ])('doctor tries an upload in parts, with %j', async (variables, expected) => {
   useVariables(JSON.parse(JSON.stringify({ ...seaweed.variables, ...variables })));
   const settings = readSettings({ ...process.env, GATEHOUSE_STORAGE_URL: `s3://${Bucket}/doctor` });
   expect(await checkStorage(settings)).toMatchObject([expected]);
+});
+
+const doctorAt = (GATEHOUSE_STORAGE_URL) =>
+  checkStorage(readSettings({ ...process.env, GATEHOUSE_STORAGE_URL }));
+
+it('takes the region from a profile if AWS_REGION is empty', async () => {
+  writeFileSync(`${folder}/config`, '[default]\nregion = us-east-1\n');
+  useVariables({ ...seaweed.variables, AWS_REGION: '', AWS_CONFIG_FILE: `${folder}/config` });
+  expect(await doctorAt(`s3://${Bucket}/doctor`)).toMatchObject([{ status: 'ok' }]);
+});
+
+it('doctor fails on a misspelt bucket, and does not create it', async () => {
+  expect(await doctorAt('s3://evidnce/prod')).toMatchObject([
+    { status: 'failed', fix: expect.stringContaining('Create the bucket') },
+  ]);
+  const { Buckets } = await client.send(new s3.ListBucketsCommand({}));
+  expect(Buckets.map(({ Name }) => Name)).toEqual([Bucket]);
+});
+
+it('doctor names an https endpoint that speaks plain HTTP', async () => {
+  process.env.AWS_ENDPOINT_URL_S3 = process.env.AWS_ENDPOINT_URL_S3.replace('http:', 'https:');
+  expect(await doctorAt(`s3://${Bucket}`)).toMatchObject([
+    {
+      message: expect.stringContaining('does not speak TLS'),
+      fix: expect.stringContaining('AWS_ENDPOINT_URL_S3'),
+    },
+  ]);
 });
 
 describe('failures are StorageUnavailable', () => {

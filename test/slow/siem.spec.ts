@@ -85,11 +85,20 @@ test('settings that cannot work are refused at their field', async () => {
   const [tenant, sink] = await Promise.all([deployment.signUp(), started(sentinel())]);
   for (const [settings, field] of [
     [{ format: 'elastic_bulk', url: `${sink.origin}/_bulk` }, 'url'],
+    [{ url: `${sink.origin}/logs/_bulk?pipeline=a` }, 'format'],
     [{ ...sink.settings, url: sink.origin }, 'url'],
     [{ ...sink.settings, oauth: undefined }, 'oauth'],
     [{ ...sink.settings, format: 'json' }, 'oauth'],
   ]) {
     const answer = await tenant.request('POST', '/siem-destinations', settings);
     expect([answer.status, (await answer.json()).errors[0].field]).toEqual([400, field]);
+  }
+  for (const settings of [
+    { url: `${sink.origin}/_bulk/logs` },
+    { url: `${sink.origin}/logs/_bulk`, format: 'ndjson' },
+  ]) {
+    const { id, format } = await tenant.api('POST', '/siem-destinations', settings);
+    expect(format).toBe('ndjson');
+    await tenant.api('DELETE', `/siem-destinations/${id}`);
   }
 });

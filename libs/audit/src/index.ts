@@ -29,6 +29,12 @@ export { publicKeysOf, signerOf } from './checkpoints/keys.js';
 export { tenantsInStorage } from './checkpoints/external.js';
 export { findLoss, recordLoss } from './checkpoints/recover.js';
 export { checkpointsBetween, lastCheckpoint } from './checkpoints/rows.js';
+export {
+  compareWithStorage,
+  predatesRecovery,
+  surveyCheckpoints,
+  type Survey,
+} from './checkpoints/survey.js';
 export { Checkpointer } from './checkpoints/checkpointer.js';
 export { CHECKPOINT_EVERY_MS, checkpointAt } from './checkpoints/sign.js';
 export type { ChainContext } from './context.js';

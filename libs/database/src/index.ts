@@ -1,3 +1,4 @@
+export { incompleteRestore } from './app-rights.js';
 export { binaryArray } from './binary-array.js';
 export { TenantDataSource, type PostgresOptions } from './data-source.js';
 export { Database, DISK_PROBE, type TenantTransaction } from './database.js';

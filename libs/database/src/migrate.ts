@@ -9,6 +9,7 @@ import {
   probeDatabase,
 } from '#libs/platform/postgres';
 import { migrations } from '../../../migrations/index.js';
+import { requireCompleteRestore } from './app-rights.js';
 import { openDataSource, POOL_OPTIONS } from './data-source.js';
 import type { Installation } from './entities/tenant.js';
 import { missingBackupGrants, revokeForeignRights, type Query } from './privileges.js';
@@ -29,6 +30,15 @@ const queryOf =
   (manager: EntityManager): Query =>
   (sql, values) =>
     manager.query(sql, values);
+
+const queryOn =
+  (client: pg.Pool | pg.Client): Query =>
+  async <Row extends pg.QueryResultRow>(sql: string, values?: unknown[]) =>
+    (await client.query<Row>(sql, values).catch(cannotRead)).rows;
+
+function cannotRead(error: unknown): never {
+  throw new StartupError(`Cannot read the database at DATABASE_URL: ${describeError(error)}`);
+}
 
 /**
  * Applies what is missing in one transaction, which also revokes other roles' rights: `onRevoked` hears whose.
@@ -54,6 +64,7 @@ export async function migrate(url: string, onRevoked?: (roles: string[]) => void
     const { applied, revoked, grants } = await exclusively(
       'The database could not be migrated, and is unchanged',
       async (manager) => {
+        await requireCompleteRestore(queryOf(manager));
         const executor = new MigrationExecutor(source, manager.queryRunner);
         refuseNewerSchema((await executor.getExecutedMigrations()).map(({ name }) => name));
         return {
@@ -75,14 +86,12 @@ export async function migrate(url: string, onRevoked?: (roles: string[]) => void
   }
 }
 
-/** Refuses a schema that is older or newer than this release's. */
+/** Refuses a schema that is older or newer than this release's, or half restored. */
 export async function checkSchemaVersion(pool: pg.Pool): Promise<void> {
+  await requireCompleteRestore(queryOn(pool));
   const applied = await pool.query<{ name: string }>('SELECT name FROM migrations').then(
     ({ rows }) => rows.map((row) => row.name),
-    (error: unknown): string[] => {
-      if (isMissingTable(error)) return [];
-      throw new StartupError(`Cannot read the database at DATABASE_URL: ${describeError(error)}`);
-    },
+    (error: unknown): string[] => (isMissingTable(error) ? [] : cannotRead(error)),
   );
   refuseNewerSchema(applied);
   if (MIGRATION_NAMES.some((name) => !applied.includes(name))) {
@@ -103,7 +112,9 @@ export async function installationAt(url: string): Promise<Installation | undefi
     return { id, masterKeyCheck, previousKeyCheck: previous ?? null };
   } catch (error) {
     if (isMissingTable(error)) return undefined;
-    throw new StartupError(`Cannot read the database at DATABASE_URL: ${describeError(error)}`);
+    // A user that is not the owner reads it through gatehouse_app.
+    if (error instanceof pg.DatabaseError) await requireCompleteRestore(queryOn(client));
+    return cannotRead(error);
   } finally {
     await client.end();
   }

@@ -14,7 +14,7 @@ export interface ForeignRight {
 }
 
 /** The schema may hold another application's objects too, so Gatehouse's are known by name. */
-const ownNames = (): string[] => [
+export const ownNames = (): string[] => [
   'migrations',
   ...migrations.flatMap((Migration) => new Migration().createdNames()),
 ];

@@ -1,9 +1,18 @@
 import type { SiemDestination, SiemFormat } from '#libs/database';
-import { openSiemEndpoint, PROTOCOLS, type SiemEndpoint } from '#libs/exports/siem';
+import { formatOfUrl, openSiemEndpoint, PROTOCOLS, type SiemEndpoint } from '#libs/exports/siem';
 import type { Keyring } from '#libs/keyring';
 import { invalidField } from '../http/problem.js';
 import { retarget } from '../servers/retarget.js';
 import type { EditDestination } from './siem.schemas.js';
+
+/** The Bulk API refuses every batch of ndjson, and says only HTTP 400. */
+export function defaultFormat(url: string): SiemFormat {
+  if (formatOfUrl(url) !== 'elastic_bulk') return 'ndjson';
+  throw invalidField(
+    'format',
+    'must be given for a URL that ends in /_bulk: Elasticsearch and OpenSearch need elastic_bulk, and refuse the default, ndjson',
+  );
+}
 
 export function requireUsable(format: SiemFormat, { url, oauth }: SiemEndpoint): void {
   const problem = PROTOCOLS[format].urlProblem?.(new URL(url));

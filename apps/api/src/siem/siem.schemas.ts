@@ -25,7 +25,7 @@ export const AddDestination = z.strictObject({
   url,
   headers: headers.default({}),
   oauth: oauth.optional(),
-  format: format.default('ndjson'),
+  format: format.optional().describe('By default ndjson. A URL that ends in /_bulk must name one.'),
   batchSize: batchSize.default(PUSH_LIMITS.batchEvents),
   start: start.default('now'),
   description: label.nullable().default(null),

@@ -25,7 +25,7 @@ import { pick } from '../http/views.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow, rowById } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
-import { editedEndpoint, requireUsable } from './endpoint.js';
+import { defaultFormat, editedEndpoint, requireUsable } from './endpoint.js';
 import {
   destinationView,
   settingsOf,
@@ -68,10 +68,10 @@ export class SiemService {
 
   add(
     actor: Actor,
-    { url, headers, oauth, start, ...settings }: AddDestination,
+    { url, headers, oauth, start, format = defaultFormat(url), ...settings }: AddDestination,
   ): Promise<DestinationView> {
     this.requireAllowed(url, oauth?.tokenUrl);
-    requireUsable(settings.format, { url, headers, oauth });
+    requireUsable(format, { url, headers, oauth });
     return this.store.change(actor, async (tx) => {
       await requireFewerThan(
         tx,
@@ -83,6 +83,7 @@ export class SiemService {
       const row: SiemDestination = {
         ...base,
         ...settings,
+        format,
         ...sealSiemEndpoint(tx.keyring, base.id, { url, headers, oauth }),
         ...(await cursorFor(tx, start)),
         enabled: true,

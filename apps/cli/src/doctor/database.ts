@@ -3,6 +3,7 @@ import {
   DatabaseUnavailable,
   DISK_FULL,
   DISK_PROBE,
+  incompleteRestore,
   MIGRATION_NAMES,
   type Query,
 } from '#libs/database';
@@ -70,6 +71,9 @@ export async function checkDatabase(url: string, embedded = false): Promise<Data
     (await client.query<Row>(sql, values)).rows;
   try {
     const [facts] = (await client.query<DatabaseStatus>(FACTS)).rows as [DatabaseStatus];
+    const incomplete = await incompleteRestore(query);
+    if (incomplete)
+      return { findings: [checkServer(facts, embedded), fromStartupError('role', incomplete)] };
     const applied = facts.migrated
       ? (await client.query<{ name: string }>('SELECT name FROM public.migrations')).rows
       : [];

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { Environment } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
+import { checkCheckpoints } from './checkpoints.js';
 import { checkDatabase } from './database.js';
 import { checkEmbedded, type EmbeddedReport } from './embedded.js';
 import { failed, notChecked, type Finding } from './finding.js';
@@ -56,12 +57,26 @@ export async function diagnose(environment: Environment, timeoutMs: number): Pro
       checkKeys(settings, report, Date.now() + timeoutMs * 0.8),
     ),
   );
+  const storage = run('storage', /_STORAGE_URL$|^AWS_/, () => checkStorage(settings));
+  const checkpoints = Promise.all([keys, storage]).then(([ofKeys, [ofStorage]]) =>
+    run('checkpoints', /^$/, async () => {
+      const tenantKeys = ofKeys.find(({ check }) => check === 'tenant keys');
+      // The database is new, or another finding says why it cannot be looked into.
+      if (!report.url || !tenantKeys) return [];
+      if (!report.upToDate)
+        return [notChecked('checkpoints', 'the schema is not that of this release')];
+      if (tenantKeys.status === 'failed' || ofStorage?.status !== 'ok')
+        return [notChecked('checkpoints', 'that needs the tenant keys and the storage')];
+      return checkCheckpoints(settings, report.url, Date.now() + timeoutMs * 0.8);
+    }),
+  );
   const results = await Promise.all([
     run('data directory', /_DATA_DIR$/, () => checkDataDir(dataDir)),
     database,
     keys,
     run('redis', /^REDIS_URL$/, () => checkRedis(settings.redisUrl)),
-    run('storage', /_STORAGE_URL$/, () => checkStorage(settings)),
+    storage,
+    checkpoints,
     run('sandbox', /_STDIO_/, () => checkSandbox(settings)),
     run('outbound proxy', /^https?_proxy$/i, () => checkProxies(settings)),
     run('extra CAs', /^$/, () => checkAuthorities(environment.NODE_EXTRA_CA_CERTS)),

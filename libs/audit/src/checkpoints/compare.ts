@@ -13,7 +13,10 @@ import { checkpointsBetween, hasCheckpointOutside } from './rows.js';
 
 const BEYOND = Number.MAX_SAFE_INTEGER;
 const FORGED = "a checkpoint in the database is not signed by the tenant's keys";
-const UNLISTED = 'a checkpoint that is kept outside the database is missing from it';
+/** A restore and tampering look alike from here, so the command comes with its condition. */
+const IF_RESTORED =
+  'Treat it as tampering, unless the operator is known to have restored a backup: only then should they run "gatehouse recover"';
+const UNLISTED = `a checkpoint that is kept outside the database is missing from it. ${IF_RESTORED}`;
 
 /**
  * Where the history that a checkpoint signed ends in this database. All that is newer than it came
@@ -94,4 +97,4 @@ export class CheckpointComparison {
 }
 
 const lossOf = ({ seq, time }: CheckpointSummary): string =>
-  `the database lacks the history up to record ${seq} that a checkpoint signed at ${time}: it was rolled back, or the end of the chain was removed`;
+  `the database lacks the history up to record ${seq} that a checkpoint signed at ${time}: it was rolled back, or the end of the chain was removed. ${IF_RESTORED}`;

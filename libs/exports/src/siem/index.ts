@@ -1,5 +1,6 @@
 export { cursorAfter, lagOf, type Lag } from './push/cursor.js';
 export { PUSH_LIMITS } from './push/limits.js';
+export { formatOfUrl } from './push/protocols/format-of-url.js';
 export { PROTOCOLS } from './push/protocols/index.js';
 export {
   countRejected,

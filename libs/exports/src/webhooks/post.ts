@@ -2,6 +2,7 @@ import readBody from 'raw-body';
 import type { DeliveryAttempt } from '#libs/database';
 import type { CookieJar, Egress, Inbound } from '#libs/platform/egress';
 import { clip } from '#libs/base/json';
+import { NOT_TLS } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
 import { WEBHOOK_LIMITS } from './limits.js';
 
@@ -27,6 +28,11 @@ export interface Sent {
 /** A certificate's names can reach this text, and jsonb does not take every character. */
 const printable = (error: unknown): string =>
   clip(describeError(error).replace(/[^ -~]/g, ' '), 400);
+
+const failureOf = (error: unknown): string =>
+  NOT_TLS.test(describeError(error))
+    ? 'the receiver does not speak TLS at this port: correct the port, or use http in place of https'
+    : printable(error);
 
 function restAskedFor(retryAfter: unknown): number {
   const text = String(retryAfter);
@@ -82,7 +88,7 @@ export async function post(
   } catch (error) {
     const cause = signal.aborted
       ? `the receiver did not answer within ${timeoutMs / 1000} s`
-      : printable(error);
+      : failureOf(error);
     return { attempt: ended(null, cause), restMs: 0 };
   }
 }

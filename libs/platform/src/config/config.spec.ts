@@ -80,6 +80,38 @@ describe('readSettings', () => {
     }
   });
 
+  it.each(['hun#ter2', '#hunter2', '12#hunter2', 'hun/ter2', '12/hunter2', 'hun?ter2', '?hunter2'])(
+    'asks for the password %s to be percent-encoded',
+    (password) => {
+      for (const [name, scheme] of [
+        ['DATABASE_URL', 'postgres'],
+        ['REDIS_URL', 'redis'],
+      ]) {
+        const read = (text) => readSettings({ [name]: `${scheme}://me:${text}@localhost/0` });
+        expect(() => read(password)).toThrow(new RegExp(`^${name} must .*# as %23[^\\n]*$`));
+        expect(() => read(password)).not.toThrow('ter2');
+        expect(() => read(encodeURIComponent(password))).not.toThrow();
+      }
+    },
+  );
+
+  it.each([
+    'postgres://me@srv:p@ss@localhost:5432/db',
+    'postgres://localhost:5432/db?user=me@srv&sslmode=disable&options=a:b',
+    'postgres://me@/db?host=/run/postgresql',
+  ])('takes %s', (DATABASE_URL) => {
+    expect(readSettings({ DATABASE_URL }).databaseUrl).toContain(DATABASE_URL.split('?')[0]);
+  });
+
+  it.each(['AWS_ENDPOINT_URL', 'AWS_ENDPOINT_URL_S3'])('wants a scheme in %s', (name) => {
+    for (const value of ['127.0.0.1:18333', 'localhost:18333', 'http://']) {
+      expect(() => readSettings({ GATEHOUSE_STORAGE_URL: 's3://evidence', [name]: value })).toThrow(
+        `${name} must be a URL that starts with https://`,
+      );
+      expect(readSettings({ [name]: value }).bucket).toBeUndefined();
+    }
+  });
+
   it('reports all wrong variables at once', () => {
     expect(() => readSettings({ GATEHOUSE_API_PORT: 'x', REDIS_URL: 'x' })).toThrow(
       /API_PORT.*\nREDIS_URL/,

@@ -29,6 +29,7 @@ export {
 export { ServiceError, StartupError } from './startup-error.js';
 export {
   certificateRemedies,
+  NOT_TLS,
   readTlsFiles,
   remedyFor,
   TLS_FILES,

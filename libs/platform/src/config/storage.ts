@@ -33,7 +33,11 @@ export function storageSettings(
     throw new StartupError(
       'GATEHOUSE_STORAGE_URL must name only a bucket and a plain prefix, such as s3://evidence/gatehouse. The endpoint and credentials go in the AWS_ variables.',
     );
-  const pathStyle = Boolean(env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL);
+  const variable = env.AWS_ENDPOINT_URL_S3 ? 'AWS_ENDPOINT_URL_S3' : 'AWS_ENDPOINT_URL';
+  const endpoint = env[variable];
+  if (endpoint && !(/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
+    throw new StartupError(`${variable} must be a URL that starts with https:// or http://.`);
+  const pathStyle = Boolean(endpoint);
   return {
     storageDir: dataDir,
     bucket: { name, prefix: folder ? `${folder.slice(1)}/` : '', pathStyle, proxies },

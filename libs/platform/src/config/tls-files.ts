@@ -47,6 +47,9 @@ export function remedyFor(error: unknown, remedies: Remedies): string | undefine
   return remedies.find(([sign]) => sign.test(`${code ?? name} ${message}`))?.[1];
 }
 
+/** What OpenSSL makes of an answer in plain text. */
+export const NOT_TLS = /wrong version number|packet length too long/;
+
 export const certificateRemedies = (variable: string): Remedies => [
   [
     /^(UNABLE_TO_(GET_ISSUER|VERIFY)|SELF_SIGNED_|DEPTH_ZERO_SELF_SIGNED|CERT_SIGNATURE)/,

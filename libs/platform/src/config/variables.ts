@@ -17,16 +17,28 @@ const publicUrl = parsedText((text) => {
     : undefined;
 }, 'must be an http or https address with no path, such as https://gateway.example.com');
 
+/** The host is optional where a Unix socket is named in the query. */
+const isUrl = (text: string): boolean => URL.canParse(text.replace('@/', '@localhost/'));
+
 const urlStartingWith = (...starts: string[]): z.ZodType<string, string> =>
   parsedText(
-    // The host is optional where a Unix socket is named in the query.
-    (text) =>
-      starts.some((start) => text.startsWith(start)) &&
-      URL.canParse(text.replace('@/', '@localhost/'))
-        ? text
-        : undefined,
+    (text) => (starts.some((start) => text.startsWith(start)) && isUrl(text) ? text : undefined),
     `must be a URL that starts with ${starts.join(' or ')}`,
   );
+
+/** These parse, but with the user as the host, or with only the start of the password. */
+const CUT_PASSWORD = /#.*@|[?&]password=[^&]*#|^\w+:\/\/[^@/?:]*:\d*[/?][^=@]*@[^?]*[/:]/;
+
+const urlWithPassword = (...starts: string[]): z.ZodType<string, string> =>
+  z
+    .string()
+    .refine(
+      (text) =>
+        !starts.some((start) => text.startsWith(start)) ||
+        (isUrl(text) && !CUT_PASSWORD.test(text)),
+      'must be a valid URL. Percent-encode special characters in the password (# as %23, / as %2F, ? as %3F, @ as %40, % as %25), and check the host and port',
+    )
+    .pipe(urlStartingWith(...starts));
 
 const listOf = <T>(item: z.ZodType<T, string>): z.ZodType<T[], string> =>
   z
@@ -132,9 +144,9 @@ export const variables = z.object({
   /** The folder for the embedded database, a generated master key and the default storage. */
   GATEHOUSE_DATA_DIR: z.string().default('./.gatehouse'),
   /** PostgreSQL, as `postgresql://…`, with libpq's `sslmode`, `sslrootcert`, `sslcert` and `sslkey`. Without it, `gatehouse start` uses the embedded database. */
-  DATABASE_URL: urlStartingWith('postgres://', 'postgresql://').optional(),
+  DATABASE_URL: urlWithPassword('postgres://', 'postgresql://').optional(),
   /** Redis, as `redis://…` or `rediss://…`, which takes `sslrootcert`, `sslcert` and `sslkey`. Several proxies need it. */
-  REDIS_URL: urlStartingWith('redis://', 'rediss://').optional(),
+  REDIS_URL: urlWithPassword('redis://', 'rediss://').optional(),
   /** Where reports and checkpoints go: `file:///folder` or `s3://bucket/prefix`. */
   GATEHOUSE_STORAGE_URL: urlStartingWith('file:', 's3://').optional(),
   /** An S3 server other than Amazon's. The bucket then goes in the path, not the host name. */

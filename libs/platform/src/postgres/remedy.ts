@@ -28,6 +28,19 @@ const REMEDIES: Remedies = [
     /Query read timeout|query_wait_timeout|max_client_conn|max clients|^53300/i,
     'Allow more connections in PostgreSQL and its pooler, and check that the pooler reaches PostgreSQL.',
   ],
+  [
+    /^28P01|(password|SASL) authentication failed|password must be a|role ".*" does not exist|no such user/,
+    'Correct the user and the password in DATABASE_URL. Percent-encode special characters, such as # as %23.',
+  ],
+  [
+    /^3D000|no such database/,
+    "Correct the database's name in DATABASE_URL, or create that database.",
+  ],
+  [/^57P03/, 'Wait until PostgreSQL takes connections, and try again.'],
+  [
+    /^(28000|42501|55000) /,
+    'Check the user and the name in DATABASE_URL, and that the server lets this user connect from this address.',
+  ],
 ];
 
 const OTHERWISE =

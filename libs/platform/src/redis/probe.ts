@@ -31,7 +31,11 @@ const REMEDIES: Remedies = [
     /ECONNRESET|EPIPE|Connection is closed/,
     'REDIS_URL starts with rediss:// for TLS. If the server wants a client certificate, add sslcert and sslkey.',
   ],
-  [/WRONGPASS|NOAUTH/, 'Check the user and the password in REDIS_URL.'],
+  [
+    /WRONGPASS|NOAUTH/,
+    'Check the user and the password in REDIS_URL. Percent-encode special characters, such as # as %23.',
+  ],
+  [/DB index is out of range/, "Correct the database's number in REDIS_URL."],
 ];
 
 const OTHERWISE =

@@ -20,6 +20,12 @@ export function within<T>(ms: number, work: Promise<T>): Promise<T> {
 export function s3Client({ pathStyle, proxies }: Bucket, timeoutMs: number): S3Client {
   // Its notice about future versions is not for operators, and would break the log's JSON lines.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  // As with Gatehouse's own variables. The SDK would take an empty one for a value.
+  for (const [name, value = ''] of Object.entries(process.env)) {
+    if (!name.startsWith('AWS_')) continue;
+    if (value.trim()) process.env[name] = value.trim();
+    else delete process.env[name];
+  }
   const client = new S3Client({
     forcePathStyle: pathStyle,
     // Google and other servers refuse the SDK's own checksums.

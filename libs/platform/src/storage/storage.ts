@@ -1,9 +1,13 @@
 import type { Readable } from 'node:stream';
+import { NOT_TLS } from '#libs/platform/config';
 import { describeError } from '#libs/platform/log';
 
 export class StorageUnavailable extends Error {
   constructor(cause: unknown) {
-    super(`the storage is unavailable: ${describeError(cause)}`, { cause });
+    const problem = NOT_TLS.test(describeError(cause))
+      ? 'its endpoint does not speak TLS at this port, so it may need http in place of https'
+      : describeError(cause);
+    super(`the storage is unavailable: ${problem}`, { cause });
   }
 }
 

@@ -72,6 +72,22 @@ describe('any collector', () => {
     expect([await passed(sink), await passed(down)]).toEqual([2, 0]);
   });
 
+  it('that speaks plain HTTP at an https URL is named as such', async () => {
+    const url = (await collector(() => false)).origin.replace('http:', 'https:');
+    expect(messageOf(await attempt({ url }, calls('a')))).toMatch(/does not speak TLS.*use http /);
+  });
+
+  it.each([
+    ['/logs/_bulk?pipeline=a', ': this URL seems to need the format elastic_bulk'],
+    ['/services/collector/event', ': this URL seems to need the format splunk_hec'],
+    ['/services/collector/raw', ''],
+  ])('that refuses ndjson at %s is told%s', async (path, hint) => {
+    const url = (await collector(() => [400])).origin + path;
+    expect(messageOf(await attempt({ url }, calls('a')))).toBe(
+      `the receiver answered with HTTP 400${hint}`,
+    );
+  });
+
   it('gets no second stub', async () => {
     const sink = await collector((body) => body.includes('poison') && [400]);
     await attempt(sink.settings, calls('poison'), { retried: [{ seq: 1, stubDelivered: true }] });

@@ -1,7 +1,8 @@
 import type { SiemFormat } from '#libs/database';
 import { PUSH_LIMITS } from '../limits.js';
 import { ELASTIC } from './elastic.js';
-import { lines, verdictOf, type Protocol } from './protocol.js';
+import { formatOfUrl } from './format-of-url.js';
+import { lines, verdictOf, withCause, type Protocol } from './protocol.js';
 import { SENTINEL } from './sentinel.js';
 import { SPLUNK } from './splunk.js';
 
@@ -12,7 +13,9 @@ const plain = (mediaType: string, join: (items: readonly string[]) => string): P
   async send(receiver, items) {
     const { url, headers: credentials } = receiver;
     const headers = { 'content-type': mediaType };
-    return verdictOf(await receiver.post({ url, credentials, headers, body: join(items) }));
+    const sent = await receiver.post({ url, credentials, headers, body: join(items) });
+    const likely = sent.attempt.httpStatus === null ? undefined : formatOfUrl(url);
+    return withCause(verdictOf(sent), likely && `this URL seems to need the format ${likely}`);
   },
 });
 
