@@ -1,3 +1,4 @@
+import { startConnector } from '../support/connector.js';
 import { button, expectAccessible, useConsole } from '../support/console.js';
 import { useDeployment } from '../support/deployment.js';
 import { useWebhooks } from '../support/webhooks.js';
@@ -19,11 +20,13 @@ test('a connector is added, seen to connect, given a server, revoked and given a
   await button(dialog, 'Done').click();
   await page.getByRole('heading', { name: 'Instances (0)' }).waitFor();
 
-  deployment.gatehouse.run(command.replace('ORIGIN', origin).split(' ').slice(1), {
+  const instance = deployment.gatehouse.run(command.replace('ORIGIN', origin).split(' ').slice(1), {
     GATEHOUSE_API_URL: deployment.gatehouse.apiUrl,
     GATEHOUSE_CONNECTOR_TOKEN: token,
   });
   await page.getByRole('table', { name: 'Instances' }).getByText(origin).waitFor();
+  const [, id] = /as instance (\S+)/.exec((await instance.ready(/as instance/)).output);
+  await page.getByRole('table', { name: 'Instances' }).getByText(id).waitFor();
   await expectAccessible(page);
 
   await page.getByRole('navigation', { name: 'Main' }).getByText('Servers').click();
@@ -32,12 +35,17 @@ test('a connector is added, seen to connect, given a server, revoked and given a
   await dialog.getByRole('textbox', { name: 'URL' }).fill(server.url);
   await dialog.getByLabel('Connector').selectOption('office');
   await button(dialog, 'Add server').click();
+  await page.getByRole('link', { name: 'office' }).waitFor();
+  await page.getByRole('navigation', { name: 'Main' }).getByText('Servers').click();
+  await page.getByText(`${server.url} via office`).waitFor();
+  await page.getByRole('link', { name: 'wiki' }).click();
   await page.getByRole('link', { name: 'office' }).click();
   await page.getByRole('link', { name: 'wiki' }).waitFor();
 
   await button(page, 'Revoke').click();
   await button(dialog, 'Revoke').click();
-  await page.getByText('calls to its servers fail.').waitFor();
+  await page.getByText('Rotate its token first').waitFor();
+  expect(await page.getByText(/^gatehouse connector/).count()).toBe(0);
   await dialog.waitFor({ state: 'detached' });
   await button(page, 'Rotate token').click();
   await button(dialog, 'Issue a new token').click();
@@ -45,8 +53,12 @@ test('a connector is added, seen to connect, given a server, revoked and given a
 });
 
 test('a connector that a killed proxy has left behind is reported as gone, once', async () => {
-  const tenant = await deployment.signUp();
-  await tenant.api('POST', '/connectors', { name: 'office' });
+  const [tenant, { url }] = await Promise.all([deployment.signUp(), deployment.mockServer()]);
+  const { token } = await tenant.api('POST', '/connectors', { name: 'office' });
+  const instance = await startConnector(deployment.gatehouse, tenant.proxyUrl, token, [url]);
+  await tenant.api('POST', '/servers', { name: 'wiki', url, connector: 'office' });
+  await tenant.api('POST', '/servers', { name: 'direct', url });
+  await instance.stop();
   const hook = await subscribe(tenant);
   await deployment.asSuperuser(
     `WITH left_behind AS (
@@ -68,6 +80,10 @@ test('a connector that a killed proxy has left behind is reported as gone, once'
   });
   const due = "SELECT FROM silent_connectors('15 s') WHERE tenant = $1";
   expect(await deployment.asSuperuser(due, [tenant.id])).toEqual([]);
+  // The metric counts what is stored.
+  const failing =
+    "SELECT name FROM servers WHERE tenant_id = $1 AND health ->> 'status' = 'failing'";
+  expect(await deployment.asSuperuser(failing, [tenant.id])).toEqual([{ name: 'wiki' }]);
   await page.getByRole('navigation', { name: 'Main' }).getByText('Overview').click();
   await page.getByRole('link', { name: 'See the connector' }).click();
   await page.getByText('Last seen').waitFor();

@@ -23,7 +23,7 @@ test('each certificate that is about to expire is announced once', async () => {
   const [{ subject, fingerprint, expiresAt }] = view.tls.cert;
   expect(view).toMatchObject({
     tls: { expiry: 'soon' },
-    warnings: [`the certificate CN=first in tls.cert expires on ${expiresAt}`],
+    warnings: [`the client certificate CN=first expires on ${expiresAt}`],
   });
   expect((await hook.received(TYPE)).data).toEqual({
     ...{ tenant: tenant.slug, url: pageOf(tenant, '/servers/erp') },

@@ -8,7 +8,14 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { jest } from '@jest/globals';
 import ipaddr from 'ipaddr.js';
-import { agentOver, Egress, tlsFailureOf, TlsPools, tlsStarter } from '#libs/platform/egress';
+import {
+  agentOver,
+  Egress,
+  tlsFailureOf,
+  TlsPools,
+  tlsRefusalIn,
+  tlsStarter,
+} from '#libs/platform/egress';
 import {
   EXPIRED,
   makeCa,
@@ -70,10 +77,10 @@ describe("the server's certificate", () => {
   });
 
   it.each([
-    [/unknown CA; a private one goes in tls\.ca/, own, undefined],
-    [/not from the CA in tls\.ca/, stranger.server(), ca.cert],
-    [/not from the CA in tls\.ca/, makeCa().server(), ca.cert],
-    [/not from the CA in tls\.ca/, own, issuing.cert],
+    [/unknown CA; if that is a private one, give its CA certificate/, own, undefined],
+    [/does not match the given CA certificate/, stranger.server(), ca.cert],
+    [/does not match the given CA certificate/, makeCa().server(), ca.cert],
+    [/does not match the given CA certificate/, own, issuing.cert],
     [/has expired/, ca.server(EXPIRED), ca.cert],
     [/not yet valid/, ca.server(NOT_YET_VALID), ca.cert],
     [/another host name: a\.example \(/, ca.server({ names: ['a.example', 'do this'] }), ca.cert],
@@ -103,13 +110,29 @@ describe.each(['TLSv1.2', 'TLSv1.3'])('a client certificate in %s', (maxVersion)
   });
 
   it.each([
-    ['missing', {}, /demands a client certificate/],
-    ["another CA's", foreign, /rejected Gatehouse's client certificate/],
+    ['missing', {}, /demands a client certificate; give one with its private key/],
+    [
+      "another CA's",
+      foreign,
+      /rejected Gatehouse's client certificate; give a valid one from a CA/,
+    ],
+    [
+      'expired',
+      ca.client(EXPIRED),
+      /client certificate, which expired on \d{4}-.*; give a renewed/,
+    ],
+    ['from an expired CA', ca.intermediate(EXPIRED).client(), /whose chain expired on \d{4}-/],
   ])('is named when %s, and no request is sent', async (_name, identity, message) => {
     const { origin, seen } = await serve(demanding);
     expect(await attempt(origin, { ca: ca.cert, ...identity })).toMatchObject(refusal(message));
     expect(seen).toEqual([]);
   });
+});
+
+it("names an expired client certificate behind nginx's page", () => {
+  const page = '<html>\r\n<head><title>400 The SSL certificate error</title>';
+  expect(tlsRefusalIn(400, page, ca.client(EXPIRED).cert)).toMatch(/which expired on \d{4}-/);
+  expect(tlsRefusalIn(400, page, client.cert)).toMatch(/give a valid one/);
 });
 
 it('does not call a request refused that the server took before it closed', async () => {

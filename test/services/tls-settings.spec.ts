@@ -88,9 +88,12 @@ describe('bad input', () => {
     ['tls.ca: is past the limit of 20', { ca: ca.cert.repeat(21) }],
     ['tls.ca: the certificate CN=Test Root CA expired on', { ca: makeCa(EXPIRED).cert }],
     ['CN=Test Root CA is not yet valid', { ca: makeCa(NOT_YET_VALID).cert }],
-    ['are ca and cert swapped?', { ca: leaf, cert: ca.cert, key: client.key }],
-    ['are ca and cert swapped?', { ca: client.cert, cert: ca.cert, key: client.key }],
-    ['are cert and key swapped?', { cert: client.key, key: client.cert }],
+    ['are the CA and client certificates swapped?', { ca: leaf, cert: ca.cert, key: client.key }],
+    [
+      'are the CA and client certificates swapped?',
+      { ca: client.cert, cert: ca.cert, key: client.key },
+    ],
+    ['are the certificate and the key swapped?', { cert: client.key, key: client.cert }],
     ['tls.key: does not belong', { cert: client.cert, key: ca.client().key }],
     ['tls.key: does not belong', { cert: client.cert, key: rsa.key }],
     ['tls.key: is needed', { cert: client.cert }],
@@ -176,7 +179,7 @@ describe('an edit', () => {
   ])('wants every credential again when the CA is %s', (_name, before, next) => {
     const withAuth = { ...before, auth: {} };
     expect(faultOf(withAuth, { tls: { ca: next } })).toMatch(
-      /: headers, auth, tls.cert with tls.key$/,
+      /: headers, auth, the client certificate with its private key$/,
     );
     const inUrl = { ...before, url: `${url}?key=hunter2` };
     const again = { headers: {}, tls: { ca: next, ...rsa } };

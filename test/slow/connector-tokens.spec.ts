@@ -1,4 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { Endpoint } from '../../apps/cli/src/connect/endpoint.js';
 import { eventually } from '../../tools/harness/program.js';
+import { makeCa, pemFile } from '../support/certificates.js';
 import { runConnector } from '../support/connector.js';
 import { useDeployment } from '../support/deployment.js';
 import { codeOf, RawAgent } from '../support/raw-agent.js';
@@ -12,6 +16,13 @@ const problemOf = async (pending) => {
   const response = await pending;
   return `${response.status} ${(await response.json()).detail}`;
 };
+
+const run = ({ apiKey }, line, variables = {}) =>
+  deployment.gatehouse.run(line.split(' '), {
+    GATEHOUSE_API_URL: deployment.gatehouse.apiUrl,
+    GATEHOUSE_API_KEY: apiKey,
+    ...variables,
+  });
 
 /** A tenant with the connector `office`, and a server that an instance would reach. */
 async function prepare(options = {}) {
@@ -50,10 +61,20 @@ test('a token is replaced without an outage, revoked at once, and each step is r
   // The answer to the first rotation was lost.
   await tenant.api('POST', '/connectors/office/rotate', {});
   const rotated = await tenant.api('POST', '/connectors/office/rotate', {});
-  expect(rotated.warnings).toEqual([expect.stringContaining('uses a replaced token')]);
+  const [, oldId] = /as instance (\S+)/.exec(old.output);
+  expect(rotated.warnings).toEqual([
+    expect.stringContaining(`${oldId} at 127.0.0.1 uses a replaced token`),
+  ]);
   expect(codeOf(await call())).toBe('ok');
   const next = start(rotated.token);
   await until(({ instances }) => instances.length === 2);
+  const shown = await run(tenant, 'connectors show office').succeeds();
+  expect(shown.match(/^(Instance|Token)\b.*/gm)).toEqual([
+    expect.stringContaining(oldId),
+    expect.stringContaining('replaced'),
+    expect.not.stringContaining(oldId),
+    expect.stringContaining('current'),
+  ]);
   await old.stop();
   await until(({ instances, warnings }) => instances.length === 1 && warnings.length === 0);
   expect(codeOf(await call({ text: rotated.token }))).toBe('ok');
@@ -61,6 +82,7 @@ test('a token is replaced without an outage, revoked at once, and each step is r
   expect(await tenant.api('POST', '/connectors/office/revoke')).toMatchObject({
     status: 'revoked',
     instances: [],
+    warnings: [expect.stringContaining('Rotate its token first')],
   });
   expect(codeOf(await call())).toBe('server_unavailable');
   await next.stop();
@@ -81,6 +103,66 @@ test('a token is replaced without an outage, revoked at once, and each step is r
     'created connected token_rotated token_rotated connected revoked token_rotated connected token_rotated removed',
   );
   for (const secret of [token, rotated.token]) expect(JSON.stringify(events)).not.toContain(secret);
+});
+
+test("a server's health follows its connector, without a call", async () => {
+  const { tenant, origin, token, start, until, register } = await prepare();
+  const wiki = () => tenant.api('GET', '/servers/wiki');
+  const failing = (cause) => ({ health: 'failing', lastError: `the connector office ${cause}` });
+  const first = start();
+  const call = await register();
+  await first.stop();
+  await until(({ status }) => status === 'disconnected');
+  expect(await wiki()).toMatchObject(failing('is not connected'));
+
+  const lacking = runConnector(deployment.gatehouse, tenant.proxyUrl, token, [tenant.proxyUrl]);
+  await until(({ status }) => status === 'connected');
+  expect(await wiki()).toMatchObject(failing(`does not allow ${origin}; add it to its --allow`));
+  expect(codeOf(await call())).toBe('server_unavailable');
+  await lacking.stop();
+
+  start();
+  await until(({ instances }) => instances[0]?.origins.includes(origin));
+  expect((await wiki()).health).not.toBe('failing');
+  await eventually(async () => (await wiki()).health === 'healthy');
+  expect((await wiki()).lastError).toContain('does not allow');
+
+  await tenant.api('POST', '/connectors/office/revoke');
+  expect((await tenant.api('GET', '/servers')).items).toMatchObject([failing('is revoked')]);
+});
+
+test('the commands take the URL after --allow, and name their own options', async () => {
+  const { tenant, origin, token } = await prepare();
+  const variables = { GATEHOUSE_CONNECTOR_TOKEN: token };
+  await run(tenant, `connector --allow ${origin} ${tenant.proxyUrl}`, variables).ready(
+    /is connected/,
+  );
+  for (const [line, message] of [
+    [`connector --allow ${origin}`, "the tenant's proxy URL"],
+    [`connector ${tenant.proxyUrl} --alow ${origin}`, 'unknown option'],
+    [`servers add erp https://127.0.0.1 --tls-ca ${pemFile('text')}`, '--tls-ca: is not PEM'],
+  ]) {
+    const command = run(tenant, line, variables);
+    expect([await command.ended, command.output]).toEqual([3, expect.stringContaining(message)]);
+  }
+});
+
+test('the commands name NODE_EXTRA_CA_CERTS when Gatehouse has a private CA', async () => {
+  const front = createServer(makeCa().server()).listen(0, '127.0.0.1').unref();
+  await once(front, 'listening');
+  const url = `https://127.0.0.1:${front.address().port}`;
+  const variables = { GATEHOUSE_API_URL: url, GATEHOUSE_CONNECTOR_TOKEN: 'ghc_a' };
+  for (const line of [`connector ${url}/t/acme/mcp --allow ${url}`, 'servers list --tenant acme']) {
+    const command = run({ apiKey: 'gh_a' }, line, variables);
+    await eventually(() => command.output.includes('\n'));
+    await command.stop();
+    expect(command.output).toContain('NODE_EXTRA_CA_CERTS');
+  }
+  const bridge = new Endpoint(new URL(`${url}/t/acme/mcp`), 'gh_a');
+  await expect(bridge.post('{}', {}, AbortSignal.timeout(10_000))).rejects.toThrow(
+    'NODE_EXTRA_CA_CERTS',
+  );
+  front.close();
 });
 
 test("a token opens no other route, and not another tenant's connector of the same name", async () => {
@@ -139,10 +221,7 @@ test('a server that is moved to another connector leaves its credentials behind'
 
   await until(({ status }) => status === 'connected', 'lab');
   const before = server.requests.length;
-  const edit = deployment.gatehouse.run('servers edit wiki --connector lab'.split(' '), {
-    GATEHOUSE_API_URL: deployment.gatehouse.apiUrl,
-    GATEHOUSE_API_KEY: tenant.apiKey,
-  });
+  const edit = run(tenant, 'servers edit wiki --connector lab');
   expect(await edit.succeeds()).toMatch(/authorization was dropped, as the connector has changed/);
   expect(codeOf(await call())).toBe('ok');
   // The old session is still ended by the old route.

@@ -221,11 +221,11 @@ describe('when a connector goes', () => {
       expect(await outcomesOf(tenant, 2)).toEqual(['unknown', 'not_run']);
       expect(server.calls).toHaveLength(1);
 
-      const handshakes = server.received('initialize').length;
       await start();
       expect(codeOf(await agent.call('read'))).toBe('ok');
       await eventually(() => server.listeners.size === 1);
-      expect([server.received('initialize').length, server.calls.length]).toEqual([handshakes, 2]);
+      const sessions = server.calls.map(({ headers }) => headers['mcp-session-id']);
+      expect(sessions).toEqual([expect.any(String), sessions[0]]);
     },
   );
 

@@ -74,8 +74,19 @@ test('behind a balancer, sign-up needs the token, loopback is out of reach, and 
       name: 'a',
       url: server.url.replace('127.0.0.1', host),
     });
-    expect((await response.json()).code).toBe('address_not_allowed');
+    expect(await response.json()).toMatchObject({
+      code: 'address_not_allowed',
+      detail: expect.stringContaining('through a connector'),
+    });
   }
+  const checked = await post('/acme/servers/check', apiKey, {
+    servers: [{ name: 'a', url: server.url }],
+  });
+  expect((await checked.json()).items[0].faults[0]).toContain('through a connector');
+  const withAuth = { name: 'a', url: server.url, auth: { type: 'personal' } };
+  expect((await (await post('/acme/servers', apiKey, withAuth)).json()).detail).toContain(
+    'through a connector',
+  );
   await server.stop();
   expect(server.requests).toEqual([]);
 

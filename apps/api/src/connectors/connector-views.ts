@@ -1,31 +1,13 @@
-import { Connector, ConnectorToken, Server, type TenantTransaction } from '#libs/database';
+import { Connector, ConnectorToken, type TenantTransaction } from '#libs/database';
 import { isUnexpired, liveSockets } from '#libs/upstreams/connectors';
-import { isCommand, openTarget, type Target } from '#libs/upstreams/servers';
+import { isCommand, type RoutedServer, type Target } from '#libs/upstreams/servers';
 import { invalidField } from '../http/problem.js';
-import type { Work } from '../store/tenant-store.js';
 import type { ConnectorView } from './connectors.schemas.js';
-
-export interface RoutedServer {
-  readonly name: string;
-  readonly origin: string;
-  readonly connector: string;
-}
 
 type Instance = ConnectorView['instances'][number];
 
-/** A server's connector is sealed with its address, so every server has to be opened. */
-export async function routedServers({ manager, tenantId, keyring }: Work): Promise<RoutedServer[]> {
-  const servers = await manager.find(Server, {
-    select: { id: true, name: true, sealedTarget: true },
-    where: { tenantId },
-    order: { id: 'ASC' },
-  });
-  return servers.flatMap((server) => {
-    const target = openTarget(keyring, server);
-    if (isCommand(target) || !target.connector) return [];
-    return { name: server.name, origin: new URL(target.url).origin, connector: target.connector };
-  });
-}
+const REVOKED =
+  'It is revoked, so calls to its servers fail. Rotate its token first, then start an instance with the new one.';
 
 /** For the `connector` field of a server. */
 export async function requireConnector(
@@ -81,7 +63,7 @@ export async function connectorView(
     lastSeenAt: row.lastSeenAt?.toISOString() ?? null,
     instances,
     servers: servers.map(({ name }) => name),
-    warnings: warningsOf(instances, servers),
+    warnings: hasToken ? warningsOf(instances, servers) : [REVOKED],
     createdAt: row.createdAt.toISOString(),
   };
 }
@@ -89,9 +71,9 @@ export async function connectorView(
 function warningsOf(instances: readonly Instance[], servers: readonly RoutedServer[]): string[] {
   if (instances.length === 0)
     return servers.length > 0 ? ['No instance is connected, so calls to its servers fail.'] : [];
-  const ofTokens = instances.flatMap(({ address, tokenExpiresAt }) =>
+  const ofTokens = instances.flatMap(({ id, address, tokenExpiresAt }) =>
     tokenExpiresAt
-      ? `The instance at ${address} uses a replaced token, and is cut off at ${tokenExpiresAt}.`
+      ? `The instance ${id} at ${address} uses a replaced token, and is cut off at ${tokenExpiresAt}.`
       : [],
   );
   const ofServers = servers.flatMap(({ name, origin }) => {

@@ -5,6 +5,7 @@ import { Connector, ConnectorToken, type TenantTransaction } from '#libs/databas
 import { CONFIG } from '#libs/nest';
 import { LIMITS, type Config } from '#libs/platform/config';
 import { hashConnectorToken, mintConnectorToken } from '#libs/upstreams/connectors';
+import { routedServers } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { endOf } from '../http/fields.js';
 import { listRows, type ById, type Page } from '../http/paging.js';
@@ -12,7 +13,7 @@ import { found, Problem } from '../http/problem.js';
 import { requireFewerThan } from '../store/quota.js';
 import { keyOf, newRow } from '../store/rows.js';
 import { TenantStore, type Work } from '../store/tenant-store.js';
-import { connectorView, routedServers, usableTokens } from './connector-views.js';
+import { connectorView, usableTokens } from './connector-views.js';
 import type {
   AddConnector,
   ConnectorView,
@@ -50,7 +51,7 @@ export class ConnectorsService {
 
   list(actor: Actor, query: ById): Promise<Page<ConnectorView>> {
     return this.store.withKeys(actor, async (tx) => {
-      const routed = await routedServers(tx);
+      const routed = await routedServers(tx, tx.keyring);
       const url = this.urlOf(actor);
       return listRows(tx, Connector, query, (row) => connectorView(tx, row, routed, url));
     });
@@ -114,7 +115,7 @@ export class ConnectorsService {
   }
 
   private async view(tx: Work, actor: Actor, row: Connector): Promise<ConnectorView> {
-    return connectorView(tx, row, await routedServers(tx), this.urlOf(actor));
+    return connectorView(tx, row, await routedServers(tx, tx.keyring), this.urlOf(actor));
   }
 
   private urlOf({ slug }: Actor): string {

@@ -19,6 +19,7 @@ import { StorageUnavailable } from '#libs/platform/storage';
 import { LOG } from '#libs/nest';
 import type { AuthenticatedRequest } from '../access/actor.js';
 import { RefusalLog } from '../access/refusal-log.js';
+import { connectorAdvice } from './allowed-address.js';
 import { Problem } from './problem.js';
 import { remoteAddressOf } from './remote-address.js';
 import { sendProblem } from './send-problem.js';
@@ -97,7 +98,10 @@ export class ProblemFilter implements ExceptionFilter {
       if (error.cause instanceof CommandRefused)
         return new Problem('command_not_allowed', `The command was refused: ${error.message}.`);
       return error.cause instanceof EgressRefused
-        ? new Problem('address_not_allowed', `${error.message}.`)
+        ? new Problem(
+            'address_not_allowed',
+            `${error.message}.${connectorAdvice(error.cause.reason)}`,
+          )
         : new Problem(
             'server_unavailable',
             `The server did not work as an MCP server: ${error.message}.`,

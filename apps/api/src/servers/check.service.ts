@@ -14,6 +14,7 @@ import {
 import { Dialer, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { instancesOf, requireConnector } from '../connectors/connector-views.js';
+import { connectorAdvice } from '../http/allowed-address.js';
 import { invalidRequest, Problem } from '../http/problem.js';
 import { newRow } from '../store/rows.js';
 import { TenantStore } from '../store/tenant-store.js';
@@ -126,12 +127,13 @@ export class CheckService {
     if (!first) return [{ message: `The name ${host} cannot be found.` }];
     const refusals = found.map(({ address }) => literalRefusal(address, this.config.egressAllow));
     if (!refusals.every((refusal) => refusal)) return [];
+    const reason = refusals[0]?.reason;
     // A tenant does not learn the private address behind a name.
     const range = `${bare}/${first.family === 6 ? 128 : 32}`;
     const value = first.address === bare ? range : `the range of ${host}`;
     return [
       {
-        message: `Gatehouse may not connect to ${host}: ${refusals.find((refusal) => refusal)?.reason}.`,
+        message: `Gatehouse may not connect to ${host}: ${reason}.${connectorAdvice(reason)}`,
         allowance: { variable: 'GATEHOUSE_EGRESS_ALLOW', value },
       },
     ];

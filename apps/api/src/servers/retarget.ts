@@ -73,7 +73,7 @@ function toUrl(url: string, before: UrlTarget | undefined, body: TargetFields): 
   if (stranger && !touchesIdentity(body.tls))
     throw invalidField(
       'auth',
-      `the client certificate would be presented to ${stranger}, so give tls.cert with tls.key again, or remove them`,
+      `the client certificate would be presented to ${stranger}, so give it again with its private key, or remove it`,
     );
   const tls = tlsOf(url, ca, stranger ? undefined : kept?.tls, body.tls);
   const warnings = [...ofCa];
@@ -98,7 +98,7 @@ function demandAgain({ headers, auth, tls }: UrlTarget, body: TargetFields): voi
   const missing = [
     Object.keys(headers).length > 0 && !body.headers && 'headers',
     auth && body.auth === undefined && 'auth',
-    tls?.cert && !touchesIdentity(body.tls) && 'tls.cert with tls.key',
+    tls?.cert && !touchesIdentity(body.tls) && 'the client certificate with its private key',
   ].filter(Boolean);
   if (missing.length > 0)
     throw invalidField(

@@ -15,6 +15,7 @@ import { isCommand, type Target } from '#libs/upstreams/servers';
 import { CONFIG } from '#libs/nest';
 import type { Actor } from '../access/actor.js';
 import { requireConnector } from '../connectors/connector-views.js';
+import { connectorAdvice } from '../http/allowed-address.js';
 import { invalidField, Problem } from '../http/problem.js';
 import { TenantStore } from '../store/tenant-store.js';
 import { retarget, whyMoved, type Retargeted } from './retarget.js';
@@ -82,7 +83,10 @@ export class ServerAuth {
 function explain(error: unknown, advice = ''): never {
   if (!(error instanceof SetUpFailed || error instanceof TokenUnavailable)) throw error;
   throw error.cause instanceof EgressRefused
-    ? new Problem('address_not_allowed', `${error.cause.message}.${advice}`)
+    ? new Problem(
+        'address_not_allowed',
+        `${error.cause.message}.${advice || connectorAdvice(error.cause.reason)}`,
+      )
     : new Problem(
         'auth_set_up_failed',
         `The server's auth cannot be set up: ${error.message}.${advice}`,

@@ -19,6 +19,7 @@ import type { Work } from '../store/tenant-store.js';
 import { viewSummaries } from './app-views.js';
 import { instructionsState, toolStates, type ChangeState } from './change-states.js';
 import { serverByName } from './server-by-name.js';
+import { healthOf } from './server-health.js';
 import type { SavedServer, ServerView } from './servers.schemas.js';
 
 type Summary = Pick<
@@ -72,7 +73,7 @@ export class ServerViews {
       lastError = null,
       lastErrorAt = null,
       warnings = [],
-    } = server.health;
+    } = await healthOf(tx, server);
     const addresses = addressesOf(this.config, slug);
     const pages = settings.auth?.type === 'personal' && {
       redirectUri: redirectUriOf(addresses, server.name),

@@ -135,7 +135,9 @@ export const ServerView = z.object({
   protocolVersions: z.array(z.string()),
   health: z
     .enum(['healthy', 'failing', 'unknown'])
-    .describe('As of the last time that Gatehouse talked to it'),
+    .describe(
+      'As of the last time that Gatehouse talked to it. It is failing while its connector is away.',
+    ),
   checkedAt: timestamp.nullable(),
   lastError: z.string().nullable(),
   lastErrorAt: timestamp.nullable(),

@@ -21,6 +21,9 @@ const instanceLines = (instance: Connector['instances'][number]): string[] => [
     From: instance.address,
     Version: instance.version,
     Connected: time(instance.connectedAt),
+    Token: instance.tokenExpiresAt
+      ? `replaced, and ends ${time(instance.tokenExpiresAt)}`
+      : 'current',
     Allows: instance.origins,
   }),
 ];

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { endQuietlyOnClosedPipe } from '../terminal/output.js';
-import { withExamples } from './declare.js';
+import { throwingUsage, withExamples } from './declare.js';
 
 /** The commands that need neither a login nor the server's variables. */
 export function declareStandalone(program: Command): void {
@@ -31,13 +31,15 @@ export function declareStandalone(program: Command): void {
       process.exit(0);
     });
 
-  withExamples(program.command('connector'), [
+  withExamples(throwingUsage(program.command('connector')), [
     'GATEHOUSE_CONNECTOR_TOKEN="$TOKEN" gatehouse connector "$PROXY_URL" --allow http://10.0.0.5:4000',
   ])
     .description('let Gatehouse reach servers on this network, with GATEHOUSE_CONNECTOR_TOKEN')
-    .argument('<url>', "the tenant's proxy URL")
+    .usage('[options] <url>')
+    // Optional only to the parser, which gives a URL that follows --allow to that option.
+    .argument('[url]', "the tenant's proxy URL")
     .option('--allow <origin...>', 'the only origins that it connects to; at least one')
-    .action(async (url: string, { allow = [] }: { allow?: string[] }) => {
+    .action(async (url: string | undefined, { allow = [] }: { allow?: string[] }) => {
       await (await import('../connector/run.js')).runConnector(url, allow);
       process.exit(0);
     });

@@ -2,6 +2,7 @@ import { request, type Dispatcher } from 'undici';
 import { readProxies, USER_AGENT } from '#libs/platform/config';
 import { trustedAgent } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
+import { caAdvice } from '../terminal/ca-advice.js';
 
 export type Headers = Readonly<Record<string, string>>;
 export type HttpResponse = Dispatcher.ResponseData;
@@ -39,7 +40,8 @@ export class Endpoint {
       response.body.on('error', () => undefined);
       return response;
     } catch (cause) {
-      throw new Error(`no answer from ${url.origin} (${describeError(cause)})`, { cause });
+      const why = [describeError(cause), caAdvice(cause)].filter(Boolean).join('. ');
+      throw new Error(`no answer from ${url.origin} (${why})`, { cause });
     }
   }
 }

@@ -5,7 +5,7 @@ import { isLoopback, readProxies, requireUsableProxies, VERSION } from '#libs/pl
 import { agentOver, directConnect, nodeAgent, TlsPools, tlsFailureOf } from '#libs/platform/egress';
 import { describeError } from '#libs/platform/log';
 import { certificateCache, serveHttp, type HttpService } from '#libs/tunnel/http';
-import { readOrigins, readProxyUrl, readToken } from './settings.js';
+import { readArguments, readToken } from './settings.js';
 import { Uplink } from './uplink.js';
 
 /** Under the 30 s that Kubernetes gives a pod. */
@@ -14,9 +14,11 @@ const DRAIN_MS = 25_000;
 const say = (text: string): void => console.log(visible(text));
 
 /** Resolves when a signal has come and the running requests are done. The caller must then exit. */
-export async function runConnector(proxyUrl: string, allow: readonly string[]): Promise<void> {
-  const url = readProxyUrl(proxyUrl);
-  const origins = readOrigins(allow);
+export async function runConnector(
+  proxyUrl: string | undefined,
+  allow: readonly string[],
+): Promise<void> {
+  const { url, origins } = readArguments(proxyUrl, allow);
   const token = readToken(process.env.GATEHOUSE_CONNECTOR_TOKEN);
   const proxies = readProxies(process.env);
   requireUsableProxies(proxies);

@@ -1,4 +1,4 @@
-import { readOrigins, readProxyUrl, readToken } from './settings.js';
+import { readArguments, readOrigins, readProxyUrl, readToken } from './settings.js';
 
 test('an origin is kept as URLs give theirs', () => {
   const given = ['HTTPS://Wiki.Internal:443/', 'http://[::1]:4000', ' http://bücher.example\r'];
@@ -29,4 +29,16 @@ test("only a tenant's proxy URL, and only a bare token, are taken", () => {
   expect(readToken('\uFEFFghc_a-B_1\r\n')).toBe('ghc_a-B_1');
   expect(() => readToken('"ghc_a"')).toThrow('Remove any quotes');
   expect(() => readToken(' ')).toThrow('must be set');
+});
+
+test('the URL may stand anywhere among the origins, but only once', () => {
+  const [url, a, b] = ['https://localhost/t/acme/mcp', 'http://localhost:1', 'http://localhost:2'];
+  for (const read of [
+    readArguments(url, [a, b]),
+    readArguments(undefined, [a, b, url]),
+    readArguments(undefined, [a, url, b]),
+  ])
+    expect([read.url.href, ...read.origins]).toEqual([url, a, b]);
+  expect(() => readArguments(undefined, [url, a, url])).toThrow('takes no path');
+  expect(() => readArguments(undefined, [a])).toThrow("tenant's proxy URL");
 });

@@ -3,10 +3,23 @@ import { Failure } from '../terminal/exit.js';
 
 const isHttp = (url: URL | null): url is URL => url !== null && /^https?:$/.test(url.protocol);
 
+const PROXY_PATH = /\/t\/[a-z\d-]+\/mcp\/?$/;
+
+/** The URL may stand among the values of `--allow`. No origin has a path, so it is told by its own. */
+export function readArguments(
+  given: string | undefined,
+  allow: readonly string[],
+): { url: URL; origins: Set<string> } {
+  const at = given === undefined ? allow.findIndex((text) => PROXY_PATH.test(text.trim())) : -1;
+  return {
+    url: readProxyUrl(given ?? allow[at] ?? ''),
+    origins: readOrigins(allow.filter((_text, index) => index !== at)),
+  };
+}
+
 export function readProxyUrl(text: string): URL {
   const url = URL.parse(text.trim());
-  if (isHttp(url) && /\/t\/[a-z\d-]+\/mcp\/?$/.test(url.href) && !url.username && !url.password)
-    return url;
+  if (isHttp(url) && PROXY_PATH.test(url.href) && !url.username && !url.password) return url;
   throw new Failure(
     'usage',
     "The URL must be the tenant's proxy URL, such as https://mcp.example.com/t/acme/mcp.",

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import { describeError } from '#libs/platform/log';
 import { linkOver, RESET, TOKEN_REVOKED, type Link, type Stream } from '#libs/tunnel/streams';
+import { caAdvice } from '../terminal/ca-advice.js';
 import { Failure } from '../terminal/exit.js';
 import { dial, type Destination } from './dial.js';
 
@@ -37,6 +38,8 @@ export class Uplink {
       } catch (error) {
         if (error instanceof Failure) throw error;
         trouble = `Cannot connect to ${this.destination.url.origin}: ${describeError(error)}`;
+        const advice = caAdvice(error);
+        if (advice) trouble += `. ${advice}`;
       }
       if (this.isStopping) return;
       if (trouble !== lastTrouble) this.say(`${trouble}. Trying again.`);
@@ -72,8 +75,9 @@ export class Uplink {
       link,
       once(socket, 'close').catch(() => undefined),
     );
+    const { url, greeting } = this.destination;
     if (this.isStopping) link.close();
-    else this.say(`The connector is connected to ${this.destination.url.href}`);
+    else this.say(`The connector is connected to ${url.href} as instance ${greeting.instance}`);
     return new Promise((resolve, reject) => {
       let fault: string | undefined;
       link

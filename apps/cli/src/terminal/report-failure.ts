@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { ApiError, type Fault } from '#libs/api-client';
+import { caAdvice } from './ca-advice.js';
 import { EXIT, Failure, type Exit } from './exit.js';
 import { note, type Format } from './output.js';
 import { safeJson } from './text.js';
@@ -46,6 +47,8 @@ function adviceOn({ code, cause }: ApiError): string {
   if (code !== 'unreachable') return '';
   // fetch wraps the reason, such as a refused connection or a certificate that is not trusted.
   const reason = cause instanceof Error && cause.cause instanceof Error ? cause.cause : undefined;
+  const advice = caAdvice(reason);
+  if (advice) return ` Its certificate is not trusted (${reason?.message}). ${advice}.`;
   return ` Check that it runs there${reason?.message ? ` (${reason.message})` : ''}.`;
 }
 
@@ -70,6 +73,10 @@ function endingOf(error: unknown): Ending | undefined {
   return undefined;
 }
 
+/** The API names its fields, and a server's certificates were given as options. */
+const withOptionNames = (message: string): string =>
+  message.replace(/(?<=^|; )tls\.(ca|cert|key):/g, '--tls-$1:');
+
 function lineOf({ field, message, line }: Fault, file: string | undefined): string {
   const what = `${field} ${message}`.trim();
   return file ? `${file}:${line ?? 1}: ${what}` : `  ${what}`;
@@ -84,7 +91,7 @@ export function reportFailure(error: unknown, { json }: Format): number | undefi
   if (json) process.stderr.write(`${safeJson({ error: details })}\n`);
   else if (file && faults.length > 0) for (const fault of faults) note(lineOf(fault, file));
   else {
-    note(file ? `${file}: ${message}` : message);
+    note(file ? `${file}: ${message}` : withOptionNames(message));
     // The API's message may hold a fault already.
     for (const fault of faults) if (!message.includes(fault.message)) note(lineOf(fault, file));
   }

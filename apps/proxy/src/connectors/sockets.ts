@@ -2,6 +2,7 @@ import { ServerResponse, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { WebSocket, WebSocketServer } from 'ws';
 import { extend } from '#libs/base/hot-path';
+import { Keyring } from '#libs/keyring';
 import { LIMITS } from '#libs/platform/config';
 import { clientAddress, Overloaded } from '#libs/platform/inbound';
 import {
@@ -14,6 +15,7 @@ import {
   type Link,
 } from '#libs/tunnel/streams';
 import { ConnectorPresence } from '#libs/upstreams/connectors';
+import { recheckServersOf } from '#libs/upstreams/servers';
 import { Exchange } from '../exchange/exchange.js';
 import { Overload, Rejection } from '../rejection.js';
 import type { Arrival } from '../request.js';
@@ -103,8 +105,18 @@ export class ConnectorSockets {
     server.handleUpgrade(request, socket, head, (webSocket) => {
       this.services.connections.handOver(socket);
       this.hold(webSocket, admitted);
+      void this.recheckServers(admitted);
     });
     return undefined;
+  }
+
+  private async recheckServers({ tenant, connector }: AdmittedSocket): Promise<void> {
+    const { database, config, log } = this.services;
+    await database
+      .forTenant(tenant.id, async (tx) =>
+        recheckServersOf(tx, await Keyring.load(tx, config.masterKey), connector.name),
+      )
+      .catch((err: unknown) => log.warn({ err }, "a connector's servers were not rechecked"));
   }
 
   private shortageFor({ tenant, connector }: AdmittedSocket): Overloaded | undefined {

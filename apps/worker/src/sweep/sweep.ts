@@ -12,6 +12,7 @@ import { runSchedule, SCHEDULE_LIMITS } from '#libs/exports/siem';
 import { PRUNE_WINDOWS_EVERY_MS, WindowPruner } from '#libs/check-state';
 import { pruneLogs } from '#libs/exports/webhooks';
 import { HEARTBEAT_MS, noteGone, SILENCE_MS } from '#libs/upstreams/connectors';
+import { failServersOf } from '#libs/upstreams/servers';
 import { WorkerContext } from '../worker-context.js';
 import { ChainScheduler } from './chain-scheduler.js';
 import { DueWorkRepository } from './due-work.repository.js';
@@ -137,9 +138,11 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
     this.silentBefore = new Set(silent.map(({ id }) => id));
     for (const { tenantId, id } of silent.filter(({ id }) => before.has(id)))
       await database
-        .forTenant(tenantId, async (tx) =>
-          noteGone(tx, await Keyring.load(tx, config.masterKey), id),
-        )
+        .forTenant(tenantId, async (tx) => {
+          const keyring = await Keyring.load(tx, config.masterKey);
+          const name = await noteGone(tx, keyring, id);
+          if (name) await failServersOf(tx, keyring, name);
+        })
         .catch(this.tenantFailed);
   }
 

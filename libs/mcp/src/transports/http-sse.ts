@@ -44,7 +44,8 @@ export class HttpSseTransport implements Transport {
     const status = response.statusCode;
     if (status < 300) return discard(response);
     const rejection = await readRejection(response, this.limits);
-    const refusal = scopeFailure(response, this.target) ?? certificateFailure(rejection);
+    const refusal =
+      scopeFailure(response, this.target) ?? certificateFailure(rejection, this.target.tls?.cert);
     if (refusal) throw refusal;
     const forgotten = await forgottenSession(rejection, this.post, this.limits, true);
     if (forgotten || status === 404 || status === 400) this.events.lost();
@@ -78,8 +79,10 @@ export class HttpSseTransport implements Transport {
       signal: closed.signal,
       followRedirects: true,
     });
-    if (response.statusCode === 400)
-      throw certificateFailure(await readRejection(response, this.limits)) ?? statusFailure(400);
+    if (response.statusCode === 400) {
+      const rejection = await readRejection(response, this.limits);
+      throw certificateFailure(rejection, this.target.tls?.cert) ?? statusFailure(400);
+    }
     if (!isEventStream(response)) {
       discard(response);
       throw scopeFailure(response, this.target) ?? statusFailure(response.statusCode);

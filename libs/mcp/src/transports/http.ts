@@ -116,7 +116,8 @@ export class HttpTransport implements Transport {
     reply: ResponseHandler | undefined,
   ): Promise<void> {
     const rejection = await readRejection(response, this.limits);
-    const refusal = scopeFailure(response, this.target) ?? certificateFailure(rejection);
+    const refusal =
+      scopeFailure(response, this.target) ?? certificateFailure(rejection, this.target.tls?.cert);
     if (refusal) throw refusal;
     const { status, text } = rejection;
     const forgotten =

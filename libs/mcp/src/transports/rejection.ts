@@ -52,8 +52,11 @@ export async function readRejection(
   };
 }
 
-export function certificateFailure({ status, text }: HttpRejection): ServerFailure | undefined {
-  const cause = tlsRefusalIn(status, text);
+export function certificateFailure(
+  { status, text }: HttpRejection,
+  cert: string | undefined,
+): ServerFailure | undefined {
+  const cause = tlsRefusalIn(status, text, cert);
   return cause ? new ServerFailure('not_run', cause) : undefined;
 }
 

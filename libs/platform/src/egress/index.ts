@@ -1,4 +1,5 @@
 export { Egress, VIA, type Outbound, type Inbound } from './egress.js';
+export { NOT_PUBLIC } from './address.js';
 export { tokenChallenge } from './challenge.js';
 export { CookieJar } from './cookie-jar.js';
 export { directConnect, EgressRefused, guardedConnect, literalRefusal } from './connect.js';

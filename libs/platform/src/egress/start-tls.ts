@@ -28,7 +28,7 @@ export function tlsStarter({ ca, cert, key }: Certificates = {}): StartTls {
   return (options, callback) => {
     const started = performance.now();
     const noted = (error: Error, stage: TlsStage): Error =>
-      noteTlsError(error, { stage, hasCa: Boolean(ca), hasCert: Boolean(cert) });
+      noteTlsError(error, { stage, hasCa: Boolean(ca), cert });
     connect(options, (error, connected) => {
       if (error) return callback(noted(error, 'handshake'), null);
       const socket = connected as TLSSocket;

@@ -1,10 +1,13 @@
+import { X509Certificate } from 'node:crypto';
+
 /** `certificate` and `first request` follow a TLS 1.3 handshake in which the server asked for ours. */
 export type TlsStage = 'handshake' | 'certificate' | 'first request';
 
 interface Attempt {
   readonly stage: TlsStage;
   readonly hasCa: boolean;
-  readonly hasCert: boolean;
+  /** Gatehouse's client certificate with its chain, in PEM. */
+  readonly cert: string | undefined;
 }
 
 export interface TlsFailure {
@@ -42,18 +45,29 @@ const OF_ITS_CERTIFICATE: Readonly<Record<string, string>> = {
 };
 
 export const DEMANDS_CERTIFICATE = 'it demands a client certificate';
-const REJECTS_CERTIFICATE = "it rejected Gatehouse's client certificate";
+const NEEDS_CERTIFICATE = `${DEMANDS_CERTIFICATE}; give one with its private key`;
 
-const NGINX_PAGES = new Map([
-  ['No required SSL certificate was sent', `${DEMANDS_CERTIFICATE}, in tls.cert and tls.key`],
-  ['The SSL certificate error', REJECTS_CERTIFICATE],
-  ['The plain HTTP request was sent to HTTPS port', 'it needs https:// at this port'],
+function rejectionOf(chain = ''): string {
+  const rejected = "it rejected Gatehouse's client certificate";
+  const ends = (
+    chain.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []
+  ).map((pem) => new Date(new X509Certificate(pem).validTo));
+  const expired = ends.find((end) => end.getTime() < Date.now());
+  if (!expired) return `${rejected}; give a valid one from a CA that it trusts, with its chain`;
+  const which = expired === ends[0] ? 'which' : 'whose chain';
+  return `${rejected}, ${which} expired on ${expired.toISOString()}; give a renewed one`;
+}
+
+const NGINX_PAGES = new Map<string, (cert?: string) => string>([
+  ['No required SSL certificate was sent', () => NEEDS_CERTIFICATE],
+  ['The SSL certificate error', rejectionOf],
+  ['The plain HTTP request was sent to HTTPS port', () => 'it needs https:// at this port'],
 ]);
 
 /** nginx completes the handshake with any client, and refuses on a page of its own. */
-export function tlsRefusalIn(status: number, page: string): string | undefined {
+export function tlsRefusalIn(status: number, page: string, cert?: string): string | undefined {
   const [, title = ''] = /^<html>\s*<head><title>400 ([\w ]+)<\/title>/.exec(page) ?? [];
-  const cause = status === 400 ? NGINX_PAGES.get(title) : undefined;
+  const cause = status === 400 ? NGINX_PAGES.get(title)?.(cert) : undefined;
   return cause && `${cause} (HTTP 400)`;
 }
 
@@ -68,18 +82,18 @@ export function tlsFailureOf(error: unknown): TlsFailure | undefined {
   return { message, refused, unknownCa: UNKNOWN_CA.test(code) };
 }
 
-function causeOf(error: Error, code: string, { stage, hasCa, hasCert }: Attempt): string {
+function causeOf(error: Error, code: string, { stage, hasCa, cert }: Attempt): string {
   if (UNKNOWN_CA.test(code))
     return hasCa
-      ? 'its certificate is not from the CA in tls.ca, or it leaves out an intermediate one'
-      : 'its certificate is from an unknown CA; a private one goes in tls.ca';
+      ? 'its certificate does not match the given CA certificate, or it leaves out an intermediate one'
+      : 'its certificate is from an unknown CA; if that is a private one, give its CA certificate';
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return wrongHost(error);
   if (CERTIFICATE_ALERT.test(code) || (stage === 'certificate' && CLOSED.test(code)))
-    return hasCert ? REJECTS_CERTIFICATE : `${DEMANDS_CERTIFICATE}, in tls.cert and tls.key`;
+    return cert ? rejectionOf(cert) : NEEDS_CERTIFICATE;
   // These have other causes too.
   if (CLOSED.test(code) || code.endsWith('_ALERT_HANDSHAKE_FAILURE')) {
     const what = stage === 'handshake' ? 'ended the TLS handshake' : 'closed the connection';
-    return `it ${what}, perhaps as ${hasCert ? REJECTS_CERTIFICATE : DEMANDS_CERTIFICATE}`;
+    return `it ${what}, perhaps as ${cert ? rejectionOf(cert) : NEEDS_CERTIFICATE}`;
   }
   return OF_ITS_CERTIFICATE[code] ?? 'the TLS handshake failed';
 }

@@ -60,9 +60,7 @@ function errorOf(
     syscall,
     cert: { subjectaltname: altNames },
   });
-  return stage
-    ? noteTlsError(error, { stage, hasCa: Boolean(tls?.ca), hasCert: Boolean(tls?.cert) })
-    : error;
+  return stage ? noteTlsError(error, { stage, hasCa: Boolean(tls?.ca), cert: tls?.cert }) : error;
 }
 
 /** Reads a short body to its end, so that the connector keeps its connection to the server. */

@@ -36,7 +36,7 @@ export function withServerTls(
   { tls, settings }: Pick<UpstreamAuth, 'tls' | 'settings'>,
 ): Sender {
   const send = (outbound: Outbound, own: ServerTls | undefined): Promise<Inbound> =>
-    egress.request({ ...outbound, tls: own }).then(unlessRefused);
+    egress.request({ ...outbound, tls: own }).then((answer) => unlessRefused(answer, own));
   const named = namedOrigins(settings);
   return {
     async request(outbound) {
@@ -56,7 +56,8 @@ export function withServerTls(
         .catch((cause: unknown) => {
           const isWithheld = tls.cert && !cert;
           if (!isWithheld || !describeFailure(cause).startsWith(DEMANDS_CERTIFICATE)) throw cause;
-          const remedy = 'a provider gets tls.cert only if auth names its issuer or tokenEndpoint';
+          const remedy =
+            'a provider gets the client certificate only if auth names its issuer or tokenEndpoint';
           throw new Error(`${DEMANDS_CERTIFICATE}; ${remedy}`, { cause });
         });
     },
@@ -64,7 +65,7 @@ export function withServerTls(
 }
 
 /** Makes an error of a page that refuses the client certificate, as a failed handshake is one. */
-async function unlessRefused(answer: Inbound): Promise<Inbound> {
+async function unlessRefused(answer: Inbound, tls: ServerTls | undefined): Promise<Inbound> {
   const { statusCode, headers, body } = answer;
   const isSmall = Number(headers['content-length']) <= MAX_PAGE_BYTES;
   if (statusCode !== 400 || !isSmall || !String(headers['content-type']).startsWith('text/html'))
@@ -73,7 +74,7 @@ async function unlessRefused(answer: Inbound): Promise<Inbound> {
     body.on('error', () => undefined).destroy();
     throw error;
   });
-  const refusal = tlsRefusalIn(statusCode, page.toString());
+  const refusal = tlsRefusalIn(statusCode, page.toString(), tls?.cert);
   if (refusal) throw new Error(refusal);
   return { ...answer, body: Object.assign(Readable.from(page), { dump: () => Promise.resolve() }) };
 }

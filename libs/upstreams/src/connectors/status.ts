@@ -45,22 +45,26 @@ export async function noteSeen(
   return new Set(rows.map(({ id }) => id));
 }
 
-/** Records that a connector has lost its last instance, unless one is back or another worker was first. */
+/**
+ * Records that a connector has lost its last instance, and gives its name. It does neither if one
+ * is back or another worker was first.
+ */
 export async function noteGone(
   tx: TenantTransaction,
   keyring: Keyring,
   connectorId: string,
-): Promise<void> {
+): Promise<string | undefined> {
   const [[row]] = await tx.manager.query<[{ name: string; lastSeenAt: Date }[]]>(
     `UPDATE connectors SET connected_since = NULL
      WHERE tenant_id = $1 AND id = $2 AND connected_since IS NOT NULL AND NOT ${isRecent('last_seen_at')}
      RETURNING name, last_seen_at AS "lastSeenAt"`,
     [tx.tenantId, connectorId],
   );
-  if (!row) return;
+  if (!row) return undefined;
   const record = recorderOf(tx, keyring, null);
   await record('connector.disconnected', {
     connector: { id: connectorId, name: row.name },
     lastSeenAt: row.lastSeenAt.toISOString(),
   });
+  return row.name;
 }

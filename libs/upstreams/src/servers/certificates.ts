@@ -59,4 +59,4 @@ export const isOverdue = (one: CertificateFacts, now: number = Date.now()): bool
 export const hasExpired = (one: CertificateFacts): boolean => msLeft(one, Date.now()) < 0;
 
 export const expiryWarning = (one: Expiring): string =>
-  `the certificate ${one.subject} in tls.${one.field} ${hasExpired(one) ? 'expired' : 'expires'} on ${one.expiresAt}`;
+  `the ${one.field === 'ca' ? 'CA' : 'client'} certificate ${one.subject} ${hasExpired(one) ? 'expired' : 'expires'} on ${one.expiresAt}`;

@@ -3,6 +3,13 @@ export { Dialer, type ProcessHooks } from './dialer.js';
 export { describeTarget } from './describe-target.js';
 export { relayedCapabilities } from './capabilities.js';
 export { isOfferedTo, type Audience, type Offer } from './offers.js';
+export {
+  failServersOf,
+  recheckServersOf,
+  routedServers,
+  routeOf,
+  type RoutedServer,
+} from './routed.js';
 export { saveHealth, saveProbed, StatusLog } from './status-log.js';
 export { storedProfile, type StoredProfile, type ProbeResult } from './probe.js';
 export { NoTokenToProbe, ServerProber } from './prober.js';

@@ -38,7 +38,10 @@ export function vetCa(text: string): { trusted: X509Certificate[]; warnings: str
   if (key)
     throw tlsFault('ca', "holds a private key; it takes only the certificate of the server's CA");
   if (certificates.every((one) => !one.ca && !isFor(SERVER_USE, one)))
-    throw tlsFault('ca', "holds a client certificate and no CA's; are ca and cert swapped?");
+    throw tlsFault(
+      'ca',
+      "holds a client certificate and no CA's; are the CA and client certificates swapped?",
+    );
   const faults = certificates.map(faultOfDates);
   if (faults[0] && faults.every(Boolean)) throw tlsFault('ca', faults[0]);
   return {
@@ -55,9 +58,15 @@ export function vetIdentity(given: { cert?: string; key?: string }, storedKey?: 
     given[field] === undefined ? { certificates: [] } : readField(field, given[field]);
   const [inCert, inKey] = [read('cert'), read('key')];
   if (given.cert !== undefined && inCert.certificates.length === 0)
-    throw tlsFault('cert', 'holds a private key and no certificate; are cert and key swapped?');
+    throw tlsFault(
+      'cert',
+      'holds a private key and no certificate; are the certificate and the key swapped?',
+    );
   if (given.key !== undefined && !inKey.key)
-    throw tlsFault('key', 'holds a certificate and no private key; are cert and key swapped?');
+    throw tlsFault(
+      'key',
+      'holds a certificate and no private key; are the certificate and the key swapped?',
+    );
 
   const field: Field = given.cert === undefined ? 'key' : 'cert';
   const { certificates } = field === 'cert' ? inCert : inKey;
@@ -72,7 +81,10 @@ export function vetIdentity(given: { cert?: string; key?: string }, storedKey?: 
   const leaf = own.find((one) => !faultOfDates(one)) ?? own[0];
   if (!leaf) {
     if (certificates.every(({ ca }) => ca))
-      throw tlsFault(field, "holds a CA's certificate and not the key's; are ca and cert swapped?");
+      throw tlsFault(
+        field,
+        "holds a CA's certificate and not the key's; are the CA and client certificates swapped?",
+      );
     throw tlsFault(
       'key',
       newKey

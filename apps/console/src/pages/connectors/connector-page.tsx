@@ -8,7 +8,7 @@ import { serverHref } from '../../ui/address.js';
 import { Page, Section } from '../../ui/page.js';
 import { Rows } from '../../ui/rows.js';
 import { Loaded } from '../../ui/states.js';
-import { Facts, Quiet, Tags, To } from '../../ui/text.js';
+import { Facts, Quiet, Shown, Tag, Tags, To } from '../../ui/text.js';
 import { Time } from '../../ui/time.js';
 import { Warnings } from '../../ui/warnings.js';
 import { RotateToken, StartCommand } from './connector-forms.js';
@@ -88,14 +88,17 @@ function Details({ connector }: { connector: Connector }): ReactNode {
           label="Instances"
           keyOf={({ id }) => id}
           columns={{
+            Instance: ({ id }) => <Shown mono>{id}</Shown>,
             From: ({ address }) => address,
             Version: ({ version }) => version,
+            Token: ({ tokenExpiresAt }) =>
+              tokenExpiresAt ? <Tag tone="warn">Replaced</Tag> : 'Current',
             Allows: ({ origins }) => <Tags of={origins} />,
             Connected: ({ connectedAt }) => <Time at={connectedAt} />,
           }}
           empty={null}
         />
-        <StartCommand url={connector.url} />
+        {connector.status !== 'revoked' && <StartCommand url={connector.url} />}
       </Section>
     </>
   );

@@ -56,7 +56,12 @@ export function ServerList(): ReactNode {
             Health: (server) => <ServerHealth server={server} />,
             Tools: ({ tools }) => tools.length.toLocaleString(),
             Changes: (server) => <Waiting server={server} />,
-            Address: (server) => <Shown mono>{targetText(server)}</Shown>,
+            Address: (server) => (
+              <>
+                <Shown mono>{targetText(server)}</Shown>
+                {server.connector && <Quiet>{` via ${server.connector}`}</Quiet>}
+              </>
+            ),
             Checked: ({ checkedAt }) => <Time at={checkedAt} />,
           }}
           empty={
