@@ -73,7 +73,7 @@ test('a cluster, a replica, and a database that Redis does not have are refused'
   const cluster = await startRedis(`--cluster-enabled yes --cluster-port ${await freePort()}`);
   await expectRefusal(cluster.url, /in cluster mode.*one shard/);
   const primary = await startRedis('--databases 1');
-  await expectRefusal(`${primary.url}/3`, /out of range.*database in REDIS_URL/);
+  await expectRefusal(`${primary.url}/3`, /out of range.*number in REDIS_URL/);
   const replica = await startRedis(`--replicaof 127.0.0.1 ${new URL(primary.url).port}`);
   await expectRefusal(replica.url, /replica.*primary/);
 });
