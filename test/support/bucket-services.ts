@@ -11,7 +11,7 @@ const hasNewChecksum = ({ headers, method, body }) =>
 
 /** Each gives a refusal's status, code and message, or nothing. */
 export const BUCKET_SERVICES = {
-  // github.com/langfuse/langfuse/pull/13280 and github.com/apache/opendal/pull/2941
+  // As reported in the langfuse/langfuse and apache/opendal repositories.
   'Google Cloud Storage'(request, { keys }) {
     if (hasNewChecksum(request)) return [412, 'PreconditionFailed', 'An unknown checksum.'];
     if (request.method === 'DELETE' && !request.query.has('uploadId') && !keys.has(request.path))
@@ -25,13 +25,13 @@ export const BUCKET_SERVICES = {
     if (isCompletion && (new Set(parts.slice(0, -1)).size > 1 || parts.at(-1) > parts[0]))
       return [400, 'InvalidPart', 'All non-trailing parts must have the same length.'];
   },
-  // github.com/gaul/s3proxy/issues/1041 and /152
+  // As reported in the gaul/s3proxy repository.
   'S3Proxy before Azure'(request) {
     if (hasNewChecksum(request)) return [501, 'NotImplemented', 'An unknown checksum header.'];
     if (request.method === 'GET' && request.query.has('uploads'))
       return [501, 'NotImplemented', 'Uploads cannot be listed.'];
   },
-  // github.com/apache/opendal/pull/4533
+  // As reported in the apache/opendal repository.
   'a bucket with Object Lock'(request) {
     const digest = hash('md5', request.body, 'base64');
     if (
