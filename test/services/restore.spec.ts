@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { ChainWalk, checkpointAt, findLoss, recordLoss } from '#libs/audit';
+import { ChainWalk, checkpointAt, findLoss, recordLoss, surveyCheckpoints } from '#libs/audit';
 import { verifyPack } from '#libs/audit/evidence';
 import { readSettings } from '#libs/platform/config';
 import { openStorage } from '#libs/platform/storage';
@@ -216,6 +216,9 @@ test('recover says what was lost, records it once, and voids the open approval',
   expect(await tenant.verify()).toMatchObject({ status: 'gap', firstBadSeq: null });
   expect(await quiet.verify()).toMatchObject({ status: 'intact' });
   expect(await doctor(/checkpoints/)).toMatchObject([finding('ok', /agree for every tenant/)]);
+  // Or each later doctor would have to list all that was signed since the restore.
+  const survey = await withKeeper(deployment, (keeper) => surveyCheckpoints(keeper, tenant.id));
+  expect(survey.recentFrom).toBeGreaterThan(from);
   expect(await numbersAllowed(tenant)).toEqual([1, 3]);
 });
 

@@ -1,3 +1,4 @@
+import { Not } from 'typeorm';
 import { CheckpointRow, Verification, type TenantTransaction } from '#libs/database';
 import type { Gap } from '#libs/audit/evidence';
 import { Keyring } from '#libs/keyring';
@@ -17,7 +18,7 @@ export interface Survey {
   readonly gaps: readonly Gap[];
   /** Of the first and the last checkpoint that were published. Nothing if none was. */
   readonly inStorage: 'both' | 'one' | 'neither' | undefined;
-  /** Where a rollback is likeliest to show: at the end, or where a verification found a break. */
+  /** Where a rollback is likeliest to show: at the end, or where the last verification found a break. */
   readonly recentFrom: number;
 }
 
@@ -40,16 +41,16 @@ async function isStored({ storage }: Context, summary: CheckpointSummary): Promi
 
 /** It takes the same time for a chain of any length, and changes nothing. */
 export async function surveyCheckpoints(context: Context, tenantId: string): Promise<Survey> {
-  const { gaps, first, last, broken } = await context.database.forTenant(tenantId, async (tx) => ({
+  const { gaps, first, last, verified } = await context.database.forTenant(tenantId, async (tx) => ({
     gaps: await Notices.gaps(tx, await Keyring.load(tx, context.masterKey)),
     first: await published(tx, 'ASC'),
     last: await published(tx, 'DESC'),
-    broken: await tx.manager.findOne(Verification, {
-      where: { tenantId, status: 'broken' },
+    verified: await tx.manager.findOne(Verification, {
+      where: { tenantId, status: Not('running' as const) },
       order: { runningMs: 'DESC', id: 'DESC' },
     }),
   }));
-  const recentFrom = Math.min(last?.seq ?? 0, broken?.firstBadSeq ?? Infinity);
+  const recentFrom = Math.min(last?.seq ?? 0, verified?.firstBadSeq ?? Infinity);
   if (!first || !last) return { tenantId, gaps, recentFrom, inStorage: undefined };
   const found = await Promise.all([first, last].map((each) => isStored(context, each)));
   const inStorage = found.every(Boolean) ? 'both' : found.some(Boolean) ? 'one' : 'neither';
