@@ -25,11 +25,13 @@ async function connect(options = {}) {
   return { ...setup, scim: await ScimClient.of(setup.tenant) };
 }
 
-function run({ apiKey }, line) {
+function start({ apiKey }, line) {
   const { gatehouse } = deployment;
   const variables = { GATEHOUSE_API_URL: gatehouse.apiUrl, GATEHOUSE_API_KEY: apiKey };
-  return gatehouse.run(line.split(' '), variables).succeeds();
+  return gatehouse.run(line.split(' '), variables);
 }
+
+const run = (tenant, line) => start(tenant, line).succeeds();
 
 const membersOf = async (tenant) =>
   (await tenant.api('GET', '/members')).items.filter(({ role }) => role !== 'owner');
@@ -239,6 +241,45 @@ test('the command line finds a person by address, as a member too', async () => 
   const link = `href="/console/${tenant.slug}"`;
   expect(sam.page.text).toContain(link);
   expect((await company.signIn('ada')).page.text).not.toContain(link);
+});
+
+test("tail, approvals, explain and suspend take a person's address", async () => {
+  const policy = { allow: [{}], approve: [{ tools: ['mock/write'], hold: '0s' }] };
+  const { tenant, company, client, ada } = await connect({ policy });
+  const sam = await company.signIn('sam', { groups: ['security'] });
+  const [sams, adas] = [await client.authorize(sam.browser), await client.authorize(ada)];
+  await sam.request('POST', '/agents', { name: 'first', roles: [] });
+  for (const tokens of [sams, adas])
+    expect(await client.call(tokens, 'write')).toBe('approval_pending');
+  await eventually(async () => (await tenant.events({ type: 'tool.call' })).length === 2);
+
+  const tails = ['--caller sam@example.com -n 100', '-n 1'].map((options) =>
+    start(tenant, `audit tail ${options}`),
+  );
+  try {
+    await eventually(() => tails.every(({ output }) => output));
+    await sam.request('POST', '/agents', { name: 'second', roles: [] });
+    await client.call(sams);
+    await company.signIn('kim');
+    await tails[0].ready(/second.*mock\/read/s);
+    await tails[1].ready(/login\.succeeded +\S+ +kim/);
+  } finally {
+    await Promise.all(tails.map((tail) => tail.stop()));
+  }
+  expect(tails[0].output.match(/(agent\.created|tool\.call) .*/g)).toEqual(
+    ['first', 'mock/write', 'second', 'mock/read'].map((name) => expect.stringContaining(name)),
+  );
+
+  const [approvals, suspended] = await Promise.all([
+    run(tenant, 'approvals list --caller Sam@example.com --json'),
+    run(tenant, 'agents suspend ada@example.com'),
+  ]);
+  expect(JSON.parse(approvals)).toMatchObject([{ caller: { email: 'sam@example.com' } }]);
+  expect(suspended).toContain('Suspended ada@example.com');
+  expect([await client.call(adas), await client.call(sams)]).toEqual(['caller_suspended', 'ok']);
+  expect(await run(tenant, 'policy explain mock/read --agent ada@example.com')).toMatch(
+    /suspended/,
+  );
 });
 
 test('the last owner stays, and both the provider and the log say so', async () => {

@@ -16,7 +16,7 @@ import { finished, retryDuringOutage } from './waiting.js';
 type Filter = Pick<Input<'GET /audit/events'>, 'type' | 'caller' | 'tool' | 'decision' | 'session'>;
 
 const POLL_MS = 1000;
-const RENAMING = /^((agent|member)\.(created|updated)|login\.succeeded)$/;
+const RENAMING = /^(agent|member)\.(created|updated)$/;
 /** Rows that are yet to come cannot be measured. */
 const TAIL_WIDTHS = [20, 18, 8, 20, 36];
 
@@ -76,11 +76,15 @@ export async function search(
 
 export async function tail(options: Common & Filter & Limited): Promise<void> {
   const client = await signedIn(options);
-  const [filters, nameOf] = await Promise.all([
+  const [filters, firstNames] = await Promise.all([
     filtersOf(client, options),
     auditNamesFor(client, options),
   ]);
-  let cells = Object.values(eventColumns(nameOf));
+  let nameOf = firstNames;
+  const cells = Object.values(eventColumns((id) => nameOf(id)));
+  // Listing a large company's people takes many requests, so only a newcomer's login is worth it.
+  const outdatesNames = ({ type, actor }: Event): boolean =>
+    RENAMING.test(type) || (type === 'login.succeeded' && nameOf(actor) === actor);
   const lineOf = (event: Event): string =>
     options.json
       ? safeJson(event)
@@ -126,10 +130,8 @@ export async function tail(options: Common & Filter & Limited): Promise<void> {
       feed.last = page.items.at(-1)?.seq ?? feed.last;
       hasMore ||= page.nextCursor !== null;
     }
-    if (items.some(({ type }) => RENAMING.test(type)))
-      cells = Object.values(
-        eventColumns(await retryDuringOutage(() => auditNamesFor(client, options))),
-      );
+    if (items.some(outdatesNames))
+      nameOf = await retryDuringOutage(() => auditNamesFor(client, options));
     print(items.sort(bySeq).map(lineOf));
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
     if (!hasMore) await sleep(POLL_MS);

@@ -41,15 +41,18 @@ async function isStored({ storage }: Context, summary: CheckpointSummary): Promi
 
 /** It takes the same time for a chain of any length, and changes nothing. */
 export async function surveyCheckpoints(context: Context, tenantId: string): Promise<Survey> {
-  const { gaps, first, last, verified } = await context.database.forTenant(tenantId, async (tx) => ({
-    gaps: await Notices.gaps(tx, await Keyring.load(tx, context.masterKey)),
-    first: await published(tx, 'ASC'),
-    last: await published(tx, 'DESC'),
-    verified: await tx.manager.findOne(Verification, {
-      where: { tenantId, status: Not('running' as const) },
-      order: { runningMs: 'DESC', id: 'DESC' },
+  const { gaps, first, last, verified } = await context.database.forTenant(
+    tenantId,
+    async (tx) => ({
+      gaps: await Notices.gaps(tx, await Keyring.load(tx, context.masterKey)),
+      first: await published(tx, 'ASC'),
+      last: await published(tx, 'DESC'),
+      verified: await tx.manager.findOne(Verification, {
+        where: { tenantId, status: Not('running' as const) },
+        order: { runningMs: 'DESC', id: 'DESC' },
+      }),
     }),
-  }));
+  );
   const recentFrom = Math.min(last?.seq ?? 0, verified?.firstBadSeq ?? Infinity);
   if (!first || !last) return { tenantId, gaps, recentFrom, inStorage: undefined };
   const found = await Promise.all([first, last].map((each) => isStored(context, each)));
