@@ -33,15 +33,19 @@ export async function usableTokens(
 }
 
 /** A socket whose token has ended gets no more calls, even if its proxy has yet to close it. */
-export async function instancesOf(tx: TenantTransaction, row: Connector): Promise<Instance[]> {
+export async function presenceOf(
+  tx: TenantTransaction,
+  row: Connector,
+): Promise<{ instances: Instance[]; hasToken: boolean }> {
   const tokens = await usableTokens(tx, row);
-  return (await liveSockets(tx, row.id)).flatMap((socket) => {
+  const instances = (await liveSockets(tx, row.id)).flatMap((socket) => {
     const { instance: id, version, origins, address, createdAt } = socket;
     const token = tokens.find(({ id }) => id === socket.tokenId);
     if (!token) return [];
     const tokenExpiresAt = token.expiresAt?.toISOString() ?? null;
     return { id, version, origins, address, connectedAt: createdAt.toISOString(), tokenExpiresAt };
   });
+  return { instances, hasToken: tokens.length > 0 };
 }
 
 export async function connectorView(
@@ -50,10 +54,9 @@ export async function connectorView(
   routed: readonly RoutedServer[],
   url: string,
 ): Promise<ConnectorView> {
-  const instances = await instancesOf(tx, row);
+  const { instances, hasToken } = await presenceOf(tx, row);
   const servers = routed.filter(({ connector }) => connector === row.name);
   const isConnected = instances.length > 0;
-  const hasToken = isConnected || (await usableTokens(tx, row)).length > 0;
   return {
     id: row.id,
     name: row.name,

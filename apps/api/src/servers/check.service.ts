@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Allowance, NeededFolder } from '#libs/mcp/sandbox';
 import { CONFIG } from '#libs/nest';
-import type { Config } from '#libs/platform/config';
+import { withoutBrackets, type Config } from '#libs/platform/config';
 import {
   EgressRefused,
   endpointOf,
@@ -13,7 +13,7 @@ import {
 } from '#libs/platform/egress';
 import { Dialer, isCommand, openTarget, type Target } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
-import { instancesOf, requireConnector } from '../connectors/connector-views.js';
+import { presenceOf, requireConnector } from '../connectors/connector-views.js';
 import { connectorAdvice } from '../http/allowed-address.js';
 import { invalidRequest, Problem } from '../http/problem.js';
 import { newRow } from '../store/rows.js';
@@ -105,8 +105,8 @@ export class CheckService {
 
   /** The name and the address belong to the connector's network, so neither is judged here. */
   private async connectorFaults(actor: Actor, name: string, origin: string): Promise<Fault[]> {
-    const instances = await this.store.read(actor, async (tx) =>
-      instancesOf(tx, await requireConnector(tx, name)),
+    const { instances } = await this.store.read(actor, async (tx) =>
+      presenceOf(tx, await requireConnector(tx, name)),
     );
     if (instances.length === 0) return [{ message: `The connector ${name} is not connected.` }];
     if (instances.some(({ origins }) => origins.includes(origin))) return [];
@@ -121,7 +121,7 @@ export class CheckService {
       if (error instanceof ProxyFailure) return [{ message: asSentence(error.message) }];
       if (!(error instanceof EgressRefused)) throw error;
     }
-    const bare = host.replace(/^\[(.*)\]$/, '$1');
+    const bare = withoutBrackets(host);
     const found = await lookup(bare, { all: true }).catch(() => []);
     const [first] = found;
     if (!first) return [{ message: `The name ${host} cannot be found.` }];

@@ -1,6 +1,6 @@
 import { Connector, type Server, type ServerHealth } from '#libs/database';
 import { routeOf } from '#libs/upstreams/servers';
-import { instancesOf, usableTokens } from '../connectors/connector-views.js';
+import { presenceOf } from '../connectors/connector-views.js';
 import type { Work } from '../store/tenant-store.js';
 
 /** What was stored when Gatehouse last talked to the server, unless its connector has come or gone since. */
@@ -20,11 +20,8 @@ export async function healthOf(tx: Work, server: Server): Promise<Partial<Server
     name: route.connector,
   });
   if (!connector) return failing('was removed');
-  const instances = await instancesOf(tx, connector);
-  if (instances.length === 0) {
-    const hasToken = (await usableTokens(tx, connector)).length > 0;
-    return failing(hasToken ? 'is not connected' : 'is revoked');
-  }
+  const { instances, hasToken } = await presenceOf(tx, connector);
+  if (instances.length === 0) return failing(hasToken ? 'is not connected' : 'is revoked');
   const allowing = instances.filter(({ origins }) => origins.includes(route.origin));
   if (allowing.length === 0)
     return failing(`does not allow ${route.origin}; add it to its --allow`);

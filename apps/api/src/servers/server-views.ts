@@ -35,6 +35,7 @@ type Summary = Pick<
   | 'url'
   | 'auth'
   | 'tls'
+  | 'connector'
   | 'command'
 >;
 
@@ -73,7 +74,7 @@ export class ServerViews {
       lastError = null,
       lastErrorAt = null,
       warnings = [],
-    } = await healthOf(tx, server);
+    } = settings.connector ? await healthOf(tx, server) : server.health;
     const addresses = addressesOf(this.config, slug);
     const pages = settings.auth?.type === 'personal' && {
       redirectUri: redirectUriOf(addresses, server.name),
