@@ -48,7 +48,7 @@ export async function addKey(
 }
 
 /** A key for one other use, which tells nothing of the key that it comes from. */
-export const deriveKey = ({ secret }: KeyMaterial, use: string): Buffer =>
+export const deriveKey = ({ secret }: Pick<KeyMaterial, 'secret'>, use: string): Buffer =>
   Buffer.from(hkdfSync('sha256', secret, '', use, 32));
 
 /** One tenant's keys, unwrapped with the master key. */

@@ -4,7 +4,8 @@ import { addressesOf } from '#libs/auth/logins';
 import { Connector, ConnectorToken, type TenantTransaction } from '#libs/database';
 import { CONFIG } from '#libs/nest';
 import { LIMITS, type Config } from '#libs/platform/config';
-import { hashConnectorToken, mintConnectorToken } from '#libs/upstreams/connectors';
+import { hashApiKey } from '#libs/auth/identity';
+import { mintConnectorToken } from '#libs/upstreams/connectors';
 import { routedServers } from '#libs/upstreams/servers';
 import type { Actor } from '../access/actor.js';
 import { endOf } from '../http/fields.js';
@@ -128,7 +129,7 @@ async function issueToken(
   { id: connectorId }: Connector,
 ): Promise<{ tokenId: string; token: string }> {
   const token = mintConnectorToken();
-  const row = { ...newRow(tx), connectorId, hash: hashConnectorToken(token), expiresAt: null };
+  const row = { ...newRow(tx), connectorId, hash: hashApiKey(token), expiresAt: null };
   await tx.manager.insert(ConnectorToken, row);
   return { tokenId: row.id, token };
 }

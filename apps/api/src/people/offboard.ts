@@ -17,11 +17,11 @@ import { unlinkWhere } from '../accounts/accounts.repository.js';
 import { memberView } from '../members/members.schemas.js';
 import { Problem } from '../http/problem.js';
 import { requireOwnerRemains, requireOwnerToTouch } from '../members/owner-rules.js';
+import { idsOf } from '../store/rows.js';
 import type { Work } from '../store/tenant-store.js';
 import type { OffboardedView } from './people.schemas.js';
 
 const CAUSE = 'the person was offboarded';
-const idsOf = (rows: readonly { id: string }[]): string[] => rows.map(({ id }) => id);
 
 /** All the names of someone who leaves. */
 export interface Leaver {

@@ -15,9 +15,8 @@ import type { Removed } from '#libs/upstreams/accounts';
 import { Problem } from '../http/problem.js';
 import { hasOwnerKey } from '../members/members.repository.js';
 import { endAccess, type Leaver } from '../people/offboard.js';
+import { idsOf } from '../store/rows.js';
 import type { Work } from '../store/tenant-store.js';
-
-const idsOf = (rows: readonly { id: string }[]): string[] => rows.map(({ id }) => id);
 
 /** Without those that are another user's name, or another active user's address. */
 async function ownAddresses(

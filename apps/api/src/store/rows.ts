@@ -14,6 +14,8 @@ export const keyOf = ({ tenantId, id }: TenantRow): Pick<TenantRow, 'tenantId' |
   id,
 });
 
+export const idsOf = (rows: readonly { id: string }[]): string[] => rows.map(({ id }) => id);
+
 /** Another tenant's row, and an id that is no id, both look like a missing row. */
 export async function rowById<Row extends TenantRow>(
   { manager, tenantId }: TenantTransaction,

@@ -107,3 +107,14 @@ export const decisionOption = (flags: string, description: string): Option =>
 
 export const limit = (byDefault: number): Option =>
   new Option('-n, --limit <count>', 'how many to show').argParser(wholeNumber).default(byDefault);
+
+export const HEADER = [
+  '--header <name[:value]>',
+  'without a value, it is asked for or read from stdin',
+  each,
+] as const;
+export const HEADER_FROM = [
+  '--header-from <name=variable>',
+  "a header with a variable's value",
+  each,
+] as const;

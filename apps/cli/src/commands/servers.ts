@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { each, group, lazily, tenantCommand, YES } from './declare.js';
+import { each, group, HEADER, HEADER_FROM, lazily, tenantCommand, YES } from './declare.js';
 
 const run = lazily(() => import('../actions/servers.js'));
 const runOnTools = lazily(() => import('../actions/tools.js'));
@@ -17,16 +17,6 @@ const home = (): Option =>
     'a home that lasts for each caller (the default), one for all, or none',
   ).choices(['caller', 'shared', 'none']);
 
-const HEADER = [
-  '--header <name[:value]>',
-  'without a value, it is asked for or read from stdin',
-  each,
-] as const;
-const HEADER_FROM = [
-  '--header-from <name=variable>',
-  "a header with a variable's value",
-  each,
-] as const;
 const BEARER_FROM = [
   '--bearer-from <variable>',
   "Authorization: Bearer, with a variable's value",

@@ -1,5 +1,14 @@
 import { Option, type Command } from 'commander';
-import { each, group, lazily, limit, tenantCommand, wholeNumber, YES } from './declare.js';
+import {
+  group,
+  HEADER,
+  HEADER_FROM,
+  lazily,
+  limit,
+  tenantCommand,
+  wholeNumber,
+  YES,
+} from './declare.js';
 
 const run = lazily(() => import('../actions/siem.js'));
 
@@ -13,8 +22,8 @@ const withSettings = (command: Command): Command =>
       value === 'now' ? value : wholeNumber(value),
     )
     .option('--batch-size <count>', 'the most events in one request', wholeNumber)
-    .option('--header <name[:value]>', 'without a value, it is asked for or read from stdin', each)
-    .option('--header-from <name=variable>', "a header with a variable's value", each)
+    .option(...HEADER)
+    .option(...HEADER_FROM)
     .optionsGroup('For Microsoft Sentinel:')
     .option('--token-url <url>', "Entra's token endpoint for your directory")
     .option('--client-id <id>', "the app's id; its secret is asked for or read from stdin");

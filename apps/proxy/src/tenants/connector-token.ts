@@ -1,4 +1,5 @@
-import { hashConnectorToken, isUnexpired } from '#libs/upstreams/connectors';
+import { hashApiKey } from '#libs/auth/identity';
+import { isUnexpired } from '#libs/upstreams/connectors';
 import type { ConnectorCredential, Snapshot } from './snapshot.js';
 
 /** Nothing for a token that is wrong, revoked, past its overlap or of another tenant. */
@@ -6,6 +7,6 @@ export function findConnectorToken(
   { connectorTokens }: Snapshot,
   token: string,
 ): ConnectorCredential | undefined {
-  const found = connectorTokens.get(hashConnectorToken(token).toString('base64'));
+  const found = connectorTokens.get(hashApiKey(token).toString('base64'));
   return found && isUnexpired(found) ? found : undefined;
 }

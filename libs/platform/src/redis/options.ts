@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { readTlsFiles, StartupError, TLS_FILES } from '#libs/platform/config';
+import { readTlsFiles, StartupError, TLS_FILES, withoutBrackets } from '#libs/platform/config';
 
 /** For every connection to Redis, beside its URL. The client would send no server name by itself. */
 export function redisOptions(url: string): { tls?: ConnectionOptions } {
@@ -11,7 +11,7 @@ export function redisOptions(url: string): { tls?: ConnectionOptions } {
       throw new StartupError('REDIS_URL names a certificate, so it must start with rediss://.');
     return {};
   }
-  const host = address.hostname.replace(/^\[|\]$/g, '');
+  const host = withoutBrackets(address.hostname);
   return {
     tls: { ...readTlsFiles('REDIS_URL', query), servername: isIP(host) ? undefined : host },
   };

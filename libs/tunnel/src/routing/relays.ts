@@ -1,5 +1,5 @@
-import { hkdfSync, randomUUID } from 'node:crypto';
-import { keysIn, seal, unseal } from '#libs/keyring';
+import { randomUUID } from 'node:crypto';
+import { deriveKey, keysIn, seal, unseal } from '#libs/keyring';
 import type { MasterKey } from '#libs/platform/config';
 import type { Bus } from '#libs/platform/state';
 import { Link, type LinkOptions } from '../streams/index.js';
@@ -39,8 +39,8 @@ export class Relays {
     masterKey: MasterKey,
     onOwnNote: NoteHandler,
   ) {
-    this.noteKeys = keysIn(masterKey).map((key) =>
-      Buffer.from(hkdfSync('sha256', key, '', 'gatehouse tunnel relay', 32)),
+    this.noteKeys = keysIn(masterKey).map((secret) =>
+      deriveKey({ secret }, 'gatehouse tunnel relay'),
     );
     this.listening = this.listen(inboxOf(this.self), onOwnNote);
   }
